@@ -1,0 +1,70 @@
+//! Per-body values that Orrery carries along without needing them.
+
+use serde::{Deserialize, Serialize};
+
+/// One value for each body, such as a name, a radius or an age.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Column {
+    /// Real numbers. A missing one is NaN.
+    Numbers(Vec<f64>),
+    /// Whole numbers, such as ids, that an `f64` might round. A missing one is 0.
+    Integers(Vec<u64>),
+    /// Text. A missing one is empty.
+    Text(Vec<String>),
+}
+
+impl Column {
+    /// The number of values.
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Numbers(values) => values.len(),
+            Self::Integers(values) => values.len(),
+            Self::Text(values) => values.len(),
+        }
+    }
+
+    /// Whether there are no values.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Fills the column up to `len` with missing values.
+    pub(crate) fn pad(&mut self, len: usize) {
+        match self {
+            Self::Numbers(values) => values.resize(len, f64::NAN),
+            Self::Integers(values) => values.resize(len, 0),
+            Self::Text(values) => values.resize(len, String::new()),
+        }
+    }
+
+    /// The values at `indices`.
+    pub(crate) fn select(&self, indices: &[usize]) -> Self {
+        match self {
+            Self::Numbers(values) => Self::Numbers(select(values, indices)),
+            Self::Integers(values) => Self::Integers(select(values, indices)),
+            Self::Text(values) => Self::Text(select(values, indices)),
+        }
+    }
+
+    /// Both columns, one after the other. Columns of two kinds join as text, which loses nothing.
+    pub(crate) fn join(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Numbers(a), Self::Numbers(b)) => Self::Numbers([a, b].concat()),
+            (Self::Integers(a), Self::Integers(b)) => Self::Integers([a, b].concat()),
+            (a, b) => Self::Text([a.into_text(), b.into_text()].concat()),
+        }
+    }
+
+    fn into_text(self) -> Vec<String> {
+        match self {
+            Self::Numbers(values) => values.iter().map(f64::to_string).collect(),
+            Self::Integers(values) => values.iter().map(u64::to_string).collect(),
+            Self::Text(values) => values,
+        }
+    }
+}
+
+pub(crate) fn select<T: Clone>(values: &[T], indices: &[usize]) -> Vec<T> {
+    indices.iter().map(|&i| values[i].clone()).collect()
+}

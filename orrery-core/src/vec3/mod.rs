@@ -1,0 +1,23 @@
+//! Lists of 3-vectors, stored as three arrays (x, y and z) so that loops over them vectorise.
+
+mod array;
+mod span;
+mod span_mut;
+
+pub use array::Vec3Array;
+pub use span::Vec3Span;
+pub use span_mut::Vec3SpanMut;
+
+/// A number that can be a vector's component: in practice `f64` or `f32`.
+pub trait Component: nalgebra::Scalar + Copy + Default + Send + Sync {}
+
+impl<T: nalgebra::Scalar + Copy + Default + Send + Sync> Component for T {}
+
+/// Three component arrays that differ in length.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the x, y and z arrays must be equally long, but their lengths are {0:?}")]
+pub struct LengthMismatch(pub [usize; 3]);
+
+fn check_lengths(lengths: [usize; 3]) -> Result<(), LengthMismatch> {
+    if lengths == [lengths[0]; 3] { Ok(()) } else { Err(LengthMismatch(lengths)) }
+}

@@ -1,0 +1,3 @@
+//! N-body physics: gravity, integrators, models, and the files that hold their results.
+
+pub use orrery_core::*;
