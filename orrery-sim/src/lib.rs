@@ -1,3 +1,5 @@
 //! N-body physics: gravity, integrators, models, and the files that hold their results.
 
+pub mod models;
+
 pub use orrery_core::*;

@@ -1,0 +1,3 @@
+//! Models, scenes, runs and the `orrery` command.
+
+mod models;
