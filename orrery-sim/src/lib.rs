@@ -2,4 +2,7 @@
 
 pub mod models;
 
+pub mod io;
+pub mod memory;
+
 pub use orrery_core::*;

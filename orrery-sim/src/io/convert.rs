@@ -1,0 +1,44 @@
+//! From one format to another.
+
+use std::path::Path;
+
+use super::{Error, Format, Problem, error::InFile, read, read::files_of, write};
+use crate::Units;
+
+/// How to [`convert`] a file.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ConvertOptions {
+    /// Whether to replace an output that exists. The input is never replaced.
+    pub overwrite: bool,
+    /// The units of the output. An input that states none is taken to be in them.
+    pub units: Option<Units>,
+}
+
+/// Writes the snapshot in `input` to `output`, in the format that its extension asks for.
+///
+/// Returns the reader's notices, and then what the new format dropped or rounded.
+pub fn convert(
+    input: impl AsRef<Path>,
+    output: impl AsRef<Path>,
+    options: ConvertOptions,
+) -> Result<Vec<String>, Error> {
+    let (input, output) = (input.as_ref(), output.as_ref());
+    Format::of_extension(output).in_file(output)?;
+    if let Ok(existing) = output.canonicalize() {
+        if files_of(input)?
+            .iter()
+            .any(|file| file.canonicalize().is_ok_and(|file| file == existing))
+        {
+            return Err(Error::new(output, Problem::SameFile));
+        }
+        if !options.overwrite {
+            return Err(Error::new(output, Problem::Exists));
+        }
+    }
+    let mut snapshot = read(input)?;
+    if let Some(units) = options.units {
+        snapshot.express_in(units).in_file(input)?;
+    }
+    snapshot.notices.extend(write(output, &snapshot.header, &snapshot.bodies)?);
+    Ok(snapshot.notices)
+}

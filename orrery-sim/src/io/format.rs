@@ -1,0 +1,106 @@
+//! Telling formats apart.
+
+use std::{fmt, fs::File, io::Read, path::Path};
+
+use serde::Serialize;
+
+use super::{Problem, gadget, tipsy};
+
+const HDF5_SIGNATURE: &[u8] = b"\x89HDF\r\n\x1a\n";
+/// HDF5's signature is at the start, or follows a user block of one of these sizes.
+const HDF5_OFFSETS: [usize; 5] = [0, 512, 1024, 2048, 4096];
+const SNIFFED_BYTES: u64 = 8192;
+
+/// The beginnings of files that people try and Orrery cannot read, each with what to do.
+const REFUSED: &[(&[&[u8]], &str)] = &[
+    (
+        &[b"\x92\x09", b"\x92\x0b", b"\x09\x92", b"\x0b\x92"],
+        "this is a NEMO file, which Orrery does not read; write it as a table with NEMO's `snapprint`",
+    ),
+    (&[b"\x1f\x8b", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"], "the file is compressed; unpack it first"),
+    (
+        &[b"PK\x03\x04", b"\xd0\xcf\x11\xe0"],
+        "this is an archive or a workbook; unpack it, or save the sheet as CSV",
+    ),
+];
+
+/// A kind of snapshot file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(into = "&str")]
+#[non_exhaustive]
+pub enum Format {
+    /// HDF5 in GADGET's layout, from Orrery, GADGET, AREPO, SWIFT or a script.
+    #[default]
+    Hdf5,
+    /// GADGET's binary formats 1 and 2.
+    Gadget,
+    /// The tipsy binary format.
+    Tipsy,
+    /// A text table.
+    Table,
+}
+
+impl Format {
+    /// The name that `orrery info` shows.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Hdf5 => "hdf5",
+            Self::Gadget => "gadget",
+            Self::Tipsy => "tipsy",
+            Self::Table => "table",
+        }
+    }
+
+    /// The format of the file at `path`, from its first bytes. Any text counts as a table.
+    pub(super) fn of_content(path: &Path) -> Result<Self, Problem> {
+        let mut start = Vec::new();
+        File::open(path)?.take(SNIFFED_BYTES).read_to_end(&mut start)?;
+        let begins_with = |marks: &[&[u8]]| marks.iter().any(|mark| start.starts_with(mark));
+        let is_hdf5_at =
+            |at| start.get(at..).is_some_and(|rest: &[u8]| rest.starts_with(HDF5_SIGNATURE));
+        if start.is_empty() {
+            Err(Problem::Empty)
+        } else if HDF5_OFFSETS.into_iter().any(is_hdf5_at) {
+            Ok(Self::Hdf5)
+        } else if gadget::recognise(&start).is_some() {
+            Ok(Self::Gadget)
+        } else if tipsy::recognise(&start).is_some() {
+            Ok(Self::Tipsy)
+        } else if let Some((_, advice)) = REFUSED.iter().find(|(marks, _)| begins_with(marks)) {
+            Err(Problem::Unsupported((*advice).to_owned()))
+        } else if begins_with(&[b"\xff\xfe", b"\xfe\xff"]) || !start.contains(&0) {
+            Ok(Self::Table)
+        } else {
+            Err(Problem::Unsupported(
+                "the file is cut off or in an unknown format; Orrery reads HDF5, GADGET, tipsy and text tables"
+                    .to_owned(),
+            ))
+        }
+    }
+
+    /// The format that the extension of `path` asks for.
+    pub(super) fn of_extension(path: &Path) -> Result<Self, Problem> {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("hdf5" | "h5") => Ok(Self::Hdf5),
+            Some("gadget") => Ok(Self::Gadget),
+            Some("tipsy") => Ok(Self::Tipsy),
+            Some("csv") => Ok(Self::Table),
+            _ => Err(Problem::Unsupported(
+                "the name does not say what format to write; end it in .hdf5, .csv, .gadget or .tipsy"
+                    .to_owned(),
+            )),
+        }
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl From<Format> for &str {
+    fn from(format: Format) -> Self {
+        format.name()
+    }
+}

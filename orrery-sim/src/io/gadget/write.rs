@@ -1,0 +1,97 @@
+use std::{
+    io::{self, Write},
+    path::Path,
+};
+
+use super::{HEADER_BYTES, field};
+use crate::{
+    Bodies, Species,
+    io::{
+        Error, Header, Problem,
+        error::InFile,
+        losses::{Losses, single_precision},
+        write_atomically,
+    },
+};
+
+/// A record's length must fit its marker, which GADGET reads as signed.
+const MOST_BODIES: usize = i32::MAX as usize / 12;
+
+/// Writes format 1, little-endian and in single precision: what every build of GADGET reads.
+pub(in crate::io) fn write(path: &Path, header: &Header, bodies: &Bodies) -> Result<Losses, Error> {
+    if bodies.len() > MOST_BODIES {
+        let message = format!("a GADGET file holds at most {MOST_BODIES} bodies; write .hdf5");
+        return Err(Error::new(path, Problem::Unsupported(message)));
+    }
+    let mut losses = Losses::of_fixed_records(header, bodies);
+    single_precision(bodies, &mut losses).in_file(path)?;
+    let mut order = Vec::from_iter(0..bodies.len());
+    order.sort_by_key(|&i| bodies.species()[i]);
+
+    let (masses, ids) = (bodies.masses(), bodies.ids());
+    let (mut counts, mut shared_masses, mut listed) = ([0; 6], [0.0; 6], Vec::new());
+    for members in order.chunk_by(|&a, &b| bodies.species()[a] == bodies.species()[b]) {
+        let (kind, mass) = (bodies.species()[members[0]].index(), masses[members[0]]);
+        counts[kind] = members.len();
+        if mass > 0.0 && members.iter().all(|&i| masses[i] == mass) {
+            shared_masses[kind] = mass;
+        } else {
+            listed.extend_from_slice(members);
+        }
+    }
+    let gas = counts[Species::Gas.index()];
+    let single = |value: f64| (value as f32).to_le_bytes();
+    write_atomically(path, |file| {
+        record(file, [head(header, counts, shared_masses)].into_iter())?;
+        for vectors in [bodies.positions(), bodies.velocities()] {
+            let axes = vectors.components();
+            record(file, (0..3 * order.len()).map(|k| single(axes[k % 3][order[k / 3]])))?;
+        }
+        if ids.iter().all(|&id| u32::try_from(id).is_ok()) {
+            record(file, order.iter().map(|&i| (ids[i] as u32).to_le_bytes()))?;
+        } else {
+            record(file, order.iter().map(|&i| ids[i].to_le_bytes()))?;
+        }
+        record(file, listed.iter().map(|&i| single(masses[i])))?;
+        // GADGET requires the gas's internal energy, and replaces 0 by its initial temperature.
+        record(file, (0..gas).map(|_| single(0.0)))
+    })?;
+    losses.drop_if(header.has_softening, "the softening lengths");
+    losses
+        .change_if(header.cosmological, "the cosmology is not kept; Omega0 and h are written as 1");
+    losses.change_if(!order.is_sorted(), "the bodies are sorted by species");
+    losses.change_if(gas > 0, "the gas is given an internal energy of 0");
+    Ok(losses)
+}
+
+fn head(header: &Header, counts: [usize; 6], shared_masses: [f64; 6]) -> [u8; HEADER_BYTES] {
+    let mut head = [0; HEADER_BYTES];
+    let mut put = |at: usize, bytes: &[u8]| head[at..at + bytes.len()].copy_from_slice(bytes);
+    let counts = counts.map(|count| (count as u32).to_le_bytes());
+    let time = header.time.unwrap_or(0.0);
+    put(field::COUNTS, counts.as_flattened());
+    put(field::TOTALS, counts.as_flattened());
+    put(field::MASSES, shared_masses.map(f64::to_le_bytes).as_flattened());
+    put(field::TIME, &time.to_le_bytes());
+    put(field::FILES, &1u32.to_le_bytes());
+    put(field::HUBBLE, &1f64.to_le_bytes());
+    if header.cosmological {
+        put(field::REDSHIFT, &(1.0 / time - 1.0).to_le_bytes());
+        put(field::OMEGA_MATTER, &1f64.to_le_bytes());
+    }
+    head
+}
+
+/// Writes the `values` between two markers, or nothing if there are none.
+fn record<const N: usize>(
+    file: &mut impl Write,
+    mut values: impl ExactSizeIterator<Item = [u8; N]>,
+) -> io::Result<()> {
+    if values.len() == 0 {
+        return Ok(());
+    }
+    let marker = ((N * values.len()) as u32).to_le_bytes();
+    file.write_all(&marker)?;
+    values.try_for_each(|value| file.write_all(&value))?;
+    file.write_all(&marker)
+}

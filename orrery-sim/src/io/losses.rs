@@ -1,0 +1,68 @@
+//! What a format cannot keep of a snapshot.
+
+use super::{Header, Problem};
+use crate::Bodies;
+
+/// What writing a file dropped or changed.
+#[derive(Default)]
+pub(super) struct Losses {
+    dropped: Vec<String>,
+    changes: Vec<String>,
+}
+
+impl Losses {
+    /// What only HDF5 has a place for.
+    pub fn outside_hdf5(header: &Header) -> Self {
+        let mut losses = Self::default();
+        if let Some(units) = header.units {
+            losses.dropped.push(format!("the units ({units})"));
+        }
+        losses.drop_if(header.scene.is_some(), "the scene");
+        losses.drop_if(header.periodic, "the periodic box");
+        losses
+    }
+
+    /// What no format of fixed records has a place for.
+    pub fn of_fixed_records(header: &Header, bodies: &Bodies) -> Self {
+        let mut losses = Self::outside_hdf5(header);
+        losses.drop_if(bodies.groups().iter().any(|&group| group != 0), "the groups");
+        losses.dropped.extend(bodies.columns().keys().map(|name| format!("the column `{name}`")));
+        losses
+    }
+
+    pub fn drop_if(&mut self, present: bool, what: &str) {
+        self.dropped.extend(present.then(|| what.to_owned()));
+    }
+
+    pub fn change_if(&mut self, happened: bool, sentence: &str) {
+        self.changes.extend(happened.then(|| sentence.to_owned()));
+    }
+
+    pub fn sentences(self) -> impl Iterator<Item = String> {
+        let dropped = (!self.dropped.is_empty()).then(|| {
+            format!(
+                "the format has no place for {}; .hdf5 keeps everything",
+                self.dropped.join(", ")
+            )
+        });
+        dropped.into_iter().chain(self.changes)
+    }
+}
+
+/// Notes whether single precision rounds the bodies' numbers, and refuses those beyond its range.
+pub(super) fn single_precision(bodies: &Bodies, losses: &mut Losses) -> Result<(), Problem> {
+    let vectors =
+        bodies.positions().components().into_iter().chain(bodies.velocities().components());
+    let mut rounded = false;
+    for &value in vectors.chain([bodies.masses(), bodies.softenings()]).flatten() {
+        let single = f64::from(value as f32);
+        if single.is_infinite() {
+            return Err(Problem::Unsupported(format!(
+                "{value:e} is too large for this format's single precision; use larger units, or write .hdf5"
+            )));
+        }
+        rounded |= single != value;
+    }
+    losses.change_if(rounded, "numbers are rounded to single precision, about 7 digits");
+    Ok(())
+}

@@ -1,0 +1,45 @@
+//! Snapshots in files: Orrery's own, and those of other programs.
+//!
+//! A file that is read is told by its content; one that is written, by its extension. The formats
+//! are described in `docs/formats.md`.
+//!
+//! ```
+//! use orrery_sim::{Bodies, Body, Units, io};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("earth.csv");
+//! let bodies = Bodies::from_iter([Body::new(3e-6, [1.0, 0.0, 0.0], [0.0, 6.28, 0.0])]);
+//! for loss in io::write(&path, &io::Header::new(0.0, Units::SOLAR), &bodies)? {
+//!     eprintln!("{loss}");
+//! }
+//! assert_eq!(io::read(&path)?.bodies, bodies);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod atomic;
+mod binary;
+mod convert;
+mod error;
+mod format;
+mod gadget;
+#[cfg(feature = "hdf5")]
+mod hdf5;
+mod losses;
+mod parts;
+mod read;
+mod run_folder;
+mod snapshot;
+mod summary;
+mod table;
+mod tipsy;
+mod write;
+
+pub use atomic::{create_atomically, write_atomically};
+pub use convert::{ConvertOptions, convert};
+pub use error::{Error, Problem};
+pub use format::Format;
+pub use read::{read, read_header, read_range};
+pub use run_folder::RunFolder;
+pub use snapshot::{Header, Snapshot};
+pub use summary::{RunSummary, Summary};
+pub use write::write;

@@ -1,0 +1,158 @@
+//! What the binary readers share: a snapshot is one or more files, each a few runs of bodies.
+
+use std::{
+    ops::Range,
+    path::{Path, PathBuf},
+};
+
+use super::{Error, Header, Problem, Snapshot, error::InFile};
+use crate::{Bodies, memory::ensure_fits};
+
+/// One open file of a snapshot. Opening has checked that it holds what its header promises.
+pub(super) struct Part {
+    /// The header, with this file's own count.
+    pub header: Header,
+    /// How many files the snapshot has. 0 means 1.
+    pub files: usize,
+    pub notices: Vec<String>,
+    pub rows: Box<dyn Rows>,
+}
+
+/// The bodies of one file.
+pub(super) trait Rows {
+    /// Copies `rows` into `bodies`, from the index `at` on. What the file lacks is left as it is.
+    fn fill(&mut self, rows: Range<usize>, bodies: &mut Bodies, at: usize) -> Result<(), Problem>;
+}
+
+/// A binary format's reader.
+pub(super) type Opener = fn(&Path) -> Result<Part, Problem>;
+
+/// The files of a snapshot. They are open one at a time, since there may be thousands.
+pub(super) struct Parts {
+    pub header: Header,
+    pub paths: Vec<PathBuf>,
+    counts: Vec<usize>,
+    notices: Vec<String>,
+    open: Opener,
+}
+
+impl Parts {
+    /// Reads the headers of the file at `path` and of the others in its snapshot.
+    pub fn find(path: &Path, open: Opener) -> Result<Self, Error> {
+        let Part { header, files, notices, .. } = open(path).in_file(path)?;
+        let mut parts = Self {
+            paths: vec![path.to_owned()],
+            counts: vec![header.count],
+            header,
+            notices,
+            open,
+        };
+        if files > 1 {
+            parts.add_siblings(path, files)?;
+        }
+        Ok(parts)
+    }
+
+    fn add_siblings(&mut self, path: &Path, files: usize) -> Result<(), Error> {
+        let malformed = |message| Error::new(path, Problem::Malformed(message));
+        let (before, after) = name_around_number(path, files).ok_or_else(|| {
+            malformed(format!(
+                "this is one of a snapshot's {files} files; keep them in one folder, numbered as in name.0 or name.0.hdf5"
+            ))
+        })?;
+        (self.paths, self.counts, self.header.count) = (Vec::new(), Vec::new(), 0);
+        for number in 0..files {
+            let name = format!("{before}.{number}{after}");
+            let sibling = path.with_file_name(&name);
+            if !sibling.exists() {
+                return Err(malformed(format!(
+                    "the snapshot has {files} files, but {name} is missing; put them all in one folder"
+                )));
+            }
+            let Part { header, notices, files: theirs, .. } =
+                (self.open)(&sibling).in_file(&sibling)?;
+            if theirs != files
+                || header.time.map(f64::to_bits) != self.header.time.map(f64::to_bits)
+            {
+                return Err(malformed(format!(
+                    "{name} belongs to another snapshot, as its time or number of files differs; replace it"
+                )));
+            }
+            self.header.count = self.header.count.saturating_add(header.count);
+            self.header.has_softening &= header.has_softening;
+            self.counts.push(header.count);
+            self.paths.push(sibling);
+            for notice in notices {
+                if !self.notices.contains(&notice) {
+                    self.notices.push(notice);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads `range`, which lies within the snapshot that is known as `path`.
+    pub fn read(self, path: &Path, range: Range<usize>) -> Result<Snapshot, Error> {
+        ensure_fits(range.len(), Bodies::BYTES_EACH).in_file(path)?;
+        let mut bodies = Bodies::zeros(range.len());
+        bodies.ids_mut().iter_mut().for_each(|id| *id += range.start as u64);
+        for Overlap { run, rows, at } in overlaps(&self.counts, range, 0) {
+            let path = &self.paths[run];
+            let mut part = (self.open)(path).in_file(path)?;
+            if part.header.count != self.counts[run] {
+                let message = "the file changed while it was being read; try again".to_owned();
+                return Err(Error::new(path, Problem::Malformed(message)));
+            }
+            part.rows.fill(rows, &mut bodies, at.start).in_file(path)?;
+        }
+        if !self.header.has_softening {
+            bodies.softenings_mut().fill(0.0);
+        }
+        Ok(Snapshot { header: self.header, bodies, notices: self.notices })
+    }
+}
+
+/// The text on either side of `.3` in `name.3` or `name.3.hdf5`, if there are more than 3 files.
+fn name_around_number(path: &Path, files: usize) -> Option<(&str, &str)> {
+    let name = path.file_name()?.to_str()?;
+    [path.file_name(), path.file_stem()].into_iter().find_map(|numbered| {
+        let numbered = numbered?.to_str()?;
+        let (before, number) = numbered.rsplit_once('.')?;
+        (number.parse::<usize>().ok()? < files).then(|| (before, &name[numbered.len()..]))
+    })
+}
+
+/// The share of a range of bodies that lies in one of several consecutive runs.
+pub(super) struct Overlap {
+    /// Which run.
+    pub run: usize,
+    /// The bodies, counted from that run's start.
+    pub rows: Range<usize>,
+    /// Where they go.
+    pub at: Range<usize>,
+}
+
+/// Splits `range`, which goes to the indices from `at` on, over runs of these `lengths`.
+pub(super) fn overlaps(lengths: &[usize], range: Range<usize>, at: usize) -> Vec<Overlap> {
+    let mut end = 0usize;
+    let overlap = |(run, &length)| {
+        let start = end;
+        end = end.saturating_add(length);
+        let (from, to) = (range.start.max(start), range.end.min(end));
+        let place = |index| at + index - range.start;
+        (from < to).then(|| Overlap {
+            run,
+            rows: from - start..to - start,
+            at: place(from)..place(to),
+        })
+    };
+    lengths.iter().enumerate().filter_map(overlap).collect()
+}
+
+/// Whether the header of a GADGET-like file that has no flag for it is that of a comoving run, in
+/// which `time` is the scale factor. No one field tells, as isolated runs leave junk in each.
+pub(super) fn looks_comoving(time: f64, redshift: f64, omega_matter: f64) -> bool {
+    time > 0.0
+        && (time * (1.0 + redshift) - 1.0).abs() < 1e-4
+        && (redshift > 0.0 || omega_matter > 0.0)
+}

@@ -1,0 +1,84 @@
+//! Bodies at one time, and what a file says about them.
+
+use super::Format;
+use crate::{Bodies, Column, Dimension, UnitError, Units};
+
+/// The extra column that holds a length.
+pub(super) const RADIUS: &str = "radius";
+
+/// What a file says about its bodies.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Header {
+    /// The format that was read. Writers go by the file's extension instead.
+    pub format: Format,
+    /// The number of bodies in the whole snapshot. Writers count the bodies instead.
+    pub count: usize,
+    /// The time, if the file has one. In a cosmological file it is usually the scale factor.
+    pub time: Option<f64>,
+    /// The units, if the file states them.
+    pub units: Option<Units>,
+    /// Whether the coordinates are comoving.
+    pub cosmological: bool,
+    /// Whether the bodies fill a periodic box.
+    pub periodic: bool,
+    /// Whether the file gives softening lengths. If not, the bodies' are all 0.
+    pub has_softening: bool,
+    /// Whether the bodies come from a code (GADGET, AREPO, SWIFT, tipsy) whose particles sample a
+    /// smooth distribution of mass, and so are not meant as point masses. Conversion to HDF5 keeps it.
+    pub collisionless: bool,
+    /// The resolved scene, as TOML, in a file that a run wrote.
+    pub scene: Option<String>,
+}
+
+impl Header {
+    /// The header with which to write bodies at `time` in `units`, softenings included.
+    pub fn new(time: f64, units: Units) -> Self {
+        Self { time: Some(time), units: Some(units), has_softening: true, ..Self::default() }
+    }
+
+    /// The same header, carrying a resolved scene.
+    pub fn with_scene(self, scene: impl Into<String>) -> Self {
+        Self { scene: Some(scene.into()), ..self }
+    }
+}
+
+/// What was read from a file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Snapshot {
+    /// What the file says about the bodies.
+    pub header: Header,
+    /// The bodies, in the file's order and units.
+    pub bodies: Bodies,
+    /// What the reader assumed, changed or passed over, to be shown to the user.
+    pub notices: Vec<String>,
+}
+
+impl Snapshot {
+    /// Converts the bodies, their `radius` column and the time to `units`. A snapshot that states no
+    /// units is taken to be in them already.
+    pub fn express_in(&mut self, units: Units) -> Result<(), UnitError> {
+        let from = self.header.units.unwrap_or(units);
+        let factor = |dimension| from.factor_to(&units, dimension);
+        let (length, speed) = (factor(Dimension::LENGTH)?, factor(Dimension::VELOCITY)?);
+        let (mass, time) = (factor(Dimension::MASS)?, factor(Dimension::TIME)?);
+        let bodies = &mut self.bodies;
+        bodies.masses_mut().iter_mut().for_each(|value| *value *= mass);
+        bodies.softenings_mut().iter_mut().for_each(|value| *value *= length);
+        bodies.positions_mut().par_update(|_, position| position * length);
+        bodies.velocities_mut().par_update(|_, velocity| velocity * speed);
+        if let Some(Column::Numbers(radii)) = bodies.columns().get(RADIUS) {
+            let radii = Column::Numbers(radii.iter().map(|radius| radius * length).collect());
+            bodies.set_column(RADIUS, radii).expect("the column keeps its length");
+        }
+        if !self.header.cosmological {
+            self.header.time = self.header.time.map(|value| value * time);
+        }
+        if from != units {
+            // The scene's bare numbers are in the old units.
+            self.header.scene = None;
+        }
+        self.header.units = Some(units);
+        Ok(())
+    }
+}

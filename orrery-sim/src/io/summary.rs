@@ -1,0 +1,147 @@
+//! What a snapshot or a run holds, for people and for scripts.
+
+use std::{collections::BTreeMap, fmt, path::Path};
+
+use serde::Serialize;
+
+use super::{Error, Format, RunFolder, Snapshot, read, read_header};
+use crate::{Species, Units};
+
+/// The main figures of a snapshot, or of a run and its last snapshot, in the file's own units.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The file's format.
+    pub format: Format,
+    /// The number of bodies.
+    pub count: usize,
+    /// The number of bodies of each species that has any.
+    pub counts_by_species: BTreeMap<Species, usize>,
+    /// The sum of the masses.
+    pub total_mass: f64,
+    /// The centre of mass, with no periodic wrapping.
+    pub centre_of_mass: [f64; 3],
+    /// The velocity of the centre of mass.
+    pub centre_of_mass_velocity: [f64; 3],
+    /// The root mean square distance from the centre of mass, weighted by mass if there is any.
+    pub rms_radius: f64,
+    /// The least and the greatest softening length, if the file gives them.
+    pub softening: Option<[f64; 2]>,
+    /// The time, if the file has one.
+    pub time: Option<f64>,
+    /// The units, if the file states them.
+    pub units: Option<Units>,
+    /// Whether the coordinates are comoving.
+    pub cosmological: bool,
+    /// Whether the bodies fill a periodic box.
+    pub periodic: bool,
+    /// The names of the extra columns.
+    pub columns: Vec<String>,
+    /// The run's figures, if this is a run's folder.
+    #[serde(flatten)]
+    pub run: Option<RunSummary>,
+    /// The reader's notices, which are neither serialised nor displayed.
+    #[serde(skip)]
+    pub notices: Vec<String>,
+}
+
+/// How far a run has come.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct RunSummary {
+    /// The number of snapshots.
+    pub snapshots: usize,
+    /// The times of the first and of the last.
+    pub time_range: Option<[f64; 2]>,
+}
+
+impl Summary {
+    /// Sums up the snapshot file or the run's folder at `path`.
+    pub fn of(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        if !path.is_dir() {
+            return Ok(Self::from(&read(path)?));
+        }
+        let (first, last, snapshots) = RunFolder::new(path).first_and_last_snapshots()?;
+        let last = Self::from(&read(last)?);
+        let time_range = read_header(first)?.time.zip(last.time).map(Into::into);
+        Ok(Self { run: Some(RunSummary { snapshots, time_range }), ..last })
+    }
+}
+
+impl From<&Snapshot> for Summary {
+    fn from(Snapshot { header, bodies, notices }: &Snapshot) -> Self {
+        let mut counts_by_species = BTreeMap::new();
+        for &species in bodies.species() {
+            *counts_by_species.entry(species).or_default() += 1;
+        }
+        let (total_mass, centre) = (bodies.total_mass(), bodies.centre_of_mass());
+        let share =
+            |mass| if total_mass > 0.0 { mass / total_mass } else { 1.0 / bodies.len() as f64 };
+        let squares =
+            bodies.iter().map(|body| share(body.mass) * (body.position - centre).norm_squared());
+        let softening =
+            |pick: fn(f64, f64) -> f64| bodies.softenings().iter().copied().reduce(pick);
+        let softening = softening(f64::min).zip(softening(f64::max));
+        Self {
+            format: header.format,
+            count: bodies.len(),
+            counts_by_species,
+            total_mass,
+            centre_of_mass: centre.into(),
+            centre_of_mass_velocity: bodies.centre_of_mass_velocity().into(),
+            rms_radius: squares.sum::<f64>().sqrt(),
+            softening: softening.filter(|_| header.has_softening).map(Into::into),
+            time: header.time,
+            units: header.units,
+            cosmological: header.cosmological,
+            periodic: header.periodic,
+            columns: bodies.columns().keys().cloned().collect(),
+            run: None,
+            notices: notices.clone(),
+        }
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let stated = |text: Option<String>| text.unwrap_or_else(|| "not stated".to_owned());
+        let yes_or_no = |flag| if flag { "yes" } else { "no" }.to_owned();
+        let vector = |vector: [f64; 3]| format!("({})", vector.map(short).join(", "));
+        let species: Vec<_> =
+            self.counts_by_species.iter().map(|(species, n)| format!("{n} {species}")).collect();
+        let mut rows = Vec::new();
+        if let Some(run) = &self.run {
+            rows.push(("snapshots", format!("{}; the figures are the last one's", run.snapshots)));
+            rows.push(("time range", stated(run.time_range.map(span))));
+        }
+        rows.extend([
+            ("format", self.format.to_string()),
+            ("bodies", format!("{} ({})", self.count, species.join(", "))),
+            ("time", stated(self.time.map(short))),
+            ("units", stated(self.units.map(|units| units.to_string()))),
+            ("total mass", short(self.total_mass)),
+            ("centre of mass", vector(self.centre_of_mass)),
+            ("its velocity", vector(self.centre_of_mass_velocity)),
+            ("rms radius", short(self.rms_radius)),
+            ("softening", stated(self.softening.map(span))),
+            ("cosmological", yes_or_no(self.cosmological)),
+            ("periodic", yes_or_no(self.periodic)),
+        ]);
+        if !self.columns.is_empty() {
+            rows.push(("extra columns", self.columns.join(", ")));
+        }
+        let lines: Vec<_> = rows.iter().map(|(label, text)| format!("{label:<16}{text}")).collect();
+        f.write_str(&lines.join("\n"))
+    }
+}
+
+fn span([from, to]: [f64; 2]) -> String {
+    if from == to { short(from) } else { format!("{} to {}", short(from), short(to)) }
+}
+
+/// `number` to at most seven digits.
+fn short(number: f64) -> String {
+    let rounded = format!("{number:.6e}").parse().unwrap_or(number);
+    format!("{rounded:?}").trim_end_matches(".0").to_owned()
+}

@@ -1,0 +1,32 @@
+//! Writing a snapshot in any format.
+
+use std::path::Path;
+
+use super::{Error, Format, Header, error::InFile, gadget, losses::Losses, table, tipsy};
+use crate::Bodies;
+
+/// Writes `bodies` to `path`, whole or not at all, replacing any file there.
+///
+/// The extension chooses the format: `.hdf5`, `.csv`, `.gadget` or `.tipsy`. Returns what that
+/// format dropped or rounded, to be shown to the user; for HDF5 that is nothing.
+pub fn write(
+    path: impl AsRef<Path>,
+    header: &Header,
+    bodies: &Bodies,
+) -> Result<Vec<String>, Error> {
+    let path = path.as_ref();
+    let format = Format::of_extension(path).in_file(path)?;
+    bodies.validate().in_file(path)?;
+    let softened = bodies.softenings().iter().any(|&length| length != 0.0);
+    let header = &Header { has_softening: header.has_softening || softened, ..header.clone() };
+    let losses = match format {
+        #[cfg(feature = "hdf5")]
+        Format::Hdf5 => super::hdf5::write(path, header, bodies).map(|()| Losses::default()),
+        #[cfg(not(feature = "hdf5"))]
+        Format::Hdf5 => Err(Error::new(path, super::Problem::NeedsHdf5)),
+        Format::Gadget => gadget::write(path, header, bodies),
+        Format::Tipsy => tipsy::write(path, header, bodies),
+        Format::Table => table::write(path, header, bodies),
+    }?;
+    Ok(losses.sentences().map(|loss| format!("{}: {loss}", path.display())).collect())
+}
