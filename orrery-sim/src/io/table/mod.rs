@@ -1,9 +1,30 @@
-//! Text tables, one body to a row.
+//! Text tables, one body to a row, as people and spreadsheets save them.
 
+mod cells;
+mod columns;
+mod heading;
+mod layout;
+mod lines;
+mod number;
+mod read;
+mod units;
 mod write;
 
+pub(super) use read::read;
 pub(super) use write::write;
 
-pub(super) fn read(_: &std::path::Path) -> Result<super::Snapshot, super::Problem> {
-    Err(super::Problem::Unsupported("this version does not read text tables".to_owned()))
+use super::Problem;
+
+const NAME: &str = "name";
+const GROUP: &str = "group";
+/// The columns that every table has, in the order in which Orrery writes them.
+const STATE: [&str; 7] = ["mass", "x", "y", "z", "vx", "vy", "vz"];
+
+fn at_line(line: u64, message: impl Into<String>) -> Problem {
+    Problem::Line { line, message: message.into() }
+}
+
+/// What to do about a table whose columns cannot be told.
+fn name_the_columns() -> String {
+    format!("name the columns in a line above them, such as `{}`", STATE.join(","))
 }

@@ -1,0 +1,147 @@
+//! A table's values, gathered column by column.
+
+use std::borrow::Cow;
+
+use super::{
+    at_line,
+    cells::unprotect,
+    heading::{Heading, Role},
+    number::{self, DecimalMarks},
+};
+use crate::{Column, Species, io::Problem};
+
+/// The values of one column so far.
+pub(super) enum Values {
+    Numbers(Vec<f64>),
+    Species(Vec<Species>),
+    /// Cells whose kind is known only once all have been seen.
+    Cells(Cells),
+}
+
+pub(super) struct Columns {
+    pub values: Vec<Values>,
+    pub rows: usize,
+    pub marks: DecimalMarks,
+}
+
+impl Columns {
+    pub fn new(headings: &[Heading]) -> Self {
+        let empty = |heading: &Heading| match heading.role {
+            Role::State(_) | Role::Softening => Values::Numbers(Vec::new()),
+            Role::Species => Values::Species(Vec::new()),
+            _ => Values::Cells(Cells::default()),
+        };
+        Self {
+            values: headings.iter().map(empty).collect(),
+            rows: 0,
+            marks: DecimalMarks::default(),
+        }
+    }
+
+    /// Adds a row, which has a cell for each of the `headings`.
+    pub fn push(
+        &mut self,
+        line: u64,
+        headings: &[Heading],
+        cells: &[Cow<'_, str>],
+    ) -> Result<(), Problem> {
+        for ((values, heading), cell) in self.values.iter_mut().zip(headings).zip(cells) {
+            match values {
+                Values::Numbers(numbers) => {
+                    numbers
+                        .push(physical(heading, cell).map_err(|message| at_line(line, message))?);
+                    self.marks.observe(line, cell);
+                }
+                Values::Species(all) => {
+                    all.push(species(cell).map_err(|message| at_line(line, message))?)
+                }
+                Values::Cells(_) if cell.contains(char::REPLACEMENT_CHARACTER) => {
+                    return Err(at_line(
+                        line,
+                        format!("`{cell}` is not UTF-8; save the file as \"CSV UTF-8\""),
+                    ));
+                }
+                Values::Cells(all) => all.push(cell),
+            }
+        }
+        self.rows += 1;
+        Ok(())
+    }
+}
+
+fn physical(heading: &Heading, cell: &str) -> Result<f64, String> {
+    let may_be_negative = matches!(heading.role, Role::State(1..));
+    let requirement = match number::parse(cell) {
+        Some(value) if value.is_finite() && (may_be_negative || value >= 0.0) => return Ok(value),
+        Some(value) if value.is_finite() => "it must be zero or more",
+        Some(_) => "it must be a finite number",
+        None if cell.is_empty() => return Err(format!("{} is empty; give a number", heading.text)),
+        None => "write a plain number such as 1234.5 or 1.2e3, with any unit in the heading",
+    };
+    Err(format!("{} is `{}`; {requirement}", heading.text, cell.escape_debug()))
+}
+
+/// The species of this name, or of this GADGET type.
+fn species(cell: &str) -> Result<Species, String> {
+    let by_type = cell.parse().ok().and_then(|kind: usize| Species::ALL.get(kind).copied());
+    let unnamed = by_type.or(cell.is_empty().then(Species::default));
+    unnamed.map_or_else(|| cell.parse::<Species>().map_err(|error| error.to_string()), Ok)
+}
+
+/// Cells of text in one allocation.
+#[derive(Default)]
+pub(super) struct Cells {
+    text: String,
+    ends: Vec<usize>,
+}
+
+impl Cells {
+    fn push(&mut self, cell: &str) {
+        self.text.push_str(cell);
+        self.ends.push(self.text.len());
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        self.ends.iter().scan(0, |start, &end| Some(&self.text[std::mem::replace(start, end)..end]))
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.text.is_empty()
+    }
+
+    /// The cells as whole numbers, which `numpy.savetxt` writes as `1.0e+00`.
+    pub fn whole_numbers(&self) -> Option<Vec<u64>> {
+        let is_exact = |value: &f64| value.fract() == 0.0 && (0.0..2f64.powi(53)).contains(value);
+        let real = |cell| number::parse(cell).filter(is_exact).map(|value| value as u64);
+        self.iter().map(|cell| cell.parse().ok().or_else(|| real(cell))).collect()
+    }
+
+    /// The cells as numbers, of which the empty ones are missing.
+    pub fn numbers(&self, decimal_comma: bool) -> Option<Vec<f64>> {
+        let other_mark = if decimal_comma { '.' } else { ',' };
+        let parse = |cell: &str| if cell.is_empty() { Some(f64::NAN) } else { number::parse(cell) };
+        self.iter().map(|cell| parse(cell).filter(|_| !cell.contains(other_mark))).collect()
+    }
+
+    pub fn text(&self) -> Column {
+        Column::Text(self.iter().map(|cell| unprotect(cell).to_owned()).collect())
+    }
+
+    /// The cells as the narrowest kind of column that loses nothing.
+    pub fn narrowest(&self, decimal_comma: bool) -> Column {
+        let is_digits = |cell: &str| cell.bytes().all(|byte| byte.is_ascii_digit());
+        // `007` is a label, and a real number would round a catalogue's long ids.
+        let is_label = |cell: &str| is_digits(cell) && cell.len() > 1 && cell.starts_with('0');
+        let is_long = |cell: &str| is_digits(cell) && cell.len() > f64::DIGITS as usize;
+        if self.is_blank() || self.iter().any(is_label) {
+            self.text()
+        } else if let Some(integers) = self.iter().map(|cell| cell.parse().ok()).collect() {
+            Column::Integers(integers)
+        } else {
+            let numbers = self
+                .numbers(decimal_comma)
+                .filter(|_| !self.iter().all(|cell| cell.is_empty() || is_long(cell)));
+            numbers.map_or_else(|| self.text(), Column::Numbers)
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! Finding where a table begins, what separates its cells and what its columns are.
+
+use std::borrow::Cow;
+
+use super::{
+    NAME, STATE, at_line,
+    cells::Separator,
+    heading::{Heading, Role},
+    lines::{self, Lines},
+    name_the_columns, number, units,
+};
+use crate::io::Problem;
+
+/// A file with more lines of prose than this is no table.
+const MOST_TITLE_LINES: usize = 100;
+/// A line that names this many of the state's columns, or has this many numbers, is no title.
+const TELLING_CELLS: usize = 3;
+const HORIZONS_MARKS: [&str; 3] = ["JPL/HORIZONS", "Target body name:", "$$SOE"];
+
+pub(super) struct Layout {
+    pub separator: Separator,
+    pub headings: Vec<Heading>,
+    /// The line of the headings, or else of the first row.
+    pub line: u64,
+    /// Whether the columns have no headings, and are taken to be the customary ones.
+    pub assumed: bool,
+    /// The lines that were passed over as a title, with their text.
+    pub titles: Vec<(u64, String)>,
+}
+
+impl Layout {
+    /// Reads up to the headings. If they are in a comment or absent, the first row is left in `text`.
+    pub fn find(lines: &mut Lines, text: &mut String) -> Result<Self, Problem> {
+        let (mut titles, mut commented) = (Vec::new(), None);
+        while titles.len() <= MOST_TITLE_LINES && lines.append_to(text)? {
+            let line = lines.number;
+            if let Some(comment) = lines::comment(text) {
+                let names = comment.split_once(':').map_or(comment, |(_, names)| names);
+                commented = headings_in(names).map(|(_, headings)| (line, headings)).or(commented);
+            } else if HORIZONS_MARKS.iter().any(|mark| text.contains(mark)) {
+                return Err(Problem::Unsupported(format!(
+                    "this is JPL Horizons output, which Orrery does not read; put each body's state in a table of {}",
+                    STATE.join(",")
+                )));
+            } else if let Some((separator, headings)) =
+                headings_in(text).filter(|(by, all)| !is_prose(*by, all))
+            {
+                text.clear();
+                return Self { separator, headings, line, assumed: false, titles }.checked();
+            } else if let Some((separator, cells)) = row_in(text) {
+                return Self::of_first_row(separator, &cells, line, commented, titles);
+            } else if !lines::is_empty(text) {
+                titles.push((line, text.clone()));
+            }
+            text.clear();
+        }
+        Err(Problem::Malformed(format!(
+            "no table of bodies was found in this text; give one row for each body, and {}",
+            name_the_columns()
+        )))
+    }
+
+    fn of_first_row(
+        separator: Separator,
+        cells: &[Cow<'_, str>],
+        line: u64,
+        commented: Option<(u64, Vec<Heading>)>,
+        titles: Vec<(u64, String)>,
+    ) -> Result<Self, Problem> {
+        let filled = |cells: &[Cow<'_, str>]| cells.iter().filter(|cell| !cell.is_empty()).count();
+        let unclear =
+            |line, why: &str| Err(at_line(line, format!("{why}; {}", name_the_columns())));
+        if let Some((line, headings)) = commented {
+            if headings.len() == cells.len() {
+                return Self { separator, headings, line, assumed: false, titles }.checked();
+            }
+            let named =
+                headings.iter().filter(|heading| heading.is_state()).map(|heading| heading.role);
+            if !named.eq(Heading::usual().map(|heading| heading.role)) {
+                return unclear(
+                    line,
+                    "this comment names columns, but not one for each cell of a row",
+                );
+            }
+        }
+        if let Some((line, title)) = titles.last()
+            && separator
+                .row(title, cells.len())
+                .is_some_and(|title| filled(&title) == filled(cells))
+        {
+            return unclear(
+                *line,
+                "this is neither a row of numbers nor headings that Orrery knows",
+            );
+        }
+        let first = cells.iter().find(|cell| !cell.is_empty());
+        let label = match filled(cells).checked_sub(STATE.len()) {
+            Some(0) => None,
+            Some(1) if first.is_some_and(|cell| number::parse(cell).is_none()) => Some(NAME),
+            Some(1) => Some("id"),
+            _ => {
+                return unclear(
+                    line,
+                    &format!("{} columns without headings cannot be told apart", filled(cells)),
+                );
+            }
+        };
+        let mut usual = label.map(Heading::parse).into_iter().chain(Heading::usual());
+        let heading = |cell: &Cow<'_, str>| {
+            if cell.is_empty() { Some(Heading::parse("")) } else { usual.next() }
+        };
+        let headings = cells.iter().filter_map(heading).collect();
+        Ok(Self { separator, headings, line, assumed: true, titles })
+    }
+
+    /// Checks that no column comes twice and that the state is whole, or whole in a plane.
+    fn checked(self) -> Result<Self, Problem> {
+        let mut seen = std::collections::HashMap::new();
+        for heading in self.headings.iter().filter(|heading| !heading.text.is_empty()) {
+            let name = (heading.role == Role::Extra).then_some(&heading.text);
+            if let Some(earlier) = seen.insert((heading.role, name), &heading.text) {
+                let both = format!("`{earlier}` and `{}`", heading.text);
+                return Err(at_line(self.line, format!("{both} name the same column; rename one")));
+            }
+        }
+        let missing = (0..STATE.len()).filter(|&k| !self.has(Role::State(k))).map(|k| STATE[k]);
+        match &missing.collect::<Vec<_>>()[..] {
+            [] | ["z", "vz"] => Ok(self),
+            missing => Err(at_line(
+                self.line,
+                format!(
+                    "there is no column for {}; a table needs {}",
+                    missing.join(", "),
+                    STATE.join(",")
+                ),
+            )),
+        }
+    }
+
+    pub fn has(&self, role: Role) -> bool {
+        self.headings.iter().any(|heading| heading.role == role)
+    }
+
+    /// Takes the units from `cells`, if they are a row of units under the headings.
+    pub fn take_units(&mut self, cells: &[Cow<'_, str>]) -> bool {
+        let is_unit = |(heading, cell): (&Heading, &Cow<'_, str>)| {
+            let size = heading.role.dimension().map(|dimension| units::size(cell, dimension));
+            !heading.is_state() || matches!(size, Some(Ok(Some(_))))
+        };
+        // A cell such as `3 kg` is a value, unlike `kg` or `1e10 Msun`.
+        let has_bare_unit = cells.iter().zip(&self.headings).any(|(cell, heading)| {
+            heading.is_state() && !cell.contains(|c: char| c.is_ascii_digit())
+        });
+        let are_units = has_bare_unit && self.headings.iter().zip(cells).all(is_unit);
+        if are_units {
+            let units = cells.iter().map(|cell| Some(cell.to_string()));
+            self.headings.iter_mut().zip(units).for_each(|(heading, unit)| heading.unit = unit);
+        }
+        are_units
+    }
+}
+
+/// The headings in `line`, if it names enough of the state's columns.
+fn headings_in(line: &str) -> Option<(Separator, Vec<Heading>)> {
+    let (separator, cells) = Separator::best_for(line, |cell| Heading::parse(cell).is_state());
+    let mut names: Vec<String> = Vec::new();
+    for cell in cells {
+        // Blanks part a heading from its unit, and the words of the unit.
+        let is_open = |name: &str| name.contains(['(', '[']) && !name.contains([')', ']']);
+        match names.last_mut().filter(|_| separator == Separator::Blanks) {
+            Some(name) if is_open(name) || cell.starts_with(['(', '[']) => {
+                *name += &format!(" {cell}")
+            }
+            _ => names.push(cell.into_owned()),
+        }
+    }
+    let headings: Vec<_> = names.iter().map(|name| Heading::parse(name)).collect();
+    let named = headings.iter().filter(|heading| heading.is_state()).count();
+    (named >= TELLING_CELLS).then_some((separator, headings))
+}
+
+/// Whether these are rather the words of a title, such as "positions x y z in kpc".
+fn is_prose(separator: Separator, headings: &[Heading]) -> bool {
+    let is_filler = |word: &str| ["in", "and", "of", "are", "the"].contains(&word);
+    separator == Separator::Blanks && headings.iter().any(|heading| is_filler(&heading.text))
+}
+
+/// The cells of `line`, if they are numbers but for a name.
+fn row_in(line: &str) -> Option<(Separator, Vec<Cow<'_, str>>)> {
+    let is_number = |cell: &str| number::parse(cell).is_some();
+    let (separator, cells) = Separator::best_for(line, is_number);
+    let numbers = cells.iter().filter(|cell| is_number(cell)).count();
+    let words = cells.iter().filter(|cell| !cell.is_empty()).count() - numbers;
+    (numbers >= TELLING_CELLS * (1 + words.min(1))).then_some((separator, cells))
+}

@@ -1,0 +1,279 @@
+//! From a table's rows to bodies.
+
+use std::{borrow::Cow, collections::HashSet, hash::Hash, path::Path};
+
+use super::{
+    GROUP, NAME, STATE, at_line,
+    columns::{Cells, Columns, Values},
+    heading::{Heading, Role},
+    layout::Layout,
+    lines::{self, Lines},
+    name_the_columns, number, units,
+};
+use crate::{
+    Bodies, Column,
+    io::{Format, Header, Problem, Snapshot, snapshot::RADIUS},
+    memory::ensure_fits,
+};
+
+/// A quote that is still open after this many lines is a stray one.
+const MOST_LINES_IN_A_ROW: u64 = 100;
+const ROWS_BETWEEN_MEMORY_CHECKS: usize = 1 << 20;
+const EPOCH_HEADINGS: [&str; 7] = ["t", "time", "date", "datetime", "epoch", "jd", "jdtdb"];
+
+pub(in crate::io) fn read(path: &Path) -> Result<Snapshot, Problem> {
+    let (mut lines, mut text) = (Lines::open(path)?, String::new());
+    let mut layout = Layout::find(&mut lines, &mut text)?;
+    let mut notices = notices_about(&layout);
+    let columns = read_rows(&mut lines, text, &mut layout, &mut notices)?;
+    if layout.assumed {
+        check_assumed_order(&layout, &columns)?;
+    }
+    check_one_epoch(&layout, &columns)?;
+    let (units, factors) =
+        units::resolve(&layout.headings).map_err(|why| at_line(layout.line, why))?;
+    let header = Header {
+        format: Format::Table,
+        count: columns.rows,
+        units,
+        has_softening: layout.has(Role::Softening),
+        ..Header::default()
+    };
+    let bodies = assemble(&layout, columns, &factors, &mut notices)?;
+    Ok(Snapshot { header, bodies, notices })
+}
+
+fn notices_about(layout: &Layout) -> Vec<String> {
+    let mut notices = Vec::new();
+    if !layout.titles.is_empty() {
+        let lines: Vec<_> = layout.titles.iter().map(|(line, _)| line.to_string()).collect();
+        notices
+            .push(format!("the text above the table is passed over (line {})", lines.join(", ")));
+    }
+    if layout.assumed {
+        let names: Vec<_> = layout.headings.iter().map(|heading| heading.text.as_str()).collect();
+        notices.push(format!(
+            "there are no headings, so the columns are read as {}",
+            names.join(" ").trim()
+        ));
+    }
+    if !layout.has(Role::State(3)) {
+        notices.push("there are no columns z and vz, so the bodies lie in a plane".to_owned());
+    }
+    notices
+}
+
+/// Reads to the end, beginning with the row in `text` if there is one.
+fn read_rows(
+    lines: &mut Lines,
+    mut text: String,
+    layout: &mut Layout,
+    notices: &mut Vec<String>,
+) -> Result<Columns, Problem> {
+    let (mut columns, width) = (Columns::new(&layout.headings), layout.headings.len());
+    let mut commented_rows = Vec::new();
+    while !text.is_empty() || lines.append_to(&mut text)? {
+        let line = lines.number;
+        if lines::is_empty(&text) || lines::comment(&text).is_some() {
+            // Such a row may be a body named `#1` rather than one that was switched off.
+            if layout.separator.row(&text, width).is_some_and(|cells| is_numeric(&cells, width)) {
+                commented_rows.push(line);
+            }
+            text.clear();
+            continue;
+        }
+        let cells = loop {
+            if let Some(cells) = layout.separator.row(&text, width) {
+                break cells;
+            }
+            if lines.number - line == MOST_LINES_IN_A_ROW || !lines.append_to(&mut text)? {
+                return Err(at_line(line, "a quote is never closed; close it, or remove it"));
+            }
+        };
+        if cells.len() != width {
+            let (found, first) = (cells.len(), layout.line);
+            let advice = if found < width {
+                "complete it, or copy the file again if it was cut off"
+            } else {
+                "remove the others, or put quotes round a cell that holds the separator"
+            };
+            return Err(at_line(
+                line,
+                format!("the row has {found} cells, but line {first} has {width}; {advice}"),
+            ));
+        }
+        let is_heading_again =
+            cells.iter().zip(&layout.headings).all(|(cell, heading)| *cell == heading.text);
+        if !(is_heading_again || (columns.rows == 0 && layout.take_units(&cells))) {
+            columns.push(line, &layout.headings, &cells).map_err(|problem| match problem {
+                Problem::Line { line, message } if layout.assumed => at_line(
+                    line,
+                    format!("{message}. If that column is something else, {}", name_the_columns()),
+                ),
+                problem => problem,
+            })?;
+        }
+        if (columns.rows + 1) % ROWS_BETWEEN_MEMORY_CHECKS == 0 {
+            ensure_fits(columns.rows, Bodies::BYTES_EACH + width * size_of::<f64>())?;
+        }
+        if !text.ends_with(char::is_whitespace) {
+            notices.push(format!(
+                "line {line} has no line end; check that the file was not cut off there"
+            ));
+        }
+        text.clear();
+    }
+    if let [first, ..] = commented_rows[..] {
+        let count = commented_rows.len();
+        notices.push(format!(
+            "rows that begin like a comment are left out ({count}, from line {first})"
+        ));
+    }
+    Ok(columns)
+}
+
+fn is_numeric(cells: &[Cow<'_, str>], width: usize) -> bool {
+    cells.len() >= width && cells.iter().filter(|cell| number::parse(cell).is_some()).count() >= 4
+}
+
+fn all_differ<T: Eq + Hash>(mut values: impl Iterator<Item = T>) -> bool {
+    let mut seen = HashSet::new();
+    values.all(|value| seen.insert(value))
+}
+
+/// NBabel's mark of bodies that have no ids.
+fn are_all_minus_one(cells: &Cells) -> bool {
+    cells.iter().all(|cell| number::parse(cell) == Some(-1.0))
+}
+
+/// Refuses columns without headings if their values suit another order as well as the customary one.
+fn check_assumed_order(layout: &Layout, columns: &Columns) -> Result<(), Problem> {
+    let of = |role| {
+        layout.headings.iter().zip(&columns.values).find(|(heading, _)| heading.role == role)
+    };
+    let unclear = |why| Err(at_line(layout.line, format!("{why}; {}", name_the_columns())));
+    if let Some((_, Values::Cells(ids))) = of(Role::Id)
+        && !are_all_minus_one(ids)
+        && !ids.whole_numbers().is_some_and(|ids| all_differ(ids.iter()))
+    {
+        return unclear("the first of these 8 columns does not hold ids");
+    }
+    if let (Some((_, Values::Numbers(first))), Some((_, Values::Numbers(last)))) =
+        (of(Role::State(0)), of(Role::State(STATE.len() - 1)))
+    {
+        let equal_masses =
+            matches!(first[..], [mass, _, ..] if mass > 0.0 && first.iter().all(|&m| m == mass));
+        let tracers_last = first.contains(&0.0) && last.iter().all(|&m| m >= 0.0) && last[0] > 0.0;
+        if !equal_masses && (tracers_last || last.iter().all(|&mass| mass > 0.0)) {
+            return unclear("the masses may come before the positions or after the velocities");
+        }
+    }
+    Ok(())
+}
+
+/// Refuses a table of trajectories, in which each row would become a body of its own.
+fn check_one_epoch(layout: &Layout, columns: &Columns) -> Result<(), Problem> {
+    let labelled = || {
+        layout.headings.iter().zip(&columns.values).filter_map(|(heading, values)| match values {
+            Values::Cells(cells) => Some((heading, cells)),
+            _ => None,
+        })
+    };
+    let is_epoch = |heading: &Heading| {
+        let name = heading.text.split(['(', '[']).next().unwrap_or_default().trim();
+        EPOCH_HEADINGS.iter().any(|epoch| name.eq_ignore_ascii_case(epoch))
+    };
+    let varies = |cells: &Cells| cells.iter().zip(cells.iter().skip(1)).any(|(a, b)| a != b);
+    let tells_bodies_apart = |(heading, cells): (&Heading, &Cells)| {
+        matches!(heading.role, Role::Id | Role::Name) && all_differ(cells.iter())
+    };
+    match labelled().find(|(heading, cells)| is_epoch(heading) && varies(cells)) {
+        Some((heading, _)) if !labelled().any(tells_bodies_apart) => Err(at_line(
+            layout.line,
+            format!(
+                "`{}` varies, so the table seems to hold bodies at several times; keep the rows of one time, or rename the column",
+                heading.text
+            ),
+        )),
+        _ => Ok(()),
+    }
+}
+
+fn assemble(
+    layout: &Layout,
+    columns: Columns,
+    factors: &[f64],
+    notices: &mut Vec<String>,
+) -> Result<Bodies, Problem> {
+    let decimal_comma = columns.marks.is_comma(layout.separator)?;
+    let mut bodies = Bodies::zeros(columns.rows);
+    for (index, values) in columns.values.into_iter().enumerate() {
+        let heading = &layout.headings[index];
+        let scaled = |numbers: Vec<f64>| numbers.into_iter().map(|value| value * factors[index]);
+        let cells = match values {
+            Values::Cells(cells) => cells,
+            Values::Species(species) => {
+                bodies.species_mut().copy_from_slice(&species);
+                continue;
+            }
+            Values::Numbers(numbers) => {
+                let target = array_for(heading.role, &mut bodies);
+                target.iter_mut().zip(scaled(numbers)).for_each(|(slot, value)| *slot = value);
+                continue;
+            }
+        };
+        let as_found = || cells.narrowest(decimal_comma);
+        let (name, column) = match heading.role {
+            Role::Id if are_all_minus_one(&cells) => continue,
+            Role::Id if let Some(ids) = cells.whole_numbers() => {
+                bodies.ids_mut().copy_from_slice(&ids);
+                continue;
+            }
+            Role::Id => {
+                let name = Bodies::ORIGINAL_ID;
+                notices.push(format!(
+                    "the ids are not all whole numbers, so they go into the column `{name}`"
+                ));
+                (name.to_owned(), cells.text())
+            }
+            Role::Group if let Some(groups) = groups(&cells) => {
+                bodies.groups_mut().copy_from_slice(&groups);
+                continue;
+            }
+            Role::Group => (GROUP.to_owned(), as_found()),
+            Role::Name => (NAME.to_owned(), cells.text()),
+            Role::Radius if let Some(radii) = cells.numbers(decimal_comma) => {
+                (RADIUS.to_owned(), Column::Numbers(scaled(radii).collect()))
+            }
+            _ if heading.text.is_empty() && cells.is_blank() => continue,
+            _ if heading.text.is_empty() => (format!("column {}", index + 1), as_found()),
+            _ => (heading.text.clone(), as_found()),
+        };
+        if bodies.columns().contains_key(&name) {
+            return Err(at_line(
+                layout.line,
+                format!("two columns would be named `{name}`; rename one"),
+            ));
+        }
+        bodies.set_column(&name, column)?;
+    }
+    Ok(bodies)
+}
+
+fn groups(cells: &Cells) -> Option<Vec<u16>> {
+    cells.iter().map(|cell| cell.parse().ok()).collect()
+}
+
+fn array_for(role: Role, bodies: &mut Bodies) -> &mut [f64] {
+    let pick = |[x, y, z]: [_; 3], axis| match axis {
+        0 => x,
+        1 => y,
+        _ => z,
+    };
+    match role {
+        Role::State(0) => bodies.masses_mut(),
+        Role::State(k @ 1..=3) => pick(bodies.positions_mut().components(), k - 1),
+        Role::State(k) => pick(bodies.velocities_mut().components(), k - 4),
+        _ => bodies.softenings_mut(),
+    }
+}
