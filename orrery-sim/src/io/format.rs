@@ -9,6 +9,8 @@ use super::{Problem, gadget, tipsy};
 const HDF5_SIGNATURE: &[u8] = b"\x89HDF\r\n\x1a\n";
 /// HDF5's signature is at the start, or follows a user block of one of these sizes.
 const HDF5_OFFSETS: [usize; 5] = [0, 512, 1024, 2048, 4096];
+/// A binary header has a zero within this many bytes, and text has none.
+const TEXT_BYTES: usize = 32;
 const SNIFFED_BYTES: u64 = 8192;
 
 /// The beginnings of files that people try and Orrery cannot read, each with what to do.
@@ -68,7 +70,9 @@ impl Format {
             Ok(Self::Tipsy)
         } else if let Some((_, advice)) = REFUSED.iter().find(|(marks, _)| begins_with(marks)) {
             Err(Problem::Unsupported((*advice).to_owned()))
-        } else if begins_with(&[b"\xff\xfe", b"\xfe\xff"]) || !start.contains(&0) {
+        } else if begins_with(&[b"\xff\xfe", b"\xfe\xff"])
+            || !start.iter().take(TEXT_BYTES).any(|&byte| byte == 0)
+        {
             Ok(Self::Table)
         } else {
             Err(Problem::Unsupported(

@@ -96,7 +96,10 @@ impl Parts {
         ensure_fits(range.len(), Bodies::BYTES_EACH).in_file(path)?;
         let mut bodies = Bodies::zeros(range.len());
         bodies.ids_mut().iter_mut().for_each(|id| *id += range.start as u64);
-        for Overlap { run, rows, at } in overlaps(&self.counts, range, 0) {
+        // An empty range still learns from the first file what columns there are.
+        let nothing = range.is_empty().then_some(Overlap { run: 0, rows: 0..0, at: 0..0 });
+        for Overlap { run, rows, at } in overlaps(&self.counts, range, 0).into_iter().chain(nothing)
+        {
             let path = &self.paths[run];
             let mut part = (self.open)(path).in_file(path)?;
             if part.header.count != self.counts[run] {

@@ -18,10 +18,18 @@ impl Separator {
     pub const SEMICOLON: Self = Self::Char(';');
     const TAB: Self = Self::Char('\t');
 
+    /// Of those that suit a line equally well, the last is chosen.
+    const ALL: [Self; 5] =
+        [Self::Blanks, Self::Char('|'), Self::Char(','), Self::TAB, Self::SEMICOLON];
+
+    /// Whether `line`, whose separator is not known yet, ends within a quoted cell.
+    pub fn may_leave_a_quote_open(line: &str) -> bool {
+        line.matches('"').count() % 2 == 1
+            && Self::ALL.iter().any(|separator| separator.split(line).is_none())
+    }
+
     /// The separator under which `line` has the most cells that `count`, with those cells.
     pub fn best_for(line: &str, counts: impl Fn(&str) -> bool) -> (Self, Vec<Cow<'_, str>>) {
-        // Of equals, the last wins.
-        let all = [Self::Blanks, Self::Char('|'), Self::Char(','), Self::TAB, Self::SEMICOLON];
         let score = |cells: &[Cow<'_, str>]| {
             let gaps = cells.iter().skip(1).filter(|cell| cell.is_empty()).count();
             (cells.iter().filter(|cell| counts(cell)).count(), std::cmp::Reverse(gaps))
@@ -31,7 +39,8 @@ impl Separator {
             drop_empty_tail(&mut cells, 0);
             (separator, cells)
         };
-        all.map(split)
+        Self::ALL
+            .map(split)
             .into_iter()
             .max_by_key(|(_, cells)| score(cells))
             .unwrap_or_else(|| split(Self::Blanks))
@@ -110,7 +119,14 @@ pub(super) fn unprotect(cell: &str) -> &str {
     cell.strip_prefix(TEXT_MARK).filter(|text| needs_mark(text)).unwrap_or(cell)
 }
 
-/// Whether `text`, after any marks of its own, might be taken for a formula, a number or a date.
+/// Whether `cell` labels a spreadsheet's row of sums or means.
+pub(super) fn is_total(cell: &str) -> bool {
+    let labels = ["total", "totals", "sum", "mean", "average"];
+    labels.iter().any(|label| cell.trim_end_matches(':').eq_ignore_ascii_case(label))
+}
+
+/// Whether `text`, after any marks of its own, might be taken for a formula, a number, a date or a
+/// total.
 fn needs_mark(text: &str) -> bool {
     const MONTHS: [&str; 12] = [
         "january",
@@ -133,5 +149,6 @@ fn needs_mark(text: &str) -> bool {
     text.starts_with(|c: char| "=+-@#".contains(c) || c.is_whitespace())
         || (is_value && text.contains(|c: char| c.is_ascii_digit()))
         || ["true", "false"].iter().any(|word| text.eq_ignore_ascii_case(word))
+        || is_total(text)
         || number::parse(text).is_some()
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{
     at_line,
-    cells::unprotect,
+    cells::{is_total, unprotect},
     heading::{Heading, Role},
     number::{self, DecimalMarks},
 };
@@ -45,6 +45,11 @@ impl Columns {
         headings: &[Heading],
         cells: &[Cow<'_, str>],
     ) -> Result<(), Problem> {
+        if let Some(label) =
+            cells.iter().find(|cell| !cell.is_empty()).filter(|cell| is_total(cell))
+        {
+            return Err(at_line(line, format!("the row `{label}` is not a body; remove it")));
+        }
         for ((values, heading), cell) in self.values.iter_mut().zip(headings).zip(cells) {
             match values {
                 Values::Numbers(numbers) => {
@@ -76,7 +81,9 @@ fn physical(heading: &Heading, cell: &str) -> Result<f64, String> {
         Some(value) if value.is_finite() => "it must be zero or more",
         Some(_) => "it must be a finite number",
         None if cell.is_empty() => return Err(format!("{} is empty; give a number", heading.text)),
-        None => "write a plain number such as 1234.5 or 1.2e3, with any unit in the heading",
+        None => {
+            "write a plain number such as 1234.5 or 1.2e3, with no unit and no separators of thousands"
+        }
     };
     Err(format!("{} is `{}`; {requirement}", heading.text, cell.escape_debug()))
 }

@@ -20,7 +20,8 @@ pub(super) enum Role {
 impl Role {
     /// The role that goes by `name`, whatever its letter case, spaces and punctuation.
     fn named(name: &str) -> Option<Self> {
-        let name = name.to_lowercase().replace(|c: char| " _-.".contains(c), "");
+        let name =
+            name.to_lowercase().replace(|c: char| c.is_whitespace() || "_-.".contains(c), "");
         let component = |words: &[&str]| {
             let is_axis = |axis: &&str| {
                 let word = name.strip_prefix(axis).or_else(|| name.strip_suffix(axis));

@@ -34,6 +34,9 @@ impl Layout {
         let (mut titles, mut commented) = (Vec::new(), None);
         while titles.len() <= MOST_TITLE_LINES && lines.append_to(text)? {
             let line = lines.number;
+            while lines::comment(text).is_none() && Separator::may_leave_a_quote_open(text) {
+                lines.continue_quote(line, text)?;
+            }
             if let Some(comment) = lines::comment(text) {
                 let names = comment.split_once(':').map_or(comment, |(_, names)| names);
                 commented = headings_in(names).map(|(_, headings)| (line, headings)).or(commented);
@@ -145,11 +148,11 @@ impl Layout {
     pub fn take_units(&mut self, cells: &[Cow<'_, str>]) -> bool {
         let is_unit = |(heading, cell): (&Heading, &Cow<'_, str>)| {
             let size = heading.role.dimension().map(|dimension| units::size(cell, dimension));
-            !heading.is_state() || matches!(size, Some(Ok(Some(_))))
+            !heading.is_state() || matches!(size, Some(Ok(_)))
         };
         // A cell such as `3 kg` is a value, unlike `kg` or `1e10 Msun`.
         let has_bare_unit = cells.iter().zip(&self.headings).any(|(cell, heading)| {
-            heading.is_state() && !cell.contains(|c: char| c.is_ascii_digit())
+            heading.is_state() && cell.starts_with(|c: char| c.is_alphabetic() || "([".contains(c))
         });
         let are_units = has_bare_unit && self.headings.iter().zip(cells).all(is_unit);
         if are_units {

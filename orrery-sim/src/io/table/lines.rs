@@ -8,6 +8,12 @@ use std::{
 
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
+use super::at_line;
+use crate::io::Problem;
+
+/// A quote that is still open after this many lines is a stray one.
+const MOST_LINES_IN_A_ROW: u64 = 1000;
+
 pub(super) struct Lines {
     source: BufReader<DecodeReaderBytes<File, Vec<u8>>>,
     /// The text up to a line feed, which is several lines if they end in a bare carriage return.
@@ -42,6 +48,14 @@ impl Lines {
         self.number += u64::from(!line.is_empty());
         Ok(!line.is_empty())
     }
+
+    /// Adds the next line to a row that began at `first_line` and has a quote open.
+    pub fn continue_quote(&mut self, first_line: u64, text: &mut String) -> Result<(), Problem> {
+        if self.number - first_line < MOST_LINES_IN_A_ROW && self.append_to(text)? {
+            return Ok(());
+        }
+        Err(at_line(first_line, "a quote is never closed; close it, or remove it"))
+    }
 }
 
 /// The text of a line that is a comment.
@@ -52,7 +66,7 @@ pub(super) fn comment(line: &str) -> Option<&str> {
     if SPREADSHEET_ERRORS.iter().any(|error| line.starts_with(error)) {
         return None;
     }
-    ["#", "%", "!", "//"]
+    ["#", "%", "!", "//", "```"]
         .into_iter()
         .find_map(|mark| Some(line.strip_prefix(mark)?.trim_start_matches(mark)))
 }

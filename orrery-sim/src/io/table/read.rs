@@ -16,8 +16,6 @@ use crate::{
     memory::ensure_fits,
 };
 
-/// A quote that is still open after this many lines is a stray one.
-const MOST_LINES_IN_A_ROW: u64 = 100;
 const ROWS_BETWEEN_MEMORY_CHECKS: usize = 1 << 20;
 const EPOCH_HEADINGS: [&str; 7] = ["t", "time", "date", "datetime", "epoch", "jd", "jdtdb"];
 
@@ -86,9 +84,7 @@ fn read_rows(
             if let Some(cells) = layout.separator.row(&text, width) {
                 break cells;
             }
-            if lines.number - line == MOST_LINES_IN_A_ROW || !lines.append_to(&mut text)? {
-                return Err(at_line(line, "a quote is never closed; close it, or remove it"));
-            }
+            lines.continue_quote(line, &mut text)?;
         };
         if cells.len() != width {
             let (found, first) = (cells.len(), layout.line);

@@ -60,6 +60,7 @@ pub(in crate::io) fn write(path: &Path, header: &Header, bodies: &Bodies) -> Res
         losses.drop_if(true, &format!("the time ({time})"));
     }
     losses.drop_if(header.cosmological, "the mark of comoving coordinates");
+    losses.change_if(bodies.columns().contains_key(""), "the column with no name is numbered");
     Ok(losses)
 }
 

@@ -1,0 +1,158 @@
+use std::path::Path;
+
+use hdf5::{File, H5Type, types::VarLenUnicode};
+use orrery_sim::{
+    Bodies,
+    Species::{Disc, Gas, Halo},
+    io,
+};
+
+use crate::support::*;
+
+fn put<T: H5Type>(file: &File, group: &str, name: &str, values: &[T]) {
+    let group = file.group(group).or_else(|_| file.create_group(group)).unwrap();
+    if group.attr(name).is_ok() {
+        group.delete_attr(name).unwrap();
+    }
+    group.new_attr_builder().with_data(values).create(name).unwrap();
+}
+
+/// Writes `bodies` as a script might: counts as reals, short arrays, narrow types, compression.
+fn build(path: &Path, bodies: &Bodies, amend: impl FnOnce(&File)) {
+    let file = File::create(path).unwrap();
+    let mut counts = [0.0; 3];
+    for (kind, count) in counts.iter_mut().enumerate() {
+        let of_kind = (0..bodies.len()).filter(|&i| bodies.species()[i].index() == kind);
+        let bodies = bodies.select(&Vec::from_iter(of_kind));
+        *count = bodies.len() as f64;
+        if bodies.is_empty() {
+            continue;
+        }
+        let group = file.create_group(&format!("PartType{kind}")).unwrap();
+        for (name, vectors) in
+            [("Coordinates", bodies.positions()), ("Velocities", bodies.velocities())]
+        {
+            let dataset =
+                group.new_dataset::<f32>().chunk((1, 3)).shuffle().deflate(4).fletcher32();
+            let flat = Vec::from_iter(vectors.iter().flat_map(<[f64; 3]>::from));
+            dataset.shape((bodies.len(), 3)).create(name).unwrap().write_raw(&flat).unwrap();
+        }
+        let ids = group.new_dataset::<i32>().shape(bodies.len()).create("ParticleIDs").unwrap();
+        ids.write_raw(bodies.ids()).unwrap();
+        if kind != Halo.index() {
+            group.new_dataset_builder().with_data(bodies.masses()).create("Masses").unwrap();
+        }
+    }
+    put(&file, "Header", "NumPart_ThisFile", &counts);
+    put(&file, "Header", "MassTable", &[0.0, 0.5]);
+    put(&file, "Header", "Time", &[2]);
+    amend(&file);
+}
+
+fn sample() -> Bodies {
+    bodies_of(&[Gas, Halo, Disc, Disc])
+}
+
+fn read_amended(amend: impl FnOnce(&File)) -> Result<io::Snapshot, io::Error> {
+    let scratch = Scratch::new();
+    build(&scratch.path("input"), &sample(), amend);
+    io::read(scratch.path("input"))
+}
+
+#[test]
+fn a_hand_made_file_is_read_whole_or_in_ranges() {
+    let scratch = Scratch::new();
+    build(&scratch.path("input"), &sample(), |file| put(file, "Header", "Redshift", &[15]));
+    let io::Snapshot { header, bodies, .. } = io::read(scratch.path("input")).unwrap();
+    assert_eq!((bodies, header.time, header.units), (sample(), Some(2.0), None));
+    assert!(
+        header.collisionless && !header.cosmological && !header.periodic && !header.has_softening
+    );
+    assert_ranges_agree(&scratch.path("input"));
+}
+
+#[test]
+fn gadgets_parameters_give_units_g_and_softenings() {
+    let parameters = [
+        ("UnitLength_in_cm", 2e5),
+        ("UnitMass_in_g", 3e3),
+        ("UnitVelocity_in_cm_per_s", 1e5),
+        ("GravityConstantInternal", 1.0),
+        ("SofteningClassOfPartType0", 1.0),
+        ("SofteningClassOfPartType1", 0.0),
+        ("SofteningClassOfPartType2", 1.0),
+        ("SofteningComovingClass0", 0.75),
+        ("SofteningComovingClass1", 0.25),
+    ];
+    let amend = |file: &File| {
+        parameters.iter().for_each(|&(name, value)| put(file, "Parameters", name, &[value]))
+    };
+    let io::Snapshot { header, bodies, .. } = read_amended(amend).unwrap();
+    let (units, scale) = (header.units.unwrap(), header.units.unwrap().scale().unwrap());
+    assert_eq!([scale.length, scale.mass, scale.time, units.g()], [2e3, 3.0, 2.0, 1.0]);
+    assert_eq!(bodies.softenings(), [0.25, 0.75, 0.25, 0.25]);
+}
+
+#[test]
+fn swifts_units_and_flags_are_read() {
+    let snapshot = read_amended(|file| {
+        put(file, "Units", "Unit length in cgs (U_L)", &[100]);
+        put(file, "Units", "Unit mass in cgs (U_M)", &[1000]);
+        put(file, "Units", "Unit time in cgs (U_t)", &[1]);
+        put(file, "Cosmology", "Cosmological run", &[1]);
+        put(
+            file,
+            "Parameters",
+            "InitialConditions:periodic",
+            &["1".parse::<VarLenUnicode>().unwrap()],
+        );
+        file.new_dataset::<f32>().shape(1).create("PartType0/Density").unwrap();
+    });
+    let io::Snapshot { header, notices, .. } = snapshot.unwrap();
+    assert_eq!(header.units, Some(orrery_sim::Units::SI));
+    assert!(header.cosmological && header.periodic);
+    assert_says(&notices, "not read: Density");
+}
+
+#[test]
+fn a_split_snapshot_is_read_whole_and_none_of_its_files_is_overwritten() {
+    let scratch = Scratch::new();
+    let paths = ["snap.0.hdf5", "snap.1.hdf5"].map(|name| scratch.path(name));
+    for (path, indices) in paths.iter().zip([[0, 2], [1, 3]]) {
+        build(path, &sample().select(&indices), |file| {
+            put(file, "Header", "NumFilesPerSnapshot", &[2])
+        });
+    }
+    assert_eq!(io::read(&paths[1]).unwrap().bodies, sample().select(&[0, 2, 1, 3]));
+    assert_ranges_agree(&paths[0]);
+    let options = io::ConvertOptions { overwrite: true, ..Default::default() };
+    assert_refused(io::convert(&paths[0], &paths[1], options), &["replace the input"]);
+}
+
+#[test]
+fn a_header_that_disagrees_with_the_groups_is_refused() {
+    let counts =
+        |counts: [f64; 3]| read_amended(|file| put(file, "Header", "NumPart_ThisFile", &counts));
+    assert_refused(counts([1.0, 1e15, 2.0]), &["/PartType1/Coordinates", "promises"]);
+    assert_refused(counts([1.0, 1.0, 0.0]), &["/PartType2/Coordinates", "promises"]);
+    let without = |name| read_amended(|file| file.unlink(name).unwrap());
+    assert_refused(without("PartType0"), &["/PartType0 is missing"]);
+    assert_refused(without("PartType2/Masses"), &["/PartType2/Masses is missing"]);
+    assert_refused(without("Header"), &["not a snapshot"]);
+}
+
+#[test]
+fn a_count_beyond_memory_is_refused() {
+    const COUNT: usize = 1 << 46;
+    let scratch = Scratch::new();
+    build(&scratch.path("input"), &Bodies::default(), |file| {
+        put(file, "Header", "NumPart_ThisFile", &[0, COUNT]);
+        for name in ["PartType1/Coordinates", "PartType1/Velocities"] {
+            let dataset =
+                file.new_dataset::<f32>().chunk((1, 3)).shape((COUNT, 3)).create(name).unwrap();
+            dataset.write_slice(&[1.0, 2.0, 3.0], (0, ..)).unwrap();
+        }
+    });
+    assert_refused(io::read(scratch.path("input")), &["70368744177664 bodies need", "memory"]);
+    assert_eq!(io::read_range(scratch.path("input"), 0..1).unwrap().bodies.at(0).position.z, 3.0);
+}

@@ -1,0 +1,14 @@
+//! Snapshots in files.
+
+mod files;
+mod gadget;
+#[cfg(feature = "hdf5")]
+mod hdf5_foreign;
+#[cfg(feature = "hdf5")]
+mod hdf5_own;
+#[cfg(feature = "hdf5")]
+mod real_files;
+mod round_trips;
+mod support;
+mod tables;
+mod tipsy;
