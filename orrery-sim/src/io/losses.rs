@@ -26,6 +26,10 @@ impl Losses {
     pub fn of_fixed_records(header: &Header, bodies: &Bodies) -> Self {
         let mut losses = Self::outside_hdf5(header);
         losses.drop_if(bodies.groups().iter().any(|&group| group != 0), "the groups");
+        losses.change_if(
+            !header.collisionless && bodies.softenings().contains(&0.0),
+            "the format cannot mark point masses; to run this file with them, set gravity.softening=0",
+        );
         losses.dropped.extend(bodies.columns().keys().map(|name| format!("the column `{name}`")));
         losses
     }

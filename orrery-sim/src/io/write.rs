@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Error, Format, Header, error::InFile, gadget, losses::Losses, table, tipsy};
+use super::{Error, Format, Header, error::InFile, gadget, table, tipsy};
 use crate::Bodies;
 
 /// Writes `bodies` to `path`, whole or not at all, replacing any file there.
@@ -21,7 +21,7 @@ pub fn write(
     let header = &Header { has_softening: header.has_softening || softened, ..header.clone() };
     let losses = match format {
         #[cfg(feature = "hdf5")]
-        Format::Hdf5 => super::hdf5::write(path, header, bodies).map(|()| Losses::default()),
+        Format::Hdf5 => super::hdf5::write(path, header, bodies).map(|()| Default::default()),
         #[cfg(not(feature = "hdf5"))]
         Format::Hdf5 => Err(Error::new(path, super::Problem::NeedsHdf5)),
         Format::Gadget => gadget::write(path, header, bodies),

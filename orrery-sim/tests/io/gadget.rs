@@ -202,16 +202,15 @@ fn bad_values_name_the_body() {
 fn writing_says_what_it_loses() {
     let scratch = Scratch::new();
     let path = scratch.path("out.gadget");
-    assert_eq!(
-        io::write(&path, &io::Header::default(), &bodies_of(&[Halo, Disc])).unwrap(),
-        [""; 0]
-    );
+    let mut header = io::Header::default();
+    header.collisionless = true;
+    assert_eq!(io::write(&path, &header, &bodies_of(&[Halo, Disc])).unwrap(), [""; 0]);
 
     let mut bodies = bodies_of(&[Disc, Halo, Disc]);
     bodies.masses_mut()[0] = 0.1;
     bodies.ids_mut()[1] = u64::MAX;
     let losses = io::write(&path, &io::Header::new(2.0, Units::GALACTIC), &bodies).unwrap();
-    for words in ["units (galactic)", "softening", "single precision", "sorted"] {
+    for words in ["units (galactic)", "softening", "single precision", "sorted", "point masses"] {
         assert_says(&losses, words);
     }
     bodies.masses_mut()[0] = f64::from(0.1f32);

@@ -16,7 +16,15 @@ use super::{Problem, parts::Part};
 
 impl From<hdf5::Error> for Problem {
     fn from(error: hdf5::Error) -> Self {
-        Self::Hdf5(error.to_string())
+        // The library buries the system's reason, such as a full disk, in lines of its own state.
+        let message = error.to_string();
+        let code = message
+            .split_once("errno = ")
+            .and_then(|(_, rest)| rest.split(',').next()?.parse().ok());
+        match code {
+            Some(code) if cfg!(unix) => std::io::Error::from_raw_os_error(code).into(),
+            _ => Self::Hdf5(message),
+        }
     }
 }
 

@@ -59,6 +59,10 @@ pub(in crate::io) fn write(path: &Path, header: &Header, bodies: &Bodies) -> Res
     if let Some(time) = header.time.filter(|&time| time != 0.0) {
         losses.drop_if(true, &format!("the time ({time})"));
     }
+    losses.drop_if(
+        header.collisionless && !header.has_softening,
+        "the mark that the bodies need softening",
+    );
     losses.drop_if(header.cosmological, "the mark of comoving coordinates");
     losses.change_if(bodies.columns().contains_key(""), "the column with no name is numbered");
     Ok(losses)

@@ -1,0 +1,188 @@
+"""pynbody and yt open Orrery's files and find the right values in them.
+
+ORRERY_BIN is the path of the `orrery` binary.
+"""
+
+import os
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pynbody
+import pytest
+import yt
+from numpy.testing import assert_allclose, assert_array_equal
+
+# In SI, from the IAU's definitions, DE440 and CODATA 2018.
+AU = 149_597_870_700.0
+PARSEC = 3.085_677_581_491_367e16
+YEAR = 365.25 * 86_400.0
+SUN = 1.327_124_400_41e20 / 6.674_30e-11
+
+
+class System(NamedTuple):
+    """A system of units: how a scene names it, and its units in SI."""
+
+    setting: str
+    length: float
+    mass: float
+    time: float
+
+
+SYSTEMS = {
+    "galactic": System("galactic", 1e3 * PARSEC, 1e10 * SUN, PARSEC),
+    "cluster": System("cluster", PARSEC, SUN, 1e6 * YEAR),
+    "solar": System("solar", AU, SUN, YEAR),
+    "si": System("si", 1.0, 1.0, 1.0),
+    "custom": System('{ length = "au", mass = "kg", time = "day" }', AU, 1.0, 86_400.0),
+}
+
+# pynbody rounds its own units, such as the year and the parsec, to about this.
+PYNBODY_PRECISION = 1e-7
+END = 0.25
+SPECIES = ["stars", "halo", "gas", "disc", "bulge", "black_hole"]
+
+
+class State(NamedTuple):
+    """Bodies in the order of their ids."""
+
+    masses: np.ndarray
+    positions: np.ndarray
+    velocities: np.ndarray
+
+
+def orrery(*arguments):
+    subprocess.run([os.environ["ORRERY_BIN"], *map(str, arguments)], check=True)
+
+
+def light_bodies(count=60):
+    """Bodies so light in every system that they move in straight lines."""
+    random = np.random.default_rng(1)
+    return State(
+        random.uniform(1e-22, 2e-22, count),
+        random.uniform(-50, 50, (count, 3)),
+        random.uniform(-2, 2, (count, 3)),
+    )
+
+
+def write_table(path, state, species):
+    rows = np.column_stack(state).tolist()
+    lines = [
+        ",".join([*map(repr, row), species[i % len(species)]])
+        for i, row in enumerate(rows)
+    ]
+    path.write_text("\n".join(["mass,x,y,z,vx,vy,vz,species", *lines, ""]))
+    return path
+
+
+def last_snapshot(folder, state, units):
+    """Runs the bodies to the time END."""
+    table = write_table(folder / "bodies.csv", state, SPECIES)
+    settings = [
+        f"units={units}",
+        f"time.end={END}",
+        f"time.step={END}",
+        f"output.every={END}",
+    ]
+    orrery(
+        "run",
+        table,
+        "--out",
+        folder / "run",
+        *(f"--set={setting}" for setting in settings),
+    )
+    return folder / "run" / "snapshot_0001.hdf5"
+
+
+def expected_in_si(state, system):
+    return State(
+        state.masses * system.mass,
+        (state.positions + END * state.velocities) * system.length,
+        state.velocities * (system.length / system.time),
+    )
+
+
+def with_pynbody(path: Path):
+    snapshot = pynbody.load(str(path))
+    order = np.argsort(snapshot["iord"])
+    arrays = [("mass", "kg"), ("pos", "m"), ("vel", "m s^-1")]
+    state = State(
+        *(np.asarray(snapshot[name].in_units(unit))[order] for name, unit in arrays)
+    )
+    return state, float(snapshot.properties["time"].in_units("s"))
+
+
+def with_yt(path: Path):
+    snapshot = yt.load(str(path))
+    data = snapshot.all_data()
+    order = np.argsort(data["all", "particle_index"].d)
+    arrays = [
+        ("particle_mass", "kg"),
+        ("particle_position", "m"),
+        ("particle_velocity", "m/s"),
+    ]
+    state = State(*(data["all", name].to_value(unit)[order] for name, unit in arrays))
+    return state, float(snapshot.current_time.to_value("s"))
+
+
+READERS = pytest.mark.parametrize(
+    ("read", "precision"), [(with_pynbody, PYNBODY_PRECISION), (with_yt, 1e-12)]
+)
+
+
+def assert_same_state(found, expected, precision):
+    for ours, theirs in zip(expected, found, strict=True):
+        assert_allclose(theirs, ours, rtol=0, atol=precision * np.abs(ours).max())
+
+
+@READERS
+@pytest.mark.parametrize("system", SYSTEMS.values(), ids=SYSTEMS)
+def test_physical_values_in_every_system(tmp_path, system, read, precision):
+    state = light_bodies()
+    found, time = read(last_snapshot(tmp_path, state, system.setting))
+    assert_same_state(found, expected_in_si(state, system), precision)
+    assert time == pytest.approx(END * system.time, rel=precision)
+
+
+@READERS
+@pytest.mark.parametrize("count", [1, 12])
+def test_a_single_body_and_a_planar_system(tmp_path, count, read, precision):
+    state = light_bodies(count)
+    state.positions[:, 2] = state.velocities[:, 2] = 0
+    found, _ = read(last_snapshot(tmp_path, state, "solar"))
+    assert_same_state(found, expected_in_si(state, SYSTEMS["solar"]), precision)
+
+
+def test_nbody_units_open_with_the_stored_numbers(tmp_path):
+    state = light_bodies()
+    path = str(last_snapshot(tmp_path, state, "nbody"))
+    assert_array_equal(np.sort(pynbody.load(path)["mass"]), np.sort(state.masses))
+    snapshot = yt.load(path)
+    masses = snapshot.all_data()["all", "particle_mass"].to_value("code_mass")
+    assert_allclose(np.sort(masses), np.sort(state.masses), rtol=1e-12)
+    assert snapshot.current_time.to_value("code_time") == pytest.approx(END, rel=1e-12)
+
+
+@pytest.mark.parametrize("extension", ["gadget", "tipsy"])
+def test_binary_formats_hold_the_numbers_in_single_precision(tmp_path, extension):
+    state = light_bodies()
+    path = tmp_path / f"bodies.{extension}"
+    orrery(
+        "convert", write_table(tmp_path / "bodies.csv", state, ["halo", "stars"]), path
+    )
+    expected = np.column_stack(state).astype(np.float32)
+    expected = expected[np.argsort(expected[:, 0])]
+
+    snapshot = pynbody.load(str(path))
+    assert (len(snapshot.dm), len(snapshot.star)) == (30, 30)
+    by_pynbody = np.column_stack([snapshot[name] for name in ["mass", "pos", "vel"]])
+    data = yt.load(str(path), bounding_box=[[-100, 100]] * 3).all_data()
+    arrays = [
+        ("Mass", "code_mass"),
+        ("Coordinates", "code_length"),
+        ("Velocities", "code_velocity"),
+    ]
+    by_yt = np.column_stack([data["all", name].to_value(unit) for name, unit in arrays])
+    for found in [by_pynbody, by_yt]:
+        assert_allclose(found[np.argsort(found[:, 0])], expected, rtol=1e-12)
