@@ -1,8 +1,16 @@
 //! N-body physics: gravity, integrators, models, and the files that hold their results.
 
-pub mod models;
-
+pub mod diagnostics;
+pub mod force;
+pub mod gravity;
+pub mod integrate;
 pub mod io;
 pub mod memory;
+pub mod models;
+mod simulation;
 
+pub use diagnostics::Diagnostics;
+pub use force::{Field, Force, Targets};
+pub use integrate::IntegratorKind;
 pub use orrery_core::*;
+pub use simulation::{Checkpoint, Settings, Simulation, SimulationError, Step};

@@ -56,6 +56,11 @@ impl<'a, T: Component> Vec3SpanMut<'a, T> {
         }
     }
 
+    /// Replaces every vector. Like a slice, panics if `source` is of another length.
+    pub fn copy_from(self, source: Vec3Span<'_, T>) {
+        self.0.into_iter().zip(source.0).for_each(|(to, from)| to.copy_from_slice(from));
+    }
+
     /// The vectors before `middle`, and the rest. Like a slice, panics if that is out of bounds.
     pub fn split_at(self, middle: usize) -> (Self, Self) {
         let [x, y, z] = self.0.map(|axis| axis.split_at_mut(middle));

@@ -1,0 +1,97 @@
+//! The quantities that a run should conserve, and how well it does.
+
+use orrery_core::{Bodies, Vector3};
+use serde::{Deserialize, Serialize};
+
+use crate::gravity::ForceErrors;
+
+/// The state of a simulation's books at one time: a row of `diagnostics.csv`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Diagnostics {
+    /// The time.
+    pub time: f64,
+    /// The steps taken so far.
+    pub steps: u64,
+    /// The kinetic energy.
+    pub kinetic_energy: f64,
+    /// The potential energy, with softening.
+    pub potential_energy: f64,
+    /// Their sum.
+    pub total_energy: f64,
+    /// The size of the change of the total energy, over the larger of |E| and the kinetic energy at
+    /// the start.
+    pub energy_error: f64,
+    /// The momentum along x.
+    pub momentum_x: f64,
+    /// The momentum along y.
+    pub momentum_y: f64,
+    /// The momentum along z.
+    pub momentum_z: f64,
+    /// The angular momentum about the x axis.
+    pub angular_momentum_x: f64,
+    /// The angular momentum about the y axis.
+    pub angular_momentum_y: f64,
+    /// The angular momentum about the z axis.
+    pub angular_momentum_z: f64,
+    /// The kinetic energy about the centre of mass over the size of the potential energy: 1/2 in
+    /// equilibrium, and 0 where there is no potential energy.
+    pub virial_ratio: f64,
+    /// The median relative force error on a sample of the bodies.
+    pub force_error_median: f64,
+    /// The 99th percentile of that error.
+    pub force_error_p99: f64,
+}
+
+/// The sums over bodies that [`Diagnostics`] are made from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Totals {
+    mass: f64,
+    kinetic: f64,
+    potential: f64,
+    momentum: [f64; 3],
+    angular_momentum: [f64; 3],
+}
+
+impl Totals {
+    pub fn of(bodies: &Bodies, potentials: &[f64]) -> Self {
+        let (mut momentum, mut angular_momentum) = (Vector3::zeros(), Vector3::zeros());
+        let mut totals = Self::default();
+        for (body, potential) in bodies.iter().zip(potentials) {
+            totals.mass += body.mass;
+            totals.kinetic += 0.5 * body.mass * body.velocity.norm_squared();
+            totals.potential += 0.5 * body.mass * potential;
+            momentum += body.mass * body.velocity;
+            angular_momentum += body.mass * body.position.cross(&body.velocity);
+        }
+        Self { momentum: momentum.into(), angular_momentum: angular_momentum.into(), ..totals }
+    }
+
+    fn energy(&self) -> f64 {
+        self.kinetic + self.potential
+    }
+
+    pub fn report(&self, start: &Self, time: f64, steps: u64, errors: ForceErrors) -> Diagnostics {
+        let ratio = |above: f64, below: f64| if below > 0.0 { above / below } else { 0.0 };
+        let bulk = 0.5 * ratio(Vector3::from(self.momentum).norm_squared(), self.mass);
+        let energy_scale = start.energy().abs().max(start.kinetic);
+        let [momentum_x, momentum_y, momentum_z] = self.momentum;
+        let [angular_momentum_x, angular_momentum_y, angular_momentum_z] = self.angular_momentum;
+        Diagnostics {
+            time,
+            steps,
+            kinetic_energy: self.kinetic,
+            potential_energy: self.potential,
+            total_energy: self.energy(),
+            energy_error: ratio((self.energy() - start.energy()).abs(), energy_scale),
+            momentum_x,
+            momentum_y,
+            momentum_z,
+            angular_momentum_x,
+            angular_momentum_y,
+            angular_momentum_z,
+            virial_ratio: ratio((self.kinetic - bulk).max(0.0), -self.potential),
+            force_error_median: errors.median,
+            force_error_p99: errors.p99,
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! The choice of method and precision, made from the bodies and never from a timing.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::{GravitySettings, Method, survey::Survey};
+
+/// The tightest tolerance that sums in `f32` can meet where forces cancel.
+const TIGHTEST_F32_TOLERANCE: f64 = 1e-4;
+
+/// The width of the numbers that pair forces and expansions are computed in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Precision {
+    /// `f32`, about a nearby origin.
+    Single,
+    /// `f64`.
+    Double,
+}
+
+/// How the forces on some bodies are computed: [`GravitySettings`] with every choice made.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Plan {
+    /// [`Method::Direct`] or [`Method::Fmm`].
+    pub method: Method,
+    /// The tolerance; `None` for the exact sum.
+    pub tolerance: Option<f64>,
+    /// The precision.
+    pub precision: Precision,
+}
+
+impl Plan {
+    pub(super) fn new(settings: &GravitySettings, survey: &Survey, targets: usize) -> Self {
+        let wants_exact = survey.has_point_masses && settings.method != Method::Fmm;
+        let default = if wants_exact { 0.0 } else { GravitySettings::DEFAULT_TOLERANCE };
+        let tolerance = settings.tolerance.unwrap_or(default);
+        let single = tolerance >= TIGHTEST_F32_TOLERANCE && survey.masses_fit_f32();
+        let precision = if single { Precision::Single } else { Precision::Double };
+        let _ = targets;
+        Self {
+            method: Method::Direct,
+            tolerance: (tolerance > 0.0).then_some(tolerance),
+            precision,
+        }
+    }
+}
+
+impl fmt::Display for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let method =
+            if self.method == Method::Fmm { "fast multipole method" } else { "direct sum" };
+        match self.tolerance {
+            Some(tolerance) => write!(f, "{method} at a tolerance of {tolerance:e}"),
+            None => write!(f, "exact {method}"),
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! How long a step a body may take.
+
+use orrery_core::{Bodies, Vector3};
+use serde::{Deserialize, Serialize};
+
+use super::IntegrationError;
+
+/// The share of its time scale that a point mass may step, as a fraction of a softened body's share.
+/// Point masses stand for single objects, whose orbits matter one by one.
+const POINT_MASS_CAUTION: f64 = 0.03;
+
+/// How steps are chosen.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StepRule {
+    /// Every step has this length.
+    Fixed(f64),
+    /// Steps follow the accelerations, with this accuracy.
+    Adaptive(f64),
+}
+
+/// What is known of a body when its step is chosen.
+pub(super) struct Motion {
+    pub softening: f64,
+    /// Relative to the centre of mass.
+    pub velocity: Vector3<f64>,
+    pub acceleration: Vector3<f64>,
+    /// The mean rate of change of the acceleration over the last step.
+    pub jerk: Vector3<f64>,
+    pub potential: f64,
+}
+
+impl StepRule {
+    /// The accuracy of adaptive steps, unless another is given.
+    pub const DEFAULT_ACCURACY: f64 = 0.025;
+
+    /// A fixed `step` if there is one, and adaptive steps of this `accuracy` otherwise.
+    pub fn new(step: Option<f64>, accuracy: Option<f64>) -> Result<Self, IntegrationError> {
+        let positive = |name, value: f64| match value > 0.0 && value.is_finite() {
+            true => Ok(value),
+            false => Err(IntegrationError::NotPositive { name, value }),
+        };
+        match (step, accuracy) {
+            (Some(_), Some(_)) => Err(IntegrationError::StepAndAccuracy),
+            (Some(step), None) => positive("step", step).map(Self::Fixed),
+            (None, accuracy) => {
+                positive("accuracy", accuracy.unwrap_or(Self::DEFAULT_ACCURACY)).map(Self::Adaptive)
+            }
+        }
+    }
+
+    /// Whether all the `bodies` take the shortest step that any needs. Point masses do, which
+    /// conserves their momenta to rounding.
+    pub fn is_shared(bodies: &Bodies) -> bool {
+        bodies.softenings().iter().all(|&softening| softening == 0.0)
+    }
+}
+
+impl Motion {
+    /// The longest step of this `accuracy`; infinite for a body that feels no force.
+    pub fn longest_step(&self, accuracy: f64) -> f64 {
+        let (acceleration, depth) = (self.acceleration.norm(), self.potential.abs());
+        // Both are the inverse of the angular speed on a circular Kepler orbit. The second also sees
+        // an encounter coming, and holds where the acceleration passes through zero.
+        let turning = depth.sqrt() / acceleration;
+        let changing = (depth.sqrt() / self.jerk.norm()).sqrt();
+        // The time to cover the distance to what attracts it, which limits a fast body from afar.
+        let passing = depth / (acceleration * self.velocity.norm());
+        // `min` passes over the NaN that 0 / 0 gives.
+        let orbit = f64::INFINITY.min(turning).min(changing);
+        let limit = match self.softening > 0.0 {
+            true => orbit.min((2.0 * self.softening / acceleration).sqrt()),
+            false => orbit * POINT_MASS_CAUTION,
+        };
+        accuracy.sqrt() * limit.min(passing)
+    }
+}
