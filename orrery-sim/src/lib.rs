@@ -7,6 +7,9 @@ pub mod integrate;
 pub mod io;
 pub mod memory;
 pub mod models;
+#[cfg(feature = "hdf5")]
+pub mod run;
+pub mod scene;
 mod simulation;
 
 pub use diagnostics::Diagnostics;

@@ -7,7 +7,10 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use super::{softening, speed};
-use crate::{Bodies, BodiesError, Species, Units, Vector3};
+use crate::{
+    Bodies, BodiesError, Species, Units, Vector3,
+    memory::{NotEnoughMemory, ensure_fits},
+};
 
 /// The shape of a sphere, in units that make G, its whole mass and its scale radius 1.
 pub trait Profile: Sync {
@@ -38,6 +41,9 @@ pub enum ModelError {
     /// The parameters give bodies that cannot be used.
     #[error(transparent)]
     Bodies(#[from] BodiesError),
+    /// The bodies do not fit in memory.
+    #[error(transparent)]
+    Memory(#[from] NotEnoughMemory),
 }
 
 /// A sphere of equal bodies: a [`Plummer`](super::Plummer) or a [`Hernquist`](super::Hernquist).
@@ -123,6 +129,7 @@ impl<P: Profile> Sphere<P> {
     /// Draws the bodies. Each depends only on the sphere, `seed` and its own place in the list.
     pub fn sample(&self, units: &Units, seed: u64) -> Result<Bodies, ModelError> {
         self.check()?;
+        ensure_fits(self.count, Bodies::BYTES_EACH)?;
         let mut bodies = Bodies::zeros(self.count);
         bodies.masses_mut().fill(self.mass / self.count as f64);
         bodies.softenings_mut().fill(self.softening_length());

@@ -1,3 +1,26 @@
 //! Models, scenes, runs and the `orrery` command.
 
+#[cfg(all(unix, feature = "cli"))]
+mod bad_input;
+#[cfg(all(unix, feature = "cli"))]
+mod commands;
 mod models;
+#[cfg(feature = "hdf5")]
+mod outputs;
+#[cfg(feature = "hdf5")]
+mod resuming;
+mod scenes;
+#[cfg(all(unix, feature = "cli"))]
+mod shell;
+#[cfg(feature = "hdf5")]
+mod support;
+
+/// Settings for property tests that are quick, and the same every time.
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        cases,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

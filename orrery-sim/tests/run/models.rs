@@ -131,11 +131,7 @@ fn a_parameter_out_of_range_is_named() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::with_cases(64)
-    })]
+    #![proptest_config(crate::seeded(64))]
 
     #[test]
     fn a_sphere_of_any_count_is_where_it_was_put(count in 1..200_usize, seed: u64) {

@@ -1,0 +1,96 @@
+//! What can be typed.
+
+use std::{num::NonZero, path::PathBuf};
+
+use clap::{Args, Parser, Subcommand};
+
+/// Gravitational N-body simulations, from a scene or anyone's snapshot.
+#[derive(Debug, Parser)]
+#[command(name = "orrery", version, after_help = "To begin: orrery run plummer --out cluster")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// The number of threads [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    pub threads: Option<u16>,
+    /// Print the result as one JSON object
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// List the built-in scenes, or print one as commented TOML
+    Scenes {
+        /// The scene to print
+        name: Option<String>,
+    },
+    /// Simulate a scene, and write snapshots and diagnostics to a folder
+    Run {
+        /// A built-in scene's name, a TOML file or a snapshot file
+        scene: PathBuf,
+        /// The folder to write
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+        /// Replace the run that the folder holds
+        #[arg(long)]
+        force: bool,
+        #[command(flatten)]
+        settings: Settings,
+    },
+    /// Go on with a run after any stop; --set time.end=TIME extends it
+    Resume {
+        /// The run's folder
+        dir: PathBuf,
+        #[command(flatten)]
+        settings: Settings,
+    },
+    /// Say what a snapshot or a run holds
+    Info {
+        /// A snapshot file or a run's folder
+        path: PathBuf,
+    },
+    /// Write a snapshot in another format; --set units=NAME states or changes its units
+    Convert {
+        /// The snapshot to read
+        #[arg(value_name = "IN")]
+        input: PathBuf,
+        /// The file to write: .hdf5, .csv, .gadget or .tipsy
+        #[arg(value_name = "OUT")]
+        output: PathBuf,
+        /// Replace OUT if it exists
+        #[arg(long)]
+        force: bool,
+        #[command(flatten)]
+        settings: Settings,
+    },
+    /// Evaluate the forces once, timed and checked against a direct sum
+    Forces {
+        /// A snapshot file, a TOML file or a built-in scene's name
+        file: PathBuf,
+        /// Write id,ax,ay,az,potential, in the input's order
+        #[arg(long, value_name = "F.csv")]
+        out: Option<PathBuf>,
+        /// Report the best time of K evaluations
+        #[arg(long, value_name = "K", default_value = "1")]
+        repeat: NonZero<u32>,
+        /// Replace a file that is not an earlier table of forces
+        #[arg(long, requires = "out")]
+        force: bool,
+        #[command(flatten)]
+        settings: Settings,
+    },
+}
+
+#[derive(Debug, Args)]
+pub struct Settings {
+    /// Change a key of the scene, as in time.end=3 or "gravity.softening=400 pc"
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+}
+
+impl Settings {
+    pub fn list(&self) -> Vec<&str> {
+        self.set.iter().map(String::as_str).collect()
+    }
+}

@@ -1,0 +1,98 @@
+//! Each command, as a call to the library.
+
+use std::{
+    collections::BTreeMap,
+    error::Error,
+    fmt::Display,
+    io::{ErrorKind, Write, stdout},
+    path::Path,
+    process::ExitCode,
+};
+
+use orrery_sim::{
+    io::{self, ConvertOptions, Summary},
+    run::{Existing, Forces, Run},
+    scene::{BuiltIn, Scene},
+};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::{
+    arguments::{Arguments, Command, Settings},
+    terminal::{self, INTERRUPTED, Monitor},
+};
+
+type Exit = Result<ExitCode, Box<dyn Error>>;
+
+pub fn execute(Arguments { command, threads, json }: Arguments) -> Exit {
+    if let Some(threads) = threads {
+        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
+    }
+    let existing = |force| if force { Existing::Replace } else { Existing::Refuse };
+    match command {
+        Command::Scenes { name: None } => {
+            let scenes = BTreeMap::from_iter(BuiltIn::ALL.iter().map(|s| (s.name, s.summary())));
+            let lines =
+                Vec::from_iter(scenes.iter().map(|(name, about)| format!("{name:<12}{about}")));
+            report(json, &scenes, lines.join("\n"))
+        }
+        Command::Scenes { name: Some(name) } => {
+            let BuiltIn { name, text } = BuiltIn::named(&name)?;
+            report(json, &json!({ "name": name, "toml": text }), text.trim_end())
+        }
+        Command::Run { scene, out, force, settings } => {
+            let scene = Scene::open(scene, &settings.list())?;
+            complete(Run::create(scene, &out, existing(force))?, &out, json)
+        }
+        Command::Resume { dir, settings } => {
+            complete(Run::resume(&dir, &settings.list())?, &dir, json)
+        }
+        Command::Info { path } => {
+            let summary = Summary::of(path)?;
+            terminal::notify(&summary.notices);
+            report(json, &summary, &summary)
+        }
+        Command::Convert { input, output, force, settings } => {
+            convert(&input, &output, force, &settings, json)
+        }
+        Command::Forces { file, out, repeat, force, settings } => {
+            let scene = Scene::open(file, &settings.list())?;
+            let out = out.as_deref().map(|path| (path, existing(force)));
+            let forces = Forces::measure(scene, repeat, out)?;
+            terminal::notify(&forces.notices);
+            report(json, &forces, &forces)
+        }
+    }
+}
+
+fn complete(run: Run, dir: &Path, json: bool) -> Exit {
+    let outcome = run.complete(&mut Monitor::new()?)?;
+    report(json, &outcome, format_args!("{}: {outcome}", dir.display()))?;
+    if outcome.finished {
+        return Ok(ExitCode::SUCCESS);
+    }
+    terminal::tell("stopped at a checkpoint; `orrery resume` on the folder goes on from there");
+    Ok(INTERRUPTED.into())
+}
+
+fn convert(input: &Path, output: &Path, overwrite: bool, settings: &Settings, json: bool) -> Exit {
+    let mut rest = Scene::with_settings(Default::default(), &settings.list())?;
+    let units = rest.units.take();
+    if rest != Scene::default() {
+        return Err("`convert` takes no setting but `units`; remove the others".into());
+    }
+    let notices = io::convert(input, output, ConvertOptions { overwrite, units })?;
+    terminal::notify(&notices);
+    let text = format_args!("wrote {}", output.display());
+    report(json, &json!({ "output": output.to_string_lossy(), "notices": notices }), text)
+}
+
+/// Prints a command's result, for a script or for a person.
+fn report(json: bool, object: &impl Serialize, text: impl Display) -> Exit {
+    let text = if json { serde_json::to_string(object)? } else { text.to_string() };
+    match writeln!(stdout(), "{text}") {
+        // A reader such as `head` may leave early.
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(ExitCode::SUCCESS),
+    }
+}

@@ -1,0 +1,205 @@
+//! Taking a run from one output to the next.
+
+use std::{
+    fmt,
+    fs::File,
+    io::Write,
+    ops::ControlFlow,
+    time::{Duration, Instant},
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Observer, Progress, RunError,
+    checkpoint::{self, Saved},
+    error::in_file,
+    folder::Lock,
+    schedule::{Event, Schedule},
+};
+use crate::{
+    Quantity, Simulation,
+    io::{self, Header, RunFolder},
+    scene::Scene,
+};
+
+/// The energy error at the end above which a run is called out.
+const SUSPECT_ENERGY_ERROR: f64 = 1e-2;
+
+/// A simulation with a folder that it alone writes. It is [created](Self::create) or
+/// [resumed](Self::resume), and then [completed](Self::complete).
+pub struct Run {
+    pub(super) simulation: Simulation,
+    pub(super) scene: Scene,
+    /// The scene as TOML.
+    pub(super) text: String,
+    pub(super) schedule: Schedule,
+    pub(super) record: Record,
+    pub(super) notices: Vec<String>,
+    pub(super) folder: RunFolder,
+    pub(super) _lock: Lock,
+}
+
+/// What a run has written. Being part of each checkpoint, it lets a resumed run write on from there.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Record {
+    pub last_event: Option<f64>,
+    pub snapshots: usize,
+    /// The text of `diagnostics.csv`.
+    pub diagnostics: String,
+    pub energy_error: f64,
+}
+
+/// Where a run got to.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// Whether it reached `time.end`. If not, its observer stopped it, and it can be resumed.
+    pub finished: bool,
+    /// The number of bodies.
+    pub count: usize,
+    /// The time reached.
+    pub time: f64,
+    /// The steps taken since the start.
+    pub steps: u64,
+    /// The wall-clock seconds spent integrating since the run was created or resumed.
+    pub seconds: f64,
+    /// The energy error in the last row of diagnostics.
+    pub energy_error: f64,
+    /// The number of snapshots written since the start.
+    pub snapshots: usize,
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { count, steps, seconds, energy_error, snapshots, .. } = self;
+        write!(f, "{count} bodies at t = {} after {steps} steps; ", Quantity::from(self.time))?;
+        write!(f, "{seconds:.1} s, energy error {energy_error:.1e}, {snapshots} snapshots")
+    }
+}
+
+impl Run {
+    /// Runs to `time.end`, or until `observer` says to stop. Either way it ends with a checkpoint.
+    pub fn complete(mut self, observer: &mut impl Observer) -> Result<Outcome, RunError> {
+        self.notices.iter().for_each(|notice| observer.notice(notice));
+        observer.notice(&self.simulation.describe());
+
+        let mut integrating = Duration::ZERO;
+        let mut saved_at = Instant::now();
+        let mut stopped = false;
+        while let Some(event) = self.schedule.after(self.record.last_event).filter(|_| !stopped) {
+            let began = Instant::now();
+            stopped = self.advance(event.time, saved_at, observer)?.is_break();
+            integrating += began.elapsed();
+            if self.simulation.time() == event.time {
+                self.write(event)?;
+            }
+            let (time, steps) = (self.simulation.time(), self.simulation.steps());
+            stopped |= observer.progress(&self.progress(time, steps)).is_break();
+            let is_due = saved_at.elapsed() >= self.schedule.checkpoint_interval;
+            if stopped || is_due || self.is_finished() {
+                self.save_checkpoint()?;
+                saved_at = Instant::now();
+            }
+        }
+
+        let energy_error = self.record.energy_error;
+        if self.is_finished() && energy_error.abs() > SUSPECT_ENERGY_ERROR {
+            let cause = self.likely_cause();
+            observer.notice(&format!(
+                "the energy error is {energy_error:.1e}, too large to trust this run; {cause}"
+            ));
+        }
+        Ok(Outcome {
+            finished: self.is_finished(),
+            count: self.simulation.bodies().len(),
+            time: self.simulation.time(),
+            steps: self.simulation.steps(),
+            seconds: integrating.as_secs_f64(),
+            energy_error,
+            snapshots: self.record.snapshots,
+        })
+    }
+
+    fn is_finished(&self) -> bool {
+        self.record.last_event == Some(self.schedule.end())
+    }
+
+    fn progress(&self, time: f64, steps: u64) -> Progress {
+        let fraction = self.schedule.fraction(time);
+        Progress { time, fraction, steps, energy_error: self.record.energy_error }
+    }
+
+    /// Advances to `time`, or less far if a checkpoint falls due or the observer says to stop.
+    /// Returns the observer's word.
+    fn advance(
+        &mut self,
+        time: f64,
+        saved_at: Instant,
+        observer: &mut impl Observer,
+    ) -> Result<ControlFlow<()>, RunError> {
+        // For a few bodies, a look at the clock would cost as much as the step.
+        let count = self.simulation.bodies().len();
+        let stride = (4096 / count / count).max(1) as u64;
+        let (schedule, energy_error) = (&self.schedule, self.record.energy_error);
+        let mut word = ControlFlow::Continue(());
+        self.simulation.advance_watching(time, |step| {
+            let (time, steps) = (step.time(), step.number());
+            if steps % stride != 0 {
+                return ControlFlow::Continue(());
+            }
+            let fraction = schedule.fraction(time);
+            word = observer.progress(&Progress { time, fraction, steps, energy_error });
+            if saved_at.elapsed() >= schedule.checkpoint_interval {
+                ControlFlow::Break(())
+            } else {
+                word
+            }
+        })?;
+        Ok(word)
+    }
+
+    fn write(&mut self, event: Event) -> Result<(), RunError> {
+        if event.snapshot {
+            let header = Header::new(event.time, *self.simulation.units()).with_scene(&self.text);
+            let path = self.folder.snapshot_path(self.record.snapshots);
+            io::write(path, &header, self.simulation.bodies())?;
+            self.record.snapshots += 1;
+        }
+        if event.row {
+            let diagnostics = self.simulation.diagnostics()?;
+            let (path, text) = (self.folder.diagnostics_path(), &mut self.record.diagnostics);
+            let mut row = Vec::new();
+            let mut writer =
+                csv::WriterBuilder::new().has_headers(text.is_empty()).from_writer(&mut row);
+            writer.serialize(diagnostics).map_err(|error| in_file(&path)(error.into()))?;
+            drop(writer);
+            let file = File::options().append(true).create(true).open(&path);
+            file.and_then(|mut file| file.write_all(&row)).map_err(in_file(&path))?;
+            text.push_str(&String::from_utf8_lossy(&row));
+            self.record.energy_error = diagnostics.energy_error;
+        }
+        self.record.last_event = Some(event.time);
+        Ok(())
+    }
+
+    pub(super) fn save_checkpoint(&self) -> Result<(), RunError> {
+        let (scene, record) = (self.text.clone(), self.record.clone());
+        checkpoint::save(
+            &self.folder,
+            &Saved { scene, record, simulation: self.simulation.checkpoint() },
+        )
+    }
+
+    fn likely_cause(&self) -> &'static str {
+        let has_point_masses =
+            self.simulation.bodies().iter().any(|b| b.mass > 0.0 && b.softening == 0.0);
+        if self.scene.time.step.is_some() {
+            "the fixed step is probably too long: lower `time.step`, or leave it out"
+        } else if has_point_masses {
+            "point masses probably passed close by each other: lower `time.accuracy`, or set `gravity.softening`"
+        } else {
+            "the steps are probably too long: lower `time.accuracy`, and if that fails `gravity.tolerance`"
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! One evaluation of a scene's forces, timed and checked.
+
+use std::{fmt, fs::File, io::Read, num::NonZero, path::Path, time::Instant};
+
+use serde::Serialize;
+
+use super::{Existing, RunError, folder};
+use crate::{
+    Bodies, Field, SimulationError, Targets,
+    gravity::{Device, Gravity, GravityError, Plan},
+    io::{self, Problem},
+    scene::{Scene, Setup},
+};
+
+const CHECKED_BODIES: usize = 2048;
+const COLUMNS: [&str; 5] = ["id", "ax", "ay", "az", "potential"];
+
+/// How long one evaluation of the forces took, and how exact it was.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Forces {
+    /// The number of bodies.
+    pub count: usize,
+    /// The method, tolerance and precision that were used.
+    #[serde(flatten)]
+    pub plan: Plan,
+    /// The hardware that was used.
+    pub device: Device,
+    /// The number of threads.
+    pub threads: usize,
+    /// The best wall-clock time, with the building of the tree and without the reading of files.
+    pub seconds: f64,
+    /// The median relative error of a sample of the bodies, against the exact sum.
+    pub error_median: f64,
+    /// The 99th percentile of that error.
+    pub error_p99: f64,
+    /// The largest error in the sample.
+    pub error_max: f64,
+    /// The scene's notices, which are neither serialised nor displayed.
+    #[serde(skip)]
+    pub notices: Vec<String>,
+}
+
+impl Forces {
+    /// Evaluates the forces of `scene` `repeat` times, and writes them as CSV to `out`, if given.
+    ///
+    /// An earlier table of forces there is replaced; any other file only if that is asked for.
+    pub fn measure(
+        scene: Scene,
+        repeat: NonZero<u32>,
+        out: Option<(&Path, Existing)>,
+    ) -> Result<Self, RunError> {
+        if let Some((path, existing)) = out {
+            ensure_writable(path, existing, &scene)?;
+        }
+        let setup = scene.build()?;
+        let (forces, field) = Self::evaluate(&setup, repeat).map_err(SimulationError::from)?;
+        if let Some((path, _)) = out {
+            write(path, &setup.bodies, &field)?;
+        }
+        Ok(forces)
+    }
+
+    fn evaluate(setup: &Setup, repeat: NonZero<u32>) -> Result<(Self, Field), GravityError> {
+        let Setup { bodies, units, settings, notices, .. } = setup;
+        let mut gravity = Gravity::new(units, settings.gravity)?;
+        let (mut field, mut seconds) = (Field::default(), f64::INFINITY);
+        for _ in 0..repeat.get() {
+            let began = Instant::now();
+            gravity.evaluate(bodies, Targets::All, &mut field)?;
+            seconds = seconds.min(began.elapsed().as_secs_f64());
+        }
+        let errors = gravity.check(bodies, &field, CHECKED_BODIES)?;
+        let forces = Self {
+            count: bodies.len(),
+            plan: gravity.plan(bodies),
+            device: Device::Cpu,
+            threads: rayon::current_num_threads(),
+            seconds,
+            error_median: errors.median,
+            error_p99: errors.p99,
+            error_max: errors.max,
+            notices: notices.clone(),
+        };
+        Ok((forces, field))
+    }
+}
+
+fn ensure_writable(path: &Path, existing: Existing, scene: &Scene) -> Result<(), io::Error> {
+    let header = COLUMNS.join(",");
+    let mut start = vec![0; header.len()];
+    let problem = if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("csv")) {
+        Problem::Unsupported("forces are written as a table; end the name in .csv".to_owned())
+    } else if folder::find_input(&[path.to_owned()], &scene.inputs()).is_some() {
+        Problem::SameFile
+    } else if existing == Existing::Refuse
+        && let Ok(mut file) = File::open(path)
+        && file.read(&mut start).is_ok_and(|length| length > 0)
+        && start != header.as_bytes()
+    {
+        Problem::Exists
+    } else {
+        return Ok(());
+    };
+    Err(io::Error::new(path, problem))
+}
+
+fn write(path: &Path, bodies: &Bodies, field: &Field) -> Result<(), io::Error> {
+    io::write_atomically(path, |file| {
+        let mut table = csv::Writer::from_writer(file);
+        table.write_record(COLUMNS)?;
+        for (i, id) in bodies.ids().iter().enumerate() {
+            let acceleration = field.accelerations.at(i);
+            table.serialize((
+                id,
+                acceleration.x,
+                acceleration.y,
+                acceleration.z,
+                field.potentials[i],
+            ))?;
+        }
+        table.flush()
+    })
+}
+
+impl fmt::Display for Forces {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { count, plan, threads, seconds, error_median, error_p99, error_max, .. } = self;
+        writeln!(
+            f,
+            "bodies    {count}\nmethod    {plan}\nthreads   {threads}\nseconds   {seconds:.3e}"
+        )?;
+        write!(
+            f,
+            "error     median {error_median:.1e}, 99% under {error_p99:.1e}, largest {error_max:.1e}"
+        )
+    }
+}

@@ -1,0 +1,157 @@
+//! Starting a run, afresh or from its checkpoint.
+
+use std::{fs, io::Write, path::Path};
+
+use toml::{Table, Value};
+
+use super::{
+    Existing, Run, RunError, checkpoint,
+    driver::Record,
+    error::in_file,
+    folder::{self, Lock},
+    schedule::{self, Schedule},
+};
+use crate::{
+    IntegratorKind, Simulation, SimulationError,
+    gravity::{Device, Gravity},
+    integrate::StepRule,
+    io::{RunFolder, write_atomically},
+    scene::{AtKey, Scene, SceneError, Setup},
+};
+
+/// The keys, and the tables of keys, that may change when a run is resumed.
+const CHANGEABLE: [&str; 5] = ["time.end", "output", "camera", "look", "version"];
+
+/// The two checkpoints' share of the disk, for each body.
+const CHECKPOINT_BYTES_EACH: f64 = 2.0 * 160.0;
+
+impl Run {
+    /// Builds `scene` and starts its run in `dir`.
+    ///
+    /// Nothing is written or deleted until the scene has proved valid and its first forces are known.
+    pub fn create(
+        scene: Scene,
+        dir: impl AsRef<Path>,
+        existing: Existing,
+    ) -> Result<Self, RunError> {
+        let folder = RunFolder::new(dir);
+        let inputs = scene.inputs();
+        let replaced = folder::files_to_replace(&folder, existing, &inputs)?;
+
+        let Setup { bodies, units, settings, mut scene, mut notices } = scene.build()?;
+        let count = bodies.len();
+        let schedule = Schedule::resolve(&mut scene, &units, count, &mut notices)?;
+        let needed =
+            schedule.bytes_after(settings.start, count) + CHECKPOINT_BYTES_EACH * count as f64;
+        folder::ensure_room(&folder, needed, &replaced)?;
+        let simulation = Simulation::new(bodies, units, settings)?;
+        record_choices(&mut scene, &simulation)?;
+        let text = scene.to_toml()?;
+
+        fs::create_dir_all(folder.path()).map_err(in_file(folder.path()))?;
+        let lock = Lock::take(&folder)?;
+        // Another run may have come and gone while this one was being built.
+        folder::remove(folder::files_to_replace(&folder, existing, &inputs)?)?;
+        let record = Record::default();
+        let run = Self { simulation, scene, text, schedule, record, notices, folder, _lock: lock };
+        run.save_checkpoint()?;
+        run.write_text_files()?;
+        Ok(run)
+    }
+
+    /// Takes up the run in `dir` from its last checkpoint.
+    ///
+    /// `settings` such as `time.end=5`, like edits of the folder's `scene.toml`, may change the end,
+    /// the outputs and the pictures. A change to any other key is refused.
+    pub fn resume(dir: impl AsRef<Path>, settings: &[&str]) -> Result<Self, RunError> {
+        let folder = RunFolder::new(dir);
+        if !folder::has_checkpoint(&folder) {
+            return Err(RunError::NoCheckpoint(folder.path().to_owned()));
+        }
+        let lock = Lock::take(&folder)?;
+        let mut notices = Vec::new();
+        let saved = checkpoint::load(&folder, &mut notices)?;
+        let simulation = Simulation::restore(saved.simulation)?;
+        let (now, count, units) =
+            (simulation.time(), simulation.bodies().len(), *simulation.units());
+
+        let old: Scene = saved.scene.parse()?;
+        let mut scene = match folder.scene_path() {
+            path if path.exists() => Scene::open(path, settings)?,
+            _ => Scene::with_settings(table_of(&old)?, settings)?,
+        };
+        scene.path = None;
+        if let Some(key) = fixed_key_that_differs("", &table_of(&old)?, &table_of(&scene)?) {
+            let problem = "this cannot change during a run, as only `time.end`, `output`, `camera` and `look` can; start a new run from the last snapshot";
+            return Err(SceneError::key(key, problem).into());
+        }
+        let ((start, old_end), (_, end)) =
+            (schedule::span(&old, &units)?, schedule::span(&scene, &units)?);
+        if end != old_end && now != start && (end - now) * (now - start).signum() <= 0.0 {
+            let problem = format!("the run has already reached {now}; give a time beyond that");
+            return Err(SceneError::key("time.end", problem).into());
+        }
+        let schedule = Schedule::resolve(&mut scene, &units, count, &mut notices)?;
+        let later = Vec::from_iter(
+            (saved.record.snapshots..)
+                .map(|n| folder.snapshot_path(n))
+                .take_while(|path| path.exists()),
+        );
+        if schedule.after(saved.record.last_event).is_some() {
+            folder::ensure_room(&folder, schedule.bytes_after(now, count), &later)?;
+        } else {
+            notices.push(format!("the run is complete at {now}; --set time.end=TIME extends it"));
+        }
+
+        let (text, record) = (scene.to_toml()?, saved.record);
+        let run = Self { simulation, scene, text, schedule, record, notices, folder, _lock: lock };
+        if run.scene != old {
+            // Snapshots from after the checkpoint are taken again, now perhaps at other times.
+            folder::remove(later.iter().rev())?;
+            run.save_checkpoint()?;
+        }
+        run.write_text_files()?;
+        Ok(run)
+    }
+
+    /// Writes the scene, and the diagnostics as far as the checkpoint has them.
+    fn write_text_files(&self) -> Result<(), RunError> {
+        let version = env!("CARGO_PKG_VERSION");
+        write_atomically(self.folder.scene_path(), |file| {
+            write!(file, "# The scene of this run, as Orrery {version} resolved it.\n{}", self.text)
+        })?;
+        let rows = self.record.diagnostics.as_bytes();
+        Ok(write_atomically(self.folder.diagnostics_path(), |file| file.write_all(rows))?)
+    }
+}
+
+/// Replaces each `auto` in `scene` by what the simulation chose.
+fn record_choices(scene: &mut Scene, simulation: &Simulation) -> Result<(), SimulationError> {
+    let settings = simulation.settings();
+    let plan = Gravity::new(simulation.units(), settings.gravity)?.plan(simulation.bodies());
+    scene.gravity.method = plan.method;
+    scene.gravity.tolerance = plan.tolerance.or(Some(0.0));
+    scene.gravity.device = Device::Cpu;
+    scene.time.integrator = IntegratorKind::Leapfrog;
+    if let StepRule::Adaptive(accuracy) = StepRule::new(settings.step, settings.accuracy)? {
+        scene.time.accuracy = Some(accuracy);
+    }
+    Ok(())
+}
+
+fn table_of(scene: &Scene) -> Result<Table, SceneError> {
+    Table::try_from(scene).at_key("bodies")
+}
+
+fn fixed_key_that_differs(prefix: &str, old: &Table, new: &Table) -> Option<String> {
+    old.keys().chain(new.keys()).find_map(|name| {
+        let key = format!("{prefix}{name}");
+        match (old.get(name), new.get(name)) {
+            (old, new) if old == new || CHANGEABLE.contains(&key.as_str()) => None,
+            (Some(Value::Table(old)), Some(Value::Table(new))) => {
+                fixed_key_that_differs(&format!("{key}."), old, new)
+            }
+            _ => Some(key),
+        }
+    })
+}

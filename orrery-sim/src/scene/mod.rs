@@ -1,0 +1,32 @@
+//! Scenes: what to simulate, with which physics, for how long, and what to keep.
+//!
+//! A [`Scene`] is the description, with its keys checked; `docs/scenes.md` lists them. Building it
+//! gives a [`Setup`], which holds the bodies and every choice that the scene left open.
+//!
+//! ```
+//! use orrery_sim::{Simulation, scene::Scene};
+//!
+//! let setup = Scene::open("plummer", &["count=500"])?.build()?;
+//! let mut simulation = Simulation::new(setup.bodies, setup.units, setup.settings)?;
+//! simulation.advance_to(0.1)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod built_in;
+mod entry;
+mod error;
+mod keys;
+mod setting;
+mod setup;
+mod softening;
+mod source;
+mod unit_hint;
+
+pub use built_in::BuiltIn;
+pub use error::SceneError;
+pub use keys::{Entry, GravityTable, Model, OutputTable, Scene, TimeTable};
+pub use setting::apply_setting;
+pub use setup::Setup;
+pub use softening::Softening;
+
+pub(crate) use error::{AtKey, positive_time};

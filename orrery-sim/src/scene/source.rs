@@ -1,0 +1,113 @@
+//! From a name or a file, and settings, to a [`Scene`].
+
+use std::{fs::File, io::Read, path::Path, str::FromStr};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use toml::{Table, Value};
+
+use super::{BuiltIn, Scene, SceneError, apply_setting, setting, softening};
+use crate::io;
+
+impl Scene {
+    /// Opens a TOML file, a snapshot file or a built-in scene, and applies `settings` such as
+    /// `time.end=3` to it.
+    ///
+    /// Paths in a TOML file start from that file's folder; those in settings, from the current one.
+    pub fn open(source: impl AsRef<Path>, settings: &[&str]) -> Result<Self, SceneError> {
+        let source = source.as_ref();
+        let name = source.to_string_lossy();
+        let is_toml = source.file_name().is_some_and(|name| {
+            name.to_string_lossy().split('.').skip(1).any(|part| part.eq_ignore_ascii_case("toml"))
+        });
+        let is_file = source.exists() && !source.is_dir();
+        let table = match BuiltIn::named(&name) {
+            _ if is_file && is_toml => read(source)?,
+            _ if is_file => {
+                let entry = Table::from_iter([("file".to_owned(), name.as_ref().into())]);
+                Table::from_iter([("bodies".to_owned(), vec![entry].into())])
+            }
+            Ok(built_in) => parse(built_in.text, built_in.name)?,
+            Err(_) if source.is_dir() => {
+                let why =
+                    "this is a folder; name a scene or a snapshot in it, or use `orrery resume`";
+                return Err(SceneError::unusable(source, why));
+            }
+            Err(unknown) => return Err(unknown),
+        };
+        let path = is_file.then(|| source.to_owned());
+        Ok(Self { path, ..Self::with_settings(table, settings)? })
+    }
+
+    /// The scene that `table` describes, after `settings` are applied to it.
+    pub fn with_settings(mut table: Table, settings: &[&str]) -> Result<Self, SceneError> {
+        for (key, _) in settings.iter().filter_map(|setting| setting::split(setting)) {
+            make_way(&mut table, key);
+        }
+        for setting in settings {
+            apply_setting(&mut table, setting)?;
+        }
+        Self::from_table(table)
+    }
+}
+
+impl FromStr for Scene {
+    type Err = SceneError;
+
+    /// Reads a scene's TOML. Paths in it start from the current folder.
+    fn from_str(text: &str) -> Result<Self, SceneError> {
+        Self::from_table(parse(text, "the scene")?)
+    }
+}
+
+/// Changes what the scene says wherever that would keep a setting of `key` from taking effect.
+fn make_way(scene: &mut Table, key: &str) {
+    let mut displace = |table: &str, rivals: [&str; 2]| {
+        if rivals.iter().any(|name| key == format!("{table}.{name}"))
+            && let Some(Value::Table(table)) = scene.get_mut(table)
+        {
+            table.retain(|name, _| !rivals.contains(&name));
+        }
+    };
+    displace("output", ["every", "times"]);
+    displace("time", ["step", "accuracy"]);
+    if key == "gravity.softening" {
+        entries(scene).for_each(|entry| drop(entry.remove("softening")));
+    }
+    if key.starts_with("gravity.softening.")
+        && let Some(length) = scene.get_mut("gravity").and_then(|table| table.get_mut("softening"))
+        && !length.is_table()
+    {
+        *length = Table::from_iter([(softening::OTHERS.to_owned(), length.clone())]).into();
+    }
+}
+
+fn entries(scene: &mut Table) -> impl Iterator<Item = &mut Table> {
+    let entries = scene.get_mut("bodies").and_then(Value::as_array_mut);
+    entries.into_iter().flatten().filter_map(Value::as_table_mut)
+}
+
+fn read(path: &Path) -> Result<Table, SceneError> {
+    let mut text = Vec::new();
+    File::open(path)
+        .and_then(|file| {
+            DecodeReaderBytesBuilder::new().strip_bom(true).build(file).read_to_end(&mut text)
+        })
+        .map_err(|problem| io::Error::new(path, problem))?;
+    let mut table = parse(&String::from_utf8_lossy(&text), &path.to_string_lossy())?;
+    for entry in entries(&mut table) {
+        if let Some(Value::String(file)) = entry.get_mut("file") {
+            *file = path.parent().unwrap_or(path).join(&*file).to_string_lossy().into_owned();
+        }
+    }
+    Ok(table)
+}
+
+fn parse(text: &str, origin: &str) -> Result<Table, SceneError> {
+    text.parse().map_err(|error: toml::de::Error| {
+        let before = text.bytes().take(error.span().map_or(0, |span| span.start));
+        let index = before.filter(|&byte| byte == b'\n').count();
+        let line: String = text.lines().nth(index).unwrap_or_default().chars().take(100).collect();
+        let problem = format!("{}\n    {}", error.message().trim_end(), line.trim());
+        SceneError::Syntax { origin: origin.to_owned(), line: index + 1, problem }
+    })
+}
