@@ -1,0 +1,90 @@
+//! Pixels in the computer's memory.
+
+use std::{fmt, str::FromStr};
+
+/// The width and height of a picture in pixels, written as `1920x1080`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Size {
+    /// The pixels in a row.
+    pub width: u32,
+    /// The pixels in a column.
+    pub height: u32,
+}
+
+impl Size {
+    /// The size with these sides.
+    pub const fn new(width: u32, height: u32) -> Self {
+        Self { width, height }
+    }
+
+    /// The number of pixels.
+    pub fn area(self) -> usize {
+        self.width as usize * self.height as usize
+    }
+
+    /// The width over the height.
+    pub fn aspect(self) -> f64 {
+        f64::from(self.width) / f64::from(self.height)
+    }
+
+    /// The size that covers this one with pixels twice as large.
+    pub(crate) fn halved(self) -> Self {
+        Self::new(self.width.div_ceil(2), self.height.div_ceil(2))
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}x{}", self.width, self.height)
+    }
+}
+
+/// Text that is no [`Size`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{0}` is not a size; write the width and height in pixels, such as 1920x1080")]
+pub struct SizeError(String);
+
+impl FromStr for Size {
+    type Err = SizeError;
+
+    fn from_str(text: &str) -> Result<Self, SizeError> {
+        let side = |digits: &str| digits.trim().parse().ok().filter(|&pixels| pixels > 0);
+        text.split_once(['x', 'X', '×'])
+            .and_then(|(width, height)| Some(Self::new(side(width)?, side(height)?)))
+            .ok_or_else(|| SizeError(text.to_owned()))
+    }
+}
+
+/// A picture: 8-bit sRGB with alpha by default, or the [`Colour`](crate::Colour) summed in each pixel.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Image<Pixel = [u8; 4]> {
+    size: Size,
+    pixels: Vec<Pixel>,
+}
+
+impl<Pixel: Copy> Image<Pixel> {
+    /// Takes pixels as OpenGL gives them, from the bottom row up.
+    pub(crate) fn from_bottom_up(size: Size, mut pixels: Vec<Pixel>) -> Self {
+        let mut rows = pixels.chunks_exact_mut(size.width as usize);
+        while let (Some(low), Some(high)) = (rows.next(), rows.next_back()) {
+            low.swap_with_slice(high);
+        }
+        Self { size, pixels }
+    }
+
+    /// The width and height.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// Every pixel, row by row from the top left.
+    pub fn pixels(&self) -> &[Pixel] {
+        &self.pixels
+    }
+
+    /// The pixel `x` from the left and `y` from the top. Like a slice, panics if there is none.
+    pub fn at(&self, x: u32, y: u32) -> Pixel {
+        let width = self.size.width as usize;
+        self.pixels[y as usize * width..][..width][x as usize]
+    }
+}

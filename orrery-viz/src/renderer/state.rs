@@ -1,0 +1,194 @@
+//! Borrows the caller's OpenGL state, and gives it back.
+#![expect(unsafe_code, reason = "the OpenGL edge")]
+
+use std::num::NonZeroU32;
+
+use glow::HasContext;
+
+use super::{Gl, objects::Pass};
+use crate::Size;
+
+/// What is off while the renderer works, unless a pass turns it on.
+const SWITCHES: [u32; 10] = [
+    glow::BLEND,
+    glow::COLOR_LOGIC_OP,
+    glow::CULL_FACE,
+    glow::DEPTH_TEST,
+    glow::DITHER,
+    glow::FRAMEBUFFER_SRGB,
+    glow::POLYGON_SMOOTH,
+    glow::RASTERIZER_DISCARD,
+    glow::SCISSOR_TEST,
+    glow::STENCIL_TEST,
+];
+
+/// How pixels are read back, with the defaults.
+const PACKING: [(u32, i32); 5] = [
+    (glow::PACK_ALIGNMENT, 4),
+    (glow::PACK_ROW_LENGTH, 0),
+    (glow::PACK_SKIP_PIXELS, 0),
+    (glow::PACK_SKIP_ROWS, 0),
+    (glow::PACK_SWAP_BYTES, 0),
+];
+
+/// Where a buffer can be bound, and the name by which to ask which one is.
+const BUFFERS: [(u32, u32); 3] = [
+    (glow::ARRAY_BUFFER, glow::ARRAY_BUFFER_BINDING),
+    (glow::PIXEL_PACK_BUFFER, glow::PIXEL_PACK_BUFFER_BINDING),
+    (glow::PIXEL_UNPACK_BUFFER, glow::PIXEL_UNPACK_BUFFER_BINDING),
+];
+
+/// All of the OpenGL state that the renderer changes.
+#[derive(Default)]
+struct State {
+    switches: [bool; SWITCHES.len()],
+    packing: [i32; PACKING.len()],
+    buffers: [Option<glow::Buffer>; BUFFERS.len()],
+    units: [(Option<glow::Texture>, Option<glow::Sampler>); Pass::INPUTS.len()],
+    active_unit: u32,
+    draw_framebuffer: Option<glow::Framebuffer>,
+    read_framebuffer: Option<glow::Framebuffer>,
+    viewport: [i32; 4],
+    program: Option<glow::Program>,
+    vertex_array: Option<glow::VertexArray>,
+    blend_factors: [u32; 4],
+    blend_equations: [u32; 2],
+    colour_mask: [bool; 4],
+    polygon_mode: u32,
+}
+
+impl State {
+    /// What the passes start from.
+    fn working() -> Self {
+        Self {
+            packing: PACKING.map(|(_, default)| default),
+            active_unit: glow::TEXTURE0,
+            blend_factors: [glow::ONE; 4],
+            blend_equations: [glow::FUNC_ADD; 2],
+            colour_mask: [true; 4],
+            polygon_mode: glow::FILL,
+            ..Self::default()
+        }
+    }
+
+    fn read(gl: &Gl) -> Self {
+        use glow::{BLEND_DST_ALPHA, BLEND_DST_RGB, BLEND_SRC_ALPHA, BLEND_SRC_RGB};
+        // SAFETY: the context is current, and no query here gives more than four values.
+        unsafe {
+            let integers = |name| {
+                let mut values = [0; 4];
+                gl.get_parameter_i32_slice(name, &mut values);
+                values
+            };
+            let number = |name| integers(name)[0] as u32;
+            let object = |name| NonZeroU32::new(number(name));
+            let active_unit = number(glow::ACTIVE_TEXTURE);
+            let units = std::array::from_fn(|unit| {
+                gl.active_texture(glow::TEXTURE0 + unit as u32);
+                let texture = object(glow::TEXTURE_BINDING_2D).map(glow::NativeTexture);
+                (texture, object(glow::SAMPLER_BINDING).map(glow::NativeSampler))
+            });
+            Self {
+                switches: SWITCHES.map(|name| gl.is_enabled(name)),
+                packing: PACKING.map(|(name, _)| integers(name)[0]),
+                buffers: BUFFERS.map(|(_, name)| object(name).map(glow::NativeBuffer)),
+                units,
+                active_unit,
+                draw_framebuffer: object(glow::DRAW_FRAMEBUFFER_BINDING)
+                    .map(glow::NativeFramebuffer),
+                read_framebuffer: object(glow::READ_FRAMEBUFFER_BINDING)
+                    .map(glow::NativeFramebuffer),
+                viewport: integers(glow::VIEWPORT),
+                program: object(glow::CURRENT_PROGRAM).map(glow::NativeProgram),
+                vertex_array: object(glow::VERTEX_ARRAY_BINDING).map(glow::NativeVertexArray),
+                blend_factors: [BLEND_SRC_RGB, BLEND_DST_RGB, BLEND_SRC_ALPHA, BLEND_DST_ALPHA]
+                    .map(number),
+                blend_equations: [glow::BLEND_EQUATION_RGB, glow::BLEND_EQUATION_ALPHA].map(number),
+                colour_mask: integers(glow::COLOR_WRITEMASK).map(|on| on != 0),
+                polygon_mode: number(glow::POLYGON_MODE),
+            }
+        }
+    }
+
+    fn apply(&self, gl: &Gl) {
+        SWITCHES.into_iter().zip(self.switches).for_each(|(name, on)| switch(gl, name, on));
+        // SAFETY: the context is current, and every object named was bound in it.
+        unsafe {
+            for ((name, _), value) in PACKING.into_iter().zip(self.packing) {
+                gl.pixel_store_i32(name, value);
+            }
+            for ((place, _), buffer) in BUFFERS.into_iter().zip(self.buffers) {
+                gl.bind_buffer(place, buffer);
+            }
+            for (unit, (texture, sampler)) in (0..).zip(self.units) {
+                gl.active_texture(glow::TEXTURE0 + unit);
+                gl.bind_texture(glow::TEXTURE_2D, texture);
+                gl.bind_sampler(unit, sampler);
+            }
+            gl.active_texture(self.active_unit);
+            gl.bind_framebuffer(glow::READ_FRAMEBUFFER, self.read_framebuffer);
+            gl.use_program(self.program);
+            gl.bind_vertex_array(self.vertex_array);
+            let [source, destination, source_alpha, destination_alpha] = self.blend_factors;
+            gl.blend_func_separate(source, destination, source_alpha, destination_alpha);
+            gl.blend_equation_separate(self.blend_equations[0], self.blend_equations[1]);
+            let [red, green, blue, alpha] = self.colour_mask;
+            gl.color_mask(red, green, blue, alpha);
+            gl.polygon_mode(glow::FRONT_AND_BACK, self.polygon_mode);
+        }
+        self.bind_target(gl);
+    }
+
+    fn bind_target(&self, gl: &Gl) {
+        let [x, y, width, height] = self.viewport;
+        let scissors =
+            SWITCHES.into_iter().zip(self.switches).any(|s| s == (glow::SCISSOR_TEST, true));
+        switch(gl, glow::SCISSOR_TEST, scissors);
+        // SAFETY: the context is current, and the framebuffer was bound in it.
+        unsafe {
+            gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, self.draw_framebuffer);
+            gl.viewport(x, y, width, height);
+        }
+    }
+}
+
+pub(super) fn switch(gl: &Gl, name: u32, on: bool) {
+    // SAFETY: the context is current.
+    unsafe { if on { gl.enable(name) } else { gl.disable(name) } }
+}
+
+/// The caller's state, which is put back when this is dropped.
+pub(super) struct SavedState {
+    gl: Gl,
+    state: State,
+}
+
+impl SavedState {
+    /// Saves the state, and replaces it with the one that the passes expect.
+    pub fn take(gl: &Gl) -> Self {
+        // An error that the caller left behind is not the renderer's.
+        let _ = super::objects::check_errors(gl);
+        let state = State::read(gl);
+        State::working().apply(gl);
+        Self { gl: gl.clone(), state }
+    }
+
+    pub fn viewport_origin(&self) -> [f32; 2] {
+        [self.state.viewport[0] as f32, self.state.viewport[1] as f32]
+    }
+
+    pub fn viewport_size(&self) -> Size {
+        Size::new(self.state.viewport[2] as u32, self.state.viewport[3] as u32)
+    }
+
+    /// Directs drawing to the caller's framebuffer, viewport and scissor box.
+    pub fn bind_target(&self) {
+        self.state.bind_target(&self.gl);
+    }
+}
+
+impl Drop for SavedState {
+    fn drop(&mut self) {
+        self.state.apply(&self.gl);
+    }
+}

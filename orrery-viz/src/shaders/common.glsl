@@ -1,0 +1,15 @@
+// Included by every shader.
+
+// Interpolates a texture at a place given in its own pixels.
+vec4 sample_at(sampler2D image, vec2 pixel) {
+    return textureLod(image, pixel / vec2(textureSize(image, 0)), 0.0);
+}
+
+float brightness(vec3 light) {
+    return max(light.r, max(light.g, light.b));
+}
+
+// Far beyond white, and small enough to square.
+vec3 expose(vec3 light, float gain) {
+    return min(light * gain, 1e10);
+}

@@ -1,0 +1,46 @@
+//! Why a source cannot be shown.
+
+use std::path::PathBuf;
+
+use orrery_sim::{BodiesError, io, scene::SceneError};
+
+use crate::RenderError;
+
+/// Why a source cannot be shown.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SourceError {
+    /// A snapshot or a run cannot be read.
+    #[error(transparent)]
+    Read(#[from] io::Error),
+    /// A scene or a `--set` cannot be used.
+    #[error(transparent)]
+    Scene(#[from] SceneError),
+    /// The bodies are not usable.
+    #[error(transparent)]
+    Bodies(#[from] BodiesError),
+    /// A snapshot in a run's folder does not belong there.
+    #[error("{}: its time does not follow the snapshot before; move it out of the run", .0.display())]
+    OutOfOrder(PathBuf),
+    /// A key of `[camera]` or `[look]` is unknown, or its value is wrong.
+    #[error("`{key}`: {problem}")]
+    Key {
+        /// The key, with its table.
+        key: String,
+        /// What is wrong, and what to do.
+        problem: String,
+    },
+    /// A time lies outside the source.
+    #[error("there is nothing at time {time}; choose a time from {first} to {last}")]
+    Time {
+        /// The time that was asked for.
+        time: f64,
+        /// The time of the first snapshot.
+        first: f64,
+        /// The time of the last.
+        last: f64,
+    },
+    /// The trial picture that sets the exposure cannot be drawn.
+    #[error(transparent)]
+    Render(#[from] RenderError),
+}

@@ -1,0 +1,49 @@
+//! Chooses the exposure and the stretch from trial pictures.
+
+use super::quantile;
+use crate::{Colour, Image};
+
+/// The share of the light in view that may be brighter than the white point.
+const HIGHLIGHTS: f64 = 0.07;
+/// The share that may be too faint to see, and how far up the tone curve its upper end is put.
+const SHADOWS: f64 = 0.008;
+const SHADOW_LIFT: f64 = 2.5;
+/// The bounds on the stretch. With more, a galaxy is a flat patch.
+const STRETCH: (f64, f64) = (5.0, 50_000.0);
+
+/// The surface brightnesses between which lies most of the light of some pictures.
+///
+/// Ranking by light rather than by area makes them independent of how much empty sky is in the frame.
+#[derive(Default)]
+pub(super) struct Meter {
+    whites: Vec<f64>,
+    shadows: Vec<f64>,
+}
+
+impl Meter {
+    /// Takes in a picture that is `width` across.
+    pub fn read(&mut self, light: &Image<Colour>, width: f64) {
+        let mut levels: Vec<f64> =
+            light.pixels().iter().map(|pixel| pixel.luminance().into()).collect();
+        levels.sort_unstable_by(|a, b| b.total_cmp(a));
+        let total: f64 = levels.iter().sum();
+        let level_after = |share: f64| {
+            let mut rest = share * total;
+            let level = levels.iter().find(|&level| {
+                rest -= level;
+                rest < 0.0
+            })?;
+            Some(level * (f64::from(light.size().width) / width).powi(2))
+        };
+        self.whites.extend(level_after(HIGHLIGHTS));
+        self.shadows.extend(level_after(1.0 - SHADOWS));
+    }
+
+    /// The exposure for the typical picture and the stretch for the faintest, unless all were black.
+    pub fn settle(mut self) -> Option<(f64, f32)> {
+        let (white, shadow) = (quantile(&mut self.whites, 0.5), quantile(&mut self.shadows, 0.15));
+        (white > 0.0).then(|| {
+            (white.recip(), (SHADOW_LIFT * white / shadow).clamp(STRETCH.0, STRETCH.1) as f32)
+        })
+    }
+}

@@ -1,0 +1,110 @@
+//! Finds the direction and the frame that show a cloud of bodies best.
+
+use nalgebra::{Matrix3, Vector3};
+
+use super::{quantile, smoothstep};
+use crate::Camera;
+
+/// The share of a crowd that may lie beyond each edge of the frame, before the margin is added.
+const OUTSKIRTS: f64 = 0.01;
+/// The frame's size over that of what it must hold.
+const MARGIN: f64 = 1.45;
+/// A body has escaped if it is this many times further from the middle than three quarters of them.
+const ESCAPED: f64 = 12.0;
+
+/// The least difference in two axes' shares of the second moment that makes one of them the longer.
+const DISTINCT: f64 = 0.1;
+/// A cloud that is lopsided by less than this share of its size is centred on its middle.
+const LOPSIDED: f64 = 0.08;
+
+/// Positions to be framed, without the escapers.
+pub(super) struct Cloud {
+    middle: Vector3<f64>,
+    /// From the middle.
+    offsets: Vec<Vector3<f64>>,
+    /// The share that may be left beyond each edge.
+    outskirts: f64,
+}
+
+impl Cloud {
+    /// A cloud of which every member must be seen.
+    pub fn of_individuals(positions: Vec<Vector3<f64>>) -> Self {
+        let along =
+            |axis: usize| positions.iter().map(|position| position[axis]).collect::<Vec<_>>();
+        let middle = Vector3::from_fn(|axis, _| quantile(&mut along(axis), 0.5));
+        let mut offsets: Vec<_> = positions.into_iter().map(|position| position - middle).collect();
+        let mut distances: Vec<f64> =
+            offsets.iter().map(Vector3::norm).filter(|&r| r > 0.0).collect();
+        let reach = ESCAPED * quantile(&mut distances, 0.75);
+        offsets.retain(|offset| offset.norm() <= reach);
+        Self { middle, offsets, outskirts: 0.0 }
+    }
+
+    /// A cloud whose thin outskirts may be cut.
+    pub fn of_crowd(positions: Vec<Vector3<f64>>) -> Self {
+        Self { outskirts: OUTSKIRTS, ..Self::of_individuals(positions) }
+    }
+
+    /// The second moments of the directions from the mean, which no outlier can sway. The trace is 1.
+    fn shape(&self) -> Matrix3<f64> {
+        let count = self.offsets.len() as f64;
+        let mean = self.offsets.iter().sum::<Vector3<f64>>() / count;
+        let mut distances: Vec<f64> =
+            self.offsets.iter().map(|offset| (offset - mean).norm()).collect();
+        let scale = quantile(&mut distances, 0.9).max(f64::MIN_POSITIVE);
+        let moment = |offset: &Vector3<f64>| {
+            let arm = ((offset - mean) / scale).cap_magnitude(1.0);
+            arm * arm.transpose()
+        };
+        let sum: Matrix3<f64> = self.offsets.iter().map(moment).sum();
+        sum / sum.trace().max(f64::MIN_POSITIVE)
+    }
+
+    /// The centre and width at which `camera`, turned as it is, holds the cloud. A centre that the user
+    /// has `fixed` is kept.
+    pub fn frame(
+        &self,
+        camera: &Camera,
+        aspect: f64,
+        fixed: Option<Vector3<f64>>,
+    ) -> (Vector3<f64>, f64) {
+        let rotation = camera.rotation();
+        let edges = |axis: usize| {
+            let mut along: Vec<f64> =
+                self.offsets.iter().map(|offset| (rotation * offset)[axis]).collect();
+            [self.outskirts, 1.0 - self.outskirts].map(|share| quantile(&mut along, share))
+        };
+        let edges = [0, 1, 2].map(edges);
+        let halfway = Vector3::from(edges.map(|[low, high]| {
+            let (halfway, slack) = ((low + high) / 2.0, LOPSIDED * (high - low));
+            halfway * smoothstep(slack, 2.0 * slack + f64::MIN_POSITIVE, halfway.abs())
+        }));
+        let aim = fixed.map_or(halfway, |centre| rotation * (centre - self.middle));
+        let span = |axis: usize| 2.0 * (aim[axis] - edges[axis][0]).max(edges[axis][1] - aim[axis]);
+        let width = MARGIN * span(0).max(span(1) * aspect);
+        // A single point has no size to go by.
+        let width = if width > 0.0 { width } else { self.middle.amax().max(1.0) };
+        (fixed.unwrap_or(self.middle + rotation.inverse() * halfway), width)
+    }
+}
+
+/// Turns `camera` to look through the clouds' thinnest direction, with their longest along the
+/// picture's longer side. Where no direction stands out, it looks down z with x along that side.
+pub(super) fn face(camera: Camera, clouds: &[Cloud], aspect: f64) -> Camera {
+    let shape = clouds.iter().map(Cloud::shape).sum::<Matrix3<f64>>() / clouds.len() as f64;
+    let Some(axes) = shape.try_symmetric_eigen(1e-12, 100) else { return camera };
+    // Of the axes with about the extreme moment, the direction that is nearest to a usual one.
+    let nearest = |extreme: f64, usual: [Vector3<f64>; 3]| {
+        let moments = axes.eigenvalues.map(|moment| f64::from((moment - extreme).abs() < DISTINCT));
+        let projection =
+            axes.eigenvectors * Matrix3::from_diagonal(&moments) * axes.eigenvectors.transpose();
+        usual
+            .into_iter()
+            .find_map(|axis| (projection * axis).try_normalize(0.1))
+            .unwrap_or(usual[0])
+    };
+    let [x, y, z] = [Vector3::x(), Vector3::y(), Vector3::z()];
+    let eye = nearest(axes.eigenvalues.min(), [z, -y, x]);
+    let longest = nearest(axes.eigenvalues.max(), [x, y, z]);
+    camera.facing(eye, if aspect >= 1.0 { longest } else { longest.cross(&eye) })
+}

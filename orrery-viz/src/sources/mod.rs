@@ -1,0 +1,59 @@
+//! From a snapshot, a run or a scene to what the renderer takes.
+//!
+//! A [`Source`] opens the files and checks their `[camera]` and `[look]` tables. A [`Playback`] gives
+//! its bodies at any time as a [`StarField`], with colours and sizes. A [`Shot`] chooses the camera and
+//! the exposure for a stretch of time.
+
+mod error;
+mod exposure;
+mod framing;
+mod hues;
+mod neighbours;
+mod palette;
+mod playback;
+mod shot;
+mod source;
+mod star_field;
+mod tables;
+mod track;
+
+pub use error::SourceError;
+pub use neighbours::neighbour_sizes;
+pub use playback::Playback;
+pub use shot::Shot;
+pub use source::Source;
+pub use star_field::StarField;
+
+/// Up to this many bodies are individuals, such as planets, each of which must be seen.
+const FEW: usize = 64;
+
+/// The value that a `share` of the `values` lie at or below. It reorders them; none gives 0.
+fn quantile(values: &mut [f64], share: f64) -> f64 {
+    let Some(last) = values.len().checked_sub(1) else { return 0.0 };
+    *values.select_nth_unstable_by((share * last as f64).round() as usize, f64::total_cmp).1
+}
+
+/// Each value's place in rising order, from 0.
+fn ranks(values: &[f64]) -> Vec<usize> {
+    let mut order = Vec::from_iter(0..values.len());
+    order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+    let mut ranks = vec![0; values.len()];
+    order.into_iter().enumerate().for_each(|(rank, index)| ranks[index] = rank);
+    ranks
+}
+
+/// Rises smoothly from 0 at `from` to 1 at `to`.
+fn smoothstep(from: f64, to: f64, value: f64) -> f64 {
+    let x = ((value - from) / (to - from)).clamp(0.0, 1.0);
+    x * x * (3.0 - 2.0 * x)
+}
+
+/// Up to `most` numbers spread evenly over `range`, both ends included.
+fn spread(
+    range: std::ops::RangeInclusive<usize>,
+    most: usize,
+) -> impl Iterator<Item = usize> + Clone {
+    let (first, span) = (*range.start(), range.end() - range.start());
+    let steps = span.min(most - 1);
+    (0..=steps).map(move |step| first + step * span / steps.max(1))
+}
