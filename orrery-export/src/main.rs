@@ -1,0 +1,97 @@
+//! The `orrery-export` command.
+
+use std::{
+    error::Error,
+    io::{self, Write},
+    num::NonZero,
+    ops::ControlFlow,
+    path::PathBuf,
+    process::ExitCode,
+    sync::atomic::{AtomicBool, Ordering},
+};
+
+use clap::Parser;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use orrery_export::{ExportError, Options, Size, Source, export};
+use orrery_sim::Quantity;
+
+/// Makes a picture or a film of a simulation. It needs no window and no GPU.
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    /// A run's folder, a snapshot file, or a scene (its start)
+    source: PathBuf,
+    /// The file to write: a .png picture, or an .mp4 film of a run
+    #[arg(long, short, value_name = "FILE")]
+    out: PathBuf,
+    /// The width and height in pixels
+    #[arg(long, default_value_t = Options::default().size)]
+    size: Size,
+    /// The time that a picture shows, such as 1.5 or "800 Myr" [default: the last]
+    #[arg(long, value_name = "T", allow_hyphen_values = true)]
+    time: Option<Quantity>,
+    /// The length of a film [default: about 10]
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    duration: Option<f64>,
+    /// Sets a key of [camera] or [look], such as camera.inclination=60 or look.exposure=2
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    /// The number of threads to read and to draw with [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZero<u16>>,
+    /// Prints the result as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+static STOP: AtomicBool = AtomicBool::new(false);
+
+fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
+    let Arguments { source, out, size, time, duration, set, threads, json } = arguments;
+    if let Some(threads) = threads {
+        limit_threads(threads)?;
+    }
+    let source = Source::open(source, &Vec::from_iter(set.iter().map(String::as_str)))?;
+    // From here on there is a draft to remove.
+    ctrlc::set_handler(|| STOP.store(true, Ordering::Relaxed))?;
+    let is_stopped = || STOP.load(Ordering::Relaxed);
+
+    let style = ProgressStyle::with_template("{bar:30} frame {pos} of {len}, {eta} left")?;
+    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    let report = export(source, &out, &Options { size, time, duration }, move |progress| {
+        bar.set_length(progress.frames as u64);
+        bar.set_position(progress.done as u64);
+        if is_stopped() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    })
+    // Ctrl-C reaches ffmpeg too, which may fail first.
+    .map_err(|error| if is_stopped() { ExportError::Stopped } else { error })?;
+
+    report.notices.iter().for_each(|notice| eprintln!("note: {notice}"));
+    if json {
+        writeln!(io::stdout(), "{}", serde_json::to_string(&report)?)?;
+    } else {
+        let (out, points, frames) = (out.display(), report.points, report.frames);
+        writeln!(
+            io::stdout(),
+            "Wrote {out} (size {size}, frames {frames}, visible bodies {points})"
+        )?;
+    }
+    Ok(())
+}
+
+#[expect(unsafe_code, reason = "Mesa's software driver is configured only through the environment")]
+fn limit_threads(threads: NonZero<u16>) -> Result<(), rayon::ThreadPoolBuildError> {
+    // SAFETY: no other thread has been started yet.
+    unsafe { std::env::set_var("LP_NUM_THREADS", threads.to_string()) };
+    rayon::ThreadPoolBuilder::new().num_threads(threads.get().into()).build_global()
+}
