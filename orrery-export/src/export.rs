@@ -3,6 +3,7 @@
 use std::{fs, io, ops::ControlFlow, path::Path, time::Instant};
 
 use orrery_sim::{Dimension, Quantity, io::create_atomically};
+use orrery_viz::{PointRenderer, RenderError};
 use serde::Serialize;
 
 use crate::{ExportError, Size, Source, film, still, studio::Studio};
@@ -24,7 +25,7 @@ impl Default for Options {
     }
 }
 
-/// How far a film has come.
+/// How far an export has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Progress {
     /// The frames that are done.
@@ -54,14 +55,18 @@ pub struct Report {
 
 /// Writes a picture (`.png`) or a film (`.mp4`) of `source` to `out`, whole or not at all.
 ///
-/// `watch` is called before each frame of a film, and may stop it.
+/// `watch` is called before each frame, and may stop the export.
 pub fn export(
     source: Source,
     out: impl AsRef<Path>,
     options: &Options,
-    watch: impl FnMut(Progress) -> ControlFlow<()>,
+    mut watch: impl FnMut(Progress) -> ControlFlow<()>,
 ) -> Result<Report, ExportError> {
     let out = out.as_ref();
+    if options.size.width.max(options.size.height) > PointRenderer::MAX_SIDE {
+        return Err(RenderError::TooLarge(options.size, PointRenderer::MAX_SIDE).into());
+    }
+    let proceed = |progress| watch(progress).continue_value().ok_or(ExportError::Stopped);
     if let Ok(existing) = fs::canonicalize(out)
         && source
             .path()
@@ -70,13 +75,18 @@ pub fn export(
         return Err(ExportError::SameFile(out.to_owned()));
     }
     match out.extension().map(|extension| extension.to_ascii_lowercase()) {
-        Some(extension) if extension == "png" => picture(source, out, options),
-        Some(extension) if extension == "mp4" => motion_picture(source, out, options, watch),
+        Some(extension) if extension == "png" => picture(source, out, options, proceed),
+        Some(extension) if extension == "mp4" => motion_picture(source, out, options, proceed),
         _ => Err(ExportError::Format(out.to_owned())),
     }
 }
 
-fn picture(source: Source, out: &Path, options: &Options) -> Result<Report, ExportError> {
+fn picture(
+    source: Source,
+    out: &Path,
+    options: &Options,
+    mut proceed: impl FnMut(Progress) -> Result<(), ExportError>,
+) -> Result<Report, ExportError> {
     if options.duration.is_some() {
         return Err(ExportError::Inapplicable("--duration", "a picture"));
     }
@@ -87,6 +97,7 @@ fn picture(source: Source, out: &Path, options: &Options) -> Result<Report, Expo
     write(out, |draft| {
         let mut studio = Studio::new(source, time..=time, options.size)?;
         let started = Instant::now();
+        proceed(Progress { done: 0, frames: 1 })?;
         let field = studio.field(time)?;
         still::write_png(draft, &studio.draw(&field)?)?;
         let mut report = studio.report(1, started, "png");
@@ -104,7 +115,7 @@ fn motion_picture(
     source: Source,
     out: &Path,
     options: &Options,
-    mut watch: impl FnMut(Progress) -> ControlFlow<()>,
+    mut proceed: impl FnMut(Progress) -> Result<(), ExportError>,
 ) -> Result<Report, ExportError> {
     if options.time.is_some() {
         return Err(ExportError::Inapplicable("--time", "a film, which shows the whole run"));
@@ -118,9 +129,7 @@ fn motion_picture(
         let mut encoder = codec.start(draft, options.size)?;
         let mut shown = None;
         for done in 0..frames {
-            if watch(Progress { done, frames }).is_break() {
-                return Err(ExportError::Stopped.into());
-            }
+            proceed(Progress { done, frames })?;
             let share = done as f64 / (frames - 1) as f64;
             let field = studio.field(start * (1.0 - share) + end * share)?;
             let frame = match shown.take() {

@@ -6,7 +6,7 @@ use std::{
     num::NonZero,
     ops::ControlFlow,
     path::PathBuf,
-    process::ExitCode,
+    process::{self, ExitCode},
     sync::atomic::{AtomicBool, Ordering},
 };
 
@@ -62,8 +62,12 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
         limit_threads(threads)?;
     }
     let source = Source::open(source, &Vec::from_iter(set.iter().map(String::as_str)))?;
-    // From here on there is a draft to remove.
-    ctrlc::set_handler(|| STOP.store(true, Ordering::Relaxed))?;
+    // From here on there is a draft to remove, unless a second signal says not to wait.
+    ctrlc::set_handler(|| {
+        if STOP.swap(true, Ordering::Relaxed) {
+            process::exit(1);
+        }
+    })?;
     let is_stopped = || STOP.load(Ordering::Relaxed);
 
     let style = ProgressStyle::with_template("{bar:30} frame {pos} of {len}, {eta} left")?;

@@ -10,7 +10,8 @@ use muxide::api::{Muxer, MuxerBuilder, VideoCodec};
 use openh264::{
     OpenH264API,
     encoder::{
-        self, BitRate, EncoderConfig, FrameRate, FrameType, IntraFramePeriod, QpRange, VuiConfig,
+        self, EncoderConfig, FrameRate, FrameType, IntraFramePeriod, QpRange, RateControlMode,
+        VuiConfig,
     },
     formats::YUVSlices,
 };
@@ -31,10 +32,10 @@ pub(super) struct OpenH264 {
 
 impl OpenH264 {
     pub fn start(path: &Path, size: Size) -> io::Result<Self> {
-        // The narrow range of quantisers holds the quality steady; the bit rate is only a guide.
+        // The narrow range of quantisers holds the quality steady, whatever bit rate that takes.
         let config = EncoderConfig::new()
             .qp(QpRange::new(14, 18))
-            .bitrate(BitRate::from_bps(10 * size.area() as u32))
+            .rate_control_mode(RateControlMode::Bufferbased)
             .skip_frames(false)
             .adaptive_quantization(false)
             .background_detection(false)

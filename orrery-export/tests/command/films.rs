@@ -127,3 +127,17 @@ fn a_film_that_is_stopped_leaves_the_old_one() {
     assert_eq!(desk.names(), ["a.mp4", "run"]);
     assert_eq!(fs::read(desk.path("a.mp4")).unwrap(), b"old");
 }
+
+#[test]
+fn a_film_of_distant_snapshots_steps_between_them_and_says_so() {
+    let desk = Desk::new();
+    for number in (1..12).filter(|&number| number != 6) {
+        fs::remove_file(desk.path(&format!("run/snapshot_{number:04}.hdf5"))).unwrap();
+    }
+    let output = desk.command(&format!("run --out a.mp4 --duration 0.2 {VIEW}")).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("smaller `output.every`"));
+    let frames = decode(&fs::read(desk.path("a.mp4")).unwrap());
+    let sides = frames.iter().map(|frame| [frame.is_lit(40, 60), frame.is_lit(120, 60)]);
+    let (left, right) = ([true, false], [false, true]);
+    assert_eq!(Vec::from_iter(sides), [right, right, left, left, right, right]);
+}

@@ -88,6 +88,7 @@ const VIEW: &str =
 
 fn report(command: &mut Command) -> Value {
     let Output { status, stdout, stderr } = command.arg("--json").output().unwrap();
-    assert!(status.success(), "{}", String::from_utf8_lossy(&stderr));
+    let stderr = String::from_utf8_lossy(&stderr);
+    assert!(status.success() && stderr.lines().all(|line| line.starts_with("note: ")), "{stderr}");
     serde_json::from_slice(&stdout).unwrap()
 }

@@ -31,7 +31,7 @@ pub enum SourceError {
         problem: String,
     },
     /// A time lies outside the source.
-    #[error("there is nothing at time {time}; choose a time from {first} to {last}")]
+    #[error("there is nothing at time {time}; {}", time_advice(*first, *last))]
     Time {
         /// The time that was asked for.
         time: f64,
@@ -43,4 +43,12 @@ pub enum SourceError {
     /// The trial picture that sets the exposure cannot be drawn.
     #[error(transparent)]
     Render(#[from] RenderError),
+}
+
+fn time_advice(first: f64, last: f64) -> String {
+    if first == last {
+        format!("the source has only time {first}, so leave the time out")
+    } else {
+        format!("choose a time from {first} to {last}")
+    }
 }

@@ -77,8 +77,11 @@ pub(super) struct Look {
 
 impl Look {
     pub fn read(scene: &Table) -> Result<Self, SourceError> {
-        let known = ["exposure", "stretch", "glow", "stars", "colour", "species"];
+        let known =
+            ["exposure", "stretch", "glow", "stars", "colour", "species", "quantity", "tone"];
         let keys = Keys::of(scene, "look", &known)?;
+        keys.only("quantity", "light")?;
+        keys.only("tone", "asinh")?;
         let usual = RenderSettings::default();
         let species = match keys.get("species")? {
             Some(Value::String(_)) => keys.get("species")?.map(|one| vec![one]),
@@ -138,6 +141,16 @@ impl<'a> Keys<'a> {
         (self.get(key).ok())
             .filter(|number| number.is_none_or(|number| range.contains(&number)))
             .ok_or_else(|| self.fault(key, format!("give a bare number from {least} to {most}")))
+    }
+
+    /// Checks a key that has one choice.
+    fn only(&self, key: &str, choice: &str) -> Result<(), SourceError> {
+        match self.get::<String>(key)? {
+            Some(other) if other != choice => {
+                Err(self.fault(key, format!("unknown choice `{other}`; use `{choice}`")))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn fault(&self, key: &str, problem: impl Display) -> SourceError {

@@ -182,6 +182,7 @@ fn wrong_keys_and_values_are_named() {
         ("camera.width=0", "above 0"),
         ("camera.centre=[1,2]", "three lengths"),
         ("camera.projection=fisheye", "`orthographic` or `perspective`"),
+        ("look.tone=sepia", "use `asinh`"),
         ("look.glow=nan", "from 0 to 10"),
         ("look.species=comet", "unknown species"),
         ("units=solar", "states its own"),
