@@ -74,7 +74,8 @@ impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { count, steps, seconds, energy_error, snapshots, .. } = self;
         write!(f, "{count} bodies at t = {} after {steps} steps; ", Quantity::from(self.time))?;
-        write!(f, "{seconds:.1} s, energy error {energy_error:.1e}, {snapshots} snapshots")
+        let plural = if *snapshots == 1 { "" } else { "s" };
+        write!(f, "{seconds:.1} s, energy error {energy_error:.1e}, {snapshots} snapshot{plural}")
     }
 }
 

@@ -54,6 +54,7 @@ pub struct Entry {
     /// The units of the file's numbers.
     pub units: Option<Units>,
     /// The model to draw.
+    #[serde(deserialize_with = "any_case")]
     pub model: Option<Model>,
     /// The model's number of bodies.
     #[serde(deserialize_with = "count")]
@@ -91,12 +92,15 @@ pub enum Model {
 #[non_exhaustive]
 pub struct GravityTable {
     /// The solver.
+    #[serde(deserialize_with = "any_case")]
     pub method: Method,
     /// The hardware.
+    #[serde(deserialize_with = "any_case")]
     pub device: Device,
     /// The relative force error that 99% of the bodies stay under.
     pub tolerance: Option<f64>,
     /// The shape of the softened force.
+    #[serde(deserialize_with = "any_case")]
     pub kernel: Kernel,
     /// The softening of the bodies whose entry has none.
     pub softening: Option<Softening>,
@@ -112,6 +116,7 @@ pub struct TimeTable {
     /// The time at which a run ends.
     pub end: Option<Quantity>,
     /// The integrator.
+    #[serde(deserialize_with = "any_case")]
     pub integrator: IntegratorKind,
     /// A fixed step.
     pub step: Option<Quantity>,
@@ -217,6 +222,14 @@ fn home_of(name: &str) -> Option<String> {
     ];
     let (table, _) = tables.into_iter().find(|&(_, found)| found)?;
     Some(format!("did you mean `{table}.{name}`?"))
+}
+
+/// Reads one of a set of names, in any letter case.
+fn any_case<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<T, D::Error> {
+    let name = String::deserialize(deserializer)?.trim().to_lowercase();
+    T::deserialize(Value::String(name)).map_err(|error| de::Error::custom(error.message()))
 }
 
 /// Reads a number of bodies, which people also write as `1e6`.

@@ -106,8 +106,33 @@ fn parse(text: &str, origin: &str) -> Result<Table, SceneError> {
     text.parse().map_err(|error: toml::de::Error| {
         let before = text.bytes().take(error.span().map_or(0, |span| span.start));
         let index = before.filter(|&byte| byte == b'\n').count();
-        let line: String = text.lines().nth(index).unwrap_or_default().chars().take(100).collect();
-        let problem = format!("{}\n    {}", error.message().trim_end(), line.trim());
+        let line = text.lines().nth(index).unwrap_or_default();
+        let cause = usual_cause(line).unwrap_or(error.message().trim_end());
+        let shown: String = line.chars().take_while(|&c| c != '\r').take(100).collect();
+        let problem = format!("{cause}\n    {}", shown.trim());
         SceneError::Syntax { origin: origin.to_owned(), line: index + 1, problem }
     })
+}
+
+/// What is likely wrong with a `line` that is not TOML, where the parser's own words would puzzle.
+fn usual_cause(line: &str) -> Option<&'static str> {
+    let code = line.split('#').next().unwrap_or(line);
+    let value = code.split_once('=').map_or("", |(_, value)| value.trim());
+    let is_bare_number = value.starts_with(|c: char| c.is_ascii_digit() || "-.".contains(c));
+    let cause = if line.contains('\r') {
+        "the lines end in a bare carriage return; save the file with Unix or Windows line endings"
+    } else if code.contains('\u{a0}') {
+        "the line has a no-break space; retype its spaces"
+    } else if code.contains(['“', '”', '„', '‘', '’']) {
+        "the line has curly quotes; use straight ones"
+    } else if code.starts_with("```") {
+        "this is a Markdown fence; remove it, and the one at the end"
+    } else if value.starts_with('"') && value.contains('\\') {
+        "a backslash within double quotes starts an escape; use / in a path, or single quotes"
+    } else if is_bare_number && value.parse::<Value>().is_err() {
+        "write a number as 0.5, 3 or 1e-2, and put one that has a unit in quotes, as in \"3 Gyr\""
+    } else {
+        return None;
+    };
+    Some(cause)
 }

@@ -115,17 +115,32 @@ fn each_mistake_is_named_with_its_remedy() {
         let message = build(PAIR, &[setting]).unwrap_err().to_string();
         assert!(message.contains(expected), "{setting}: {message}");
     }
-    let message = "seed = 1\n[time]\nend = 3 Gyr\n".parse::<Scene>().unwrap_err().to_string();
-    assert!(message.contains("line 3") && message.contains("end = 3 Gyr"), "{message}");
-    let message = "[bodies]\nmodel = 'plummer'".parse::<Scene>().unwrap_err().to_string();
-    assert!(message.contains("[[bodies]]"), "{message}");
+}
+
+#[test]
+fn text_that_is_not_a_scene_is_refused_with_its_line_and_cause() {
+    for (text, expected) in [
+        ("seed = 1\n[time]\nend = 3 Gyr", "line 3: write a number as"),
+        ("[gravity]\ntolerance = 0,01", "line 2: write a number as 0.5"),
+        ("seed = 1\nseed = 2", "line 2: duplicate key"),
+        ("seed =\u{a0}1", "no-break space"),
+        ("units = “si”", "curly quotes"),
+        ("# Old Mac\rseed = 1\r", "carriage return"),
+        ("```toml\nseed = 1\n```", "Markdown fence"),
+        ("[[bodies]]\nfile = \"C:\\data\\galaxy.dat\"", "use / in a path"),
+        ("[bodies]\nmodel = 'plummer'", "[[bodies]]"),
+    ] {
+        let message = text.parse::<Scene>().unwrap_err().to_string();
+        assert!(message.contains(expected), "{text}: {message}");
+    }
 }
 
 #[test]
 fn a_scene_reads_the_same_however_it_was_saved() {
     let dir = tempdir().unwrap();
     let utf16 = format!("\u{feff}{PAIR}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let variants: [(&str, Vec<u8>); 3] = [
+    let variants: [(&str, Vec<u8>); 4] = [
+        ("names.toml", (PAIR.replace("plummer", "Plummer") + "[gravity]\nmethod = 'FMM'").into()),
         ("notepad.toml.txt", format!("\u{feff}{PAIR}").replace('\n', "\r\n").into()),
         ("wide.TOML", utf16),
         ("latin.toml", [b"# H\xe9non", PAIR.as_bytes()].concat()),
