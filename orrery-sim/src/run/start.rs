@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     IntegratorKind, Simulation, SimulationError,
-    gravity::{Device, Gravity},
+    gravity::{Device, Gravity, Method},
     integrate::StepRule,
     io::{RunFolder, write_atomically},
     scene::{AtKey, Scene, SceneError, Setup},
@@ -116,20 +116,25 @@ impl Run {
 
     /// Writes the scene, and the diagnostics as far as the checkpoint has them.
     fn write_text_files(&self) -> Result<(), RunError> {
-        let version = env!("CARGO_PKG_VERSION");
+        let (version, plan) = (env!("CARGO_PKG_VERSION"), self.simulation.describe());
         write_atomically(self.folder.scene_path(), |file| {
-            write!(file, "# The scene of this run, as Orrery {version} resolved it.\n{}", self.text)
+            writeln!(file, "# The scene of this run, as Orrery {version} resolved it:\n# {plan}.")?;
+            file.write_all(self.text.as_bytes())
         })?;
         let rows = self.record.diagnostics.as_bytes();
         Ok(write_atomically(self.folder.diagnostics_path(), |file| file.write_all(rows))?)
     }
 }
 
-/// Replaces each `auto` in `scene` by what the simulation chose.
+/// Writes what the simulation chose into `scene`.
 fn record_choices(scene: &mut Scene, simulation: &Simulation) -> Result<(), SimulationError> {
     let settings = simulation.settings();
     let plan = Gravity::new(simulation.units(), settings.gravity)?.plan(simulation.bodies());
-    scene.gravity.method = plan.method;
+    // Where `auto` takes the multipole method it still sums directly for steps that move few bodies,
+    // so only `auto` gives the same run again.
+    if plan.method == Method::Direct {
+        scene.gravity.method = plan.method;
+    }
     scene.gravity.tolerance = plan.tolerance.or(Some(0.0));
     scene.gravity.device = Device::Cpu;
     scene.time.integrator = IntegratorKind::Leapfrog;

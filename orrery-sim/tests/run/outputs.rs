@@ -87,7 +87,9 @@ fn the_resolved_scene_leaves_nothing_open_and_gives_the_same_bits() {
 
         let resolved = first.path().join("scene.toml");
         let text = fs::read_to_string(&resolved).unwrap();
-        assert!(!text.contains("auto") && text.contains("softening"), "{text}");
+        for key in ["units", "seed", "cut", "softening", "tolerance", "accuracy", "diagnostics"] {
+            assert!(text.contains(key), "{key} is not in {text}");
+        }
         let again = Run::create(Scene::open(resolved, &[]).unwrap(), &second, Existing::Refuse);
         again.unwrap().complete(&mut ()).unwrap();
         assert_same_results(first.path(), second.path());
