@@ -5,6 +5,8 @@ use crate::{Colour, Image};
 
 /// The share of the light in view that may be brighter than the white point.
 const HIGHLIGHTS: f64 = 0.07;
+/// The least ratio of the white point to the middle of the light, so that an even field is not all white.
+const HEADROOM: f64 = 3.0;
 /// The share that may be too faint to see, and how far up the tone curve its upper end is put.
 const SHADOWS: f64 = 0.008;
 const SHADOW_LIFT: f64 = 2.5;
@@ -35,7 +37,8 @@ impl Meter {
             })?;
             Some(level * (f64::from(light.size().width) / width).powi(2))
         };
-        self.whites.extend(level_after(HIGHLIGHTS));
+        let levels = level_after(HIGHLIGHTS).zip(level_after(0.5));
+        self.whites.extend(levels.map(|(bright, middle)| bright.max(HEADROOM * middle)));
         self.shadows.extend(level_after(1.0 - SHADOWS));
     }
 

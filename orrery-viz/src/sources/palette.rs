@@ -129,6 +129,8 @@ fn crowd(bodies: &Bodies, look: &Look) -> Vec<Light> {
         // The bounds keep tracers in sight, and a black hole from outshining its galaxy.
         let weight =
             if mass == typical_mass { 1.0 } else { (mass / typical_mass).clamp(0.125, 32.0) };
+        // Where colour tells the groups apart, a heavy one must not drown the tails of a light one.
+        let weight = if by_group { weight.cbrt() } else { weight };
         let colour = ramp.at(loneliness[index] as f32) * weight as f32;
         let luminosity = luminosity(bodies.ids()[index]);
         // The brightest stars are the hottest.
