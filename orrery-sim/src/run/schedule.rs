@@ -183,3 +183,21 @@ fn tidy(value: f64, size: f64) -> f64 {
     let short = format!("{value:.decimals$}").parse().unwrap_or(value);
     if f64::abs(short - value) <= 4.0 * f64::EPSILON * size { short } else { value }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_default_snapshots_of_a_large_run_stay_under_two_gigabytes() {
+        // At 75 bytes a body, 26 snapshots of a million fit. The start and the end are always taken.
+        for (count, expected) in [(1000, 101), (1_000_000, 26), (100_000_000, 2)] {
+            let mut scene: Scene = "time = { start = 0, end = 3 }".parse().unwrap();
+            let schedule =
+                Schedule::resolve(&mut scene, &Units::NBODY, count, &mut vec![]).unwrap();
+            let events =
+                std::iter::successors(schedule.after(None), |e| schedule.after(Some(e.time)));
+            assert_eq!(events.filter(|event| event.snapshot).count(), expected);
+        }
+    }
+}
