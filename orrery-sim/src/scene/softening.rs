@@ -81,7 +81,7 @@ pub(super) fn assign(
         };
         softening.get_or_insert_default().by_species.insert(species, length.into());
         let meaning = if length > 0.0 { "estimated from their spacing" } else { "point masses" };
-        let length = Quantity::from(length);
+        let length = Quantity::from(rounded(length));
         notices.push(format!("using {owner}.softening.{species} = {length} ({meaning})"));
     }
     Ok(())
