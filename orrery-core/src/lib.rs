@@ -27,4 +27,4 @@ pub use quantity::{Dimension, Quantity, UnitError};
 pub use species::{Species, UnknownSpecies};
 pub use suggest::nearest_name;
 pub use units::{Scale, Units};
-pub use vec3::{Component, LengthMismatch, Vec3Array, Vec3Span, Vec3SpanMut};
+pub use vec3::{Component, LengthMismatch, Vec3Array, Vec3Span, Vec3SpanMut, resize_for_overwrite};

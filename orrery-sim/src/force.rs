@@ -1,6 +1,6 @@
 //! What an integrator asks of a force.
 
-use orrery_core::{Bodies, Vec3Array, Vec3Span, Vector3};
+use orrery_core::{Bodies, Vec3Array, Vec3Span, resize_for_overwrite};
 
 use crate::gravity::GravityError;
 
@@ -34,16 +34,6 @@ impl Targets<'_> {
             Self::Points(_) => None,
         }
     }
-
-    /// Where target number `target` is.
-    #[inline]
-    pub fn position(&self, bodies: &Bodies, target: usize) -> Vector3<f64> {
-        match self {
-            Self::All => bodies.positions().at(target),
-            Self::Bodies(indices) => bodies.positions().at(indices[target] as usize),
-            Self::Points(points) => points.at(target),
-        }
-    }
 }
 
 /// The acceleration and the potential at each of some [`Targets`], in their order.
@@ -58,10 +48,8 @@ pub struct Field {
 impl Field {
     /// Makes room for `len` targets, whose values are then arbitrary.
     pub fn resize(&mut self, len: usize) {
-        if self.accelerations.len() != len {
-            self.accelerations.reset(len);
-        }
-        self.potentials.resize(len, 0.0);
+        self.accelerations.resize_for_overwrite(len);
+        resize_for_overwrite(&mut self.potentials, len);
     }
 }
 

@@ -17,3 +17,8 @@ pub use force::{Field, Force, Targets};
 pub use integrate::IntegratorKind;
 pub use orrery_core::*;
 pub use simulation::{Checkpoint, Settings, Simulation, SimulationError, Step};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/library.md")]
+struct Manual;

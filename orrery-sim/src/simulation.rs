@@ -78,18 +78,6 @@ struct Course {
     velocities: Vec3Array,
 }
 
-impl Course {
-    fn set_aside(&mut self, bodies: &Bodies) {
-        self.positions.span_mut().copy_from(bodies.positions());
-        self.velocities.span_mut().copy_from(bodies.velocities());
-    }
-
-    fn take_up(&self, bodies: &mut Bodies) {
-        bodies.positions_mut().copy_from(self.positions.span());
-        bodies.velocities_mut().copy_from(self.velocities.span());
-    }
-}
-
 /// A simulation just after one of its steps, as [`Simulation::advance_watching`] shows it.
 pub struct Step<'a> {
     number: u64,
@@ -199,51 +187,56 @@ impl Simulation {
             return Ok(());
         }
         let direction = (end - self.state.time).signum();
-        let mut course = self.take_course(direction)?;
+        let mut leapfrog = self.take_course(direction)?;
         let Self { state, gravity, field, field_is_current } = self;
         *field_is_current = false;
-        let mut outcome = Ok(());
-        while direction * (end - course.leapfrog.next_time()) >= 0.0 {
-            outcome = course.leapfrog.step(&mut state.bodies, gravity, field);
-            if outcome.is_err() {
-                break;
+        while direction * (end - leapfrog.next_time()) >= 0.0 {
+            if let Err(error) = leapfrog.step(&mut state.bodies, gravity, field) {
+                // The course cannot go on, but the bodies should show how it ended.
+                let velocities = leapfrog.velocities(&state.bodies);
+                state.bodies.velocities_mut().copy_from(velocities.span());
+                state.time = leapfrog.time();
+                return Err(error.into());
             }
             state.steps += 1;
+            *field_is_current = field.potentials.len() == state.bodies.len();
             let (number, bodies) = (state.steps, &state.bodies);
-            if watch(&Step { number, bodies, integrator: &course.leapfrog }).is_break() {
-                end = course.leapfrog.time();
+            if watch(&Step { number, bodies, integrator: &leapfrog }).is_break() {
+                end = leapfrog.time();
                 break;
             }
         }
-        if outcome.is_ok() {
-            course.set_aside(&state.bodies);
-            outcome = course.leapfrog.synchronise(end, &mut state.bodies, gravity, field);
-        }
-        if let Err(error) = outcome {
-            // The course cannot go on, but the bodies should show how it ended.
-            let velocities = course.leapfrog.velocities(&state.bodies);
-            state.bodies.velocities_mut().copy_from(velocities.span());
-            state.time = course.leapfrog.time();
-            return Err(error.into());
-        }
-        (state.time, state.course, *field_is_current) = (end, Some(course), true);
-        Ok(())
+        self.show(leapfrog, end)
     }
 
     /// Puts the bodies back on their course, or starts one if there is none in this `direction`.
-    fn take_course(&mut self, direction: f64) -> Result<Course, SimulationError> {
-        if let Some(course) = self.state.course.take_if(|c| c.leapfrog.direction() == direction) {
-            course.take_up(&mut self.state.bodies);
-            return Ok(course);
+    fn take_course(&mut self, direction: f64) -> Result<Leapfrog, SimulationError> {
+        if let Some(course) = self.state.course.take()
+            && course.leapfrog.direction() == direction
+        {
+            self.state.bodies.positions_mut().copy_from(course.positions.span());
+            self.state.bodies.velocities_mut().copy_from(course.velocities.span());
+            return Ok(course.leapfrog);
         }
         self.refresh_field()?;
         let State { settings, bodies, time, .. } = &mut self.state;
         let rule = StepRule::new(settings.step, settings.accuracy)?;
-        let leapfrog = Leapfrog::new(rule, *time, direction, bodies, &self.gravity, &self.field)?;
-        let (positions, velocities) =
-            (Vec3Array::zeros(bodies.len()), Vec3Array::zeros(bodies.len()));
-        self.state.course = None;
-        Ok(Course { leapfrog, positions, velocities })
+        Ok(Leapfrog::new(rule, *time, direction, bodies, &self.gravity, &self.field)?)
+    }
+
+    /// Sets the course aside, and makes the bodies show the state at `time`.
+    fn show(&mut self, leapfrog: Leapfrog, time: f64) -> Result<(), SimulationError> {
+        self.state.time = time;
+        self.field_is_current &= time == leapfrog.time();
+        let positions = self.state.bodies.positions().into();
+        leapfrog.show_positions(time, &mut self.state.bodies);
+        self.refresh_field()?;
+        // The solver's memory and the second copy would together be the peak of a whole run.
+        self.gravity.release_memory();
+        let velocities = self.state.bodies.velocities().into();
+        leapfrog.show_velocities(time, &mut self.state.bodies, &self.field);
+        self.state.course = Some(Course { leapfrog, positions, velocities });
+        Ok(())
     }
 
     fn refresh_field(&mut self) -> Result<(), GravityError> {

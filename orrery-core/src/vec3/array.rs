@@ -1,7 +1,7 @@
 use nalgebra::Vector3;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::{Component, Vec3Span, Vec3SpanMut};
+use super::{Component, Vec3Span, Vec3SpanMut, resize_for_overwrite};
 
 /// An owned list of 3-vectors: every x, then every y, then every z, in one allocation.
 ///
@@ -33,10 +33,9 @@ impl<T: Component> Vec3Array<T> {
         Self(data)
     }
 
-    /// Makes this a list of `len` zero vectors, keeping the allocation where it is large enough.
-    pub fn reset(&mut self, len: usize) {
-        self.0.clear();
-        self.0.resize(3 * len, T::default());
+    /// Makes this a list of `len` arbitrary vectors, as [`resize_for_overwrite`] does.
+    pub fn resize_for_overwrite(&mut self, len: usize) {
+        resize_for_overwrite(&mut self.0, 3 * len);
     }
 
     /// The number of vectors.

@@ -21,3 +21,15 @@ pub struct LengthMismatch(pub [usize; 3]);
 fn check_lengths(lengths: [usize; 3]) -> Result<(), LengthMismatch> {
     if lengths == [lengths[0]; 3] { Ok(()) } else { Err(LengthMismatch(lengths)) }
 }
+
+/// Gives a buffer `len` arbitrary values, in its own allocation where that is large enough.
+///
+/// Unlike [`Vec::resize`] it neither copies the old values nor reserves more than is needed, and it
+/// leaves fresh memory to be mapped by whichever threads first write to it.
+pub fn resize_for_overwrite<T: Clone + Default>(buffer: &mut Vec<T>, len: usize) {
+    if buffer.capacity() < len {
+        *buffer = Vec::new();
+        *buffer = vec![T::default(); len];
+    }
+    buffer.resize(len, T::default());
+}

@@ -3,11 +3,7 @@
 use fearless_simd::Level;
 use serde::Serialize;
 
-use super::{
-    direct::Direct,
-    pairs::{MAGNITUDES, Pull},
-    problem::Problem,
-};
+use super::{batch::MAGNITUDES, points::Pull, problem::Problem};
 use crate::Field;
 
 /// Where forces cancel to less than this share of the sum of their sizes, errors are measured against
@@ -39,11 +35,13 @@ pub fn sample(count: usize, samples: usize) -> Vec<u32> {
 
 /// The errors of `field`, which holds every body, at the problem's targets.
 pub fn measure(level: Level, problem: &Problem<'_>, field: &Field) -> ForceErrors {
-    let mut exact = vec![Pull::default(); problem.target_count()];
-    if problem.survey.massive > 0 {
-        let direct = Direct::new(level, problem.pair_sum(0.0));
-        direct.sum::<f64, MAGNITUDES>(&|i| problem.target(i), &mut exact);
-    }
+    let targets = problem.targets();
+    let exact = match problem.survey.massive {
+        0 => vec![Pull::default(); targets.len()],
+        _ => problem.with_direct(level, 0.0, |direct| {
+            direct.sum::<f64, MAGNITUDES>(targets.len(), &|i| targets.at(i))
+        }),
+    };
     let error = |(target, exact): (usize, Pull)| {
         let found = field.accelerations.at(problem.targets.body(target)?);
         let miss = (found / problem.acceleration_unit() - exact.acceleration).norm();

@@ -1,74 +1,123 @@
 //! The direct sum: every target with every source.
 
-use fearless_simd::{Level, dispatch};
+use std::{ops::RangeInclusive, slice};
+
+use fearless_simd::Level;
 use orrery_core::{Vec3Span, Vector3};
+use rayon::prelude::*;
 
 use super::{
-    pairs::{Batch, PairSum, Pull, Target},
+    batch::{Batch, FIELD, Outcome, combine},
+    pairs::{MAX_TARGETS, PairSum},
+    points::{Point, Pull},
     simd::Real,
 };
 
 /// The fewest pairs that are worth handing to another thread.
 const PAIRS_A_TASK: usize = 1 << 16;
+/// The numbers of bodies for which each pair is used for both. Below, there is nothing to gain. Above,
+/// the partial sums would take too much memory.
+pub const MUTUAL_COUNTS: RangeInclusive<usize> = 2 * MAX_TARGETS..=1 << 17;
 
 /// A direct sum over at least one source.
 pub struct Direct<'a> {
     level: Level,
     pairs: PairSum<'a>,
-    origin: Vector3<f64>,
 }
 
 impl<'a> Direct<'a> {
-    pub fn new(level: Level, pairs: PairSum<'a>) -> Self {
-        Self { level, pairs, origin: middle(pairs.sources.positions) }
+    /// The frame's origin is replaced with a point among the sources.
+    pub fn new(level: Level, mut pairs: PairSum<'a>) -> Self {
+        pairs.frame.origin = middle(pairs.sources.positions);
+        Self { level, pairs }
     }
 
-    /// Sets `pulls[i]` to the field of all the sources at `target(i)`.
-    pub fn sum<T: Real, const FOURTH: bool>(
+    /// The field of all the sources at each `target(i)`, for `i` below `count`.
+    pub fn sum<T: Real, const MODE: u8>(
         &self,
-        target: &(dyn Fn(usize) -> Target + Sync),
-        pulls: &mut [Pull],
-    ) {
-        self.split_targets::<T, FOURTH>(0, target, pulls);
+        count: usize,
+        target: &(dyn Fn(usize) -> Point + Sync),
+    ) -> Vec<Pull> {
+        let sources = self.pairs.sources.len();
+        // Smaller tiles copy the sources more often, but let a few targets use every thread.
+        let tile = count.div_ceil(16).max(PAIRS_A_TASK / sources).clamp(4, MAX_TARGETS);
+        let mut pulls = vec![Pull::default(); count];
+        let (all, tiles) = (0..sources as u32, pulls.par_chunks_mut(tile).enumerate());
+        tiles.with_min_len(PAIRS_A_TASK.div_ceil(tile * sources)).for_each_init(
+            Batch::default,
+            |batch, (number, pulls)| {
+                let targets = tile_of(|i| target(number * tile + i), pulls.len());
+                self.pairs.sum::<T, MODE>(
+                    self.level,
+                    batch,
+                    slice::from_ref(&all),
+                    &targets[..pulls.len()],
+                    pulls,
+                );
+            },
+        );
+        pulls
     }
 
-    fn split_targets<T: Real, const FOURTH: bool>(
-        &self,
-        first: usize,
-        target: &(dyn Fn(usize) -> Target + Sync),
-        pulls: &mut [Pull],
-    ) {
-        let sources = self.pairs.sources.masses.len();
-        if pulls.len() > PairSum::MAX_TARGETS && pulls.len() * sources > PAIRS_A_TASK {
-            let middle = (pulls.len() / 2).next_multiple_of(PairSum::MAX_TARGETS);
-            let (low, high) = pulls.split_at_mut(middle);
-            rayon::join(
-                || self.split_targets::<T, FOURTH>(first, target, low),
-                || self.split_targets::<T, FOURTH>(first + middle, target, high),
-            );
-            return;
-        }
-        let batch = &mut Batch::default();
-        let mut targets = [Target::default(); PairSum::MAX_TARGETS];
-        for (number, pulls) in pulls.chunks_mut(PairSum::MAX_TARGETS).enumerate() {
-            let targets = &mut targets[..pulls.len()];
-            for (i, slot) in targets.iter_mut().enumerate() {
-                *slot = target(first + number * PairSum::MAX_TARGETS + i);
+    /// The field at each of the sources themselves.
+    ///
+    /// Each pair is used for both its bodies. The work is cut into a number of shares that depends only
+    /// on the bodies, and each share has sums of its own, which are added up in order.
+    pub fn sum_mutually<T: Real>(&self) -> Vec<Pull> {
+        let (sources, count) = (self.pairs.sources, self.pairs.sources.len());
+        let shares = count.div_ceil(512).min(32);
+        let all = (0..shares).into_par_iter();
+        let partial: Vec<[Vec<f64>; 5]> =
+            all.map(|share| self.sum_share::<T>(share, shares)).collect();
+        let checked = (0..count).into_par_iter().with_min_len(1024).map(|i| {
+            let column =
+                |c: usize| partial.iter().fold(0.0, |sum, part| combine(c, sum, part[c][i]));
+            let pull = Pull {
+                acceleration: Vector3::new(column(0), column(1), column(2)),
+                depth: column(3),
+            };
+            let outcome = Outcome { pull, steepest: column(4), touching: 0 };
+            let is_blurred =
+                !T::IS_DOUBLE && self.pairs.is_blurred(&sources.at(i), &outcome, pull.acceleration);
+            (pull, is_blurred || !pull.is_finite())
+        });
+        let (mut pulls, is_spoilt): (Vec<Pull>, Vec<bool>) = checked.unzip();
+        let spoilt: Vec<usize> = (0..count).filter(|&i| is_spoilt[i]).collect();
+        let mended = self.sum::<f64, FIELD>(spoilt.len(), &|i| sources.at(spoilt[i]));
+        spoilt.into_iter().zip(mended).for_each(|(i, pull)| pulls[i] = pull);
+        pulls
+    }
+
+    /// The sums of one of the `shares`: some tiles of bodies, each with itself and all later bodies.
+    fn sum_share<T: Real>(&self, share: usize, shares: usize) -> [Vec<f64>; 5] {
+        let (Self { level, pairs }, count) = (self, self.pairs.sources.len());
+        let (batch, mut sums) = (&mut Batch::<T>::default(), [(); 5].map(|()| vec![0.0; count]));
+        // Early tiles have the most partners, so tiles are dealt out forward and backward in turn.
+        let rounds = (0..).step_by(2 * shares);
+        let tiles = rounds.flat_map(|round| [round + share, round + 2 * shares - 1 - share]);
+        for start in tiles.map(|tile| tile * MAX_TARGETS).take_while(|&start| start < count) {
+            let (end, len) = (count.min(start + MAX_TARGETS), MAX_TARGETS.min(count - start));
+            let targets = &tile_of(|i| pairs.sources.at(start + i), len)[..len];
+            let (own, outcomes) =
+                (start as u32..end as u32, &mut [Outcome::default(); MAX_TARGETS][..len]);
+            pairs.run::<T, FIELD>(*level, batch, slice::from_ref(&own), targets, outcomes);
+            pairs.run_both_ways(*level, batch, end, targets, outcomes, &mut sums);
+            for (i, &mut Outcome { pull: Pull { acceleration: a, depth }, steepest, touching }) in
+                (start..).zip(outcomes)
+            {
+                let depth = if touching > 1 { f64::NAN } else { depth };
+                for (column, term) in [a.x, a.y, a.z, depth, steepest].into_iter().enumerate() {
+                    sums[column][i] = combine(column, sums[column][i], term);
+                }
             }
-            self.run::<T, FOURTH>(batch, 0..sources as u32, targets, pulls);
         }
+        sums
     }
+}
 
-    fn run<T: Real, const FOURTH: bool>(
-        &self,
-        batch: &mut Batch<T>,
-        sources: std::ops::Range<u32>,
-        targets: &[Target],
-        pulls: &mut [Pull],
-    ) {
-        let Self { level, pairs, origin } = self;
-        dispatch!(*level, simd => pairs.sum::<T, _, FOURTH>(simd, batch, &[sources], *origin, targets, pulls));
-    }
+/// The first `count` targets, and then arbitrary ones.
+fn tile_of(target: impl Fn(usize) -> Point, count: usize) -> [Point; MAX_TARGETS] {
+    std::array::from_fn(|i| if i < count { target(i) } else { Point::default() })
 }
 
 /// A point among most of the `points`, whatever a few far ones do: the median of a sample.

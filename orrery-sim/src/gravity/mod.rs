@@ -11,10 +11,14 @@
 //! # Ok::<(), orrery_sim::gravity::GravityError>(())
 //! ```
 
+mod batch;
 mod check;
 mod direct;
+mod fmm;
+mod instruction_set;
 mod pairs;
 mod plan;
+mod points;
 mod problem;
 mod settings;
 mod simd;
@@ -22,15 +26,18 @@ mod softening;
 mod survey;
 
 use fearless_simd::Level;
-use orrery_core::{Bodies, BodiesError, Units};
+use orrery_core::{Bodies, BodiesError, Species, Units};
 
 pub use check::ForceErrors;
+pub use instruction_set::InstructionSet;
 pub use plan::{Plan, Precision};
 pub use settings::{Device, GravitySettings, Kernel, Method};
 
 use crate::force::{Abilities, Field, Force, ForceError, Targets};
-use direct::Direct;
-use pairs::{POTENTIALS, PairSum, Pull};
+use batch::FIELD;
+use direct::MUTUAL_COUNTS;
+use fmm::Fmm;
+use points::Pull;
 use problem::{MAX_BODIES, Problem};
 use simd::Real;
 use survey::Survey;
@@ -95,7 +102,7 @@ pub struct Gravity {
     g: f64,
     settings: GravitySettings,
     level: Level,
-    pulls: Vec<Pull>,
+    fmm: Fmm,
 }
 
 impl Gravity {
@@ -113,7 +120,12 @@ impl Gravity {
         if settings.device == Device::Gpu {
             return Err(GravityError::NoGpu);
         }
-        Ok(Self { g: units.g(), settings, level: Level::new(), pulls: Vec::new() })
+        Ok(Self { g: units.g(), settings, level: Level::new(), fmm: Fmm::default() })
+    }
+
+    /// The same solver, held to an instruction set other than the best.
+    pub fn with_instruction_set(self, set: InstructionSet) -> Self {
+        Self { level: set.0, ..self }
     }
 
     /// How the forces on all these `bodies` would be computed.
@@ -135,27 +147,53 @@ impl Gravity {
         field: &mut Field,
     ) -> Result<(), GravityError> {
         let problem = Problem::new(bodies, targets, self.settings.kernel, self.g)?;
-        if problem.survey.massive == 0 || problem.target_count() == 0 {
-            return problem.deliver(field, |_| Pull::default());
+        let count = targets.count(bodies);
+        field.resize(count);
+        if problem.survey.massive == 0 || count == 0 {
+            store(&problem, (0..count).map(|i| (i, Pull::default())), field);
+            return Ok(());
         }
-        let plan = Plan::new(&self.settings, &problem.survey, problem.target_count());
-        match plan.precision {
-            Precision::Single => self.solve::<f32>(&problem, plan, field),
-            Precision::Double => self.solve::<f64>(&problem, plan, field),
+        let plan = Plan::new(&self.settings, &problem.survey, count);
+        match (plan.method, plan.precision) {
+            (Method::Fmm, _) => self.fmm.solve(self.level, &problem, plan, field),
+            (_, Precision::Single) => self.sum_directly::<f32>(&problem, plan, field),
+            (_, Precision::Double) => self.sum_directly::<f64>(&problem, plan, field),
         }
+        let is_exact = plan.method == Method::Direct && plan.precision == Precision::Double;
+        if problem.survey.has_black_holes && !is_exact {
+            self.redo_black_holes(&problem, field);
+        }
+        problem.ensure_finite(field)
     }
 
-    fn solve<T: Real>(
-        &mut self,
-        problem: &Problem<'_>,
-        plan: Plan,
-        field: &mut Field,
-    ) -> Result<(), GravityError> {
-        let resolution = PairSum::resolution::<T>(plan.tolerance.unwrap_or(0.0));
-        self.pulls.resize(problem.target_count(), Pull::default());
-        let direct = Direct::new(self.level, problem.pair_sum(resolution));
-        direct.sum::<T, POTENTIALS>(&|i| problem.target(i), &mut self.pulls);
-        problem.deliver(field, |i| self.pulls[i])
+    fn sum_directly<T: Real>(&self, problem: &Problem<'_>, plan: Plan, field: &mut Field) {
+        let tolerance = plan.tolerance.unwrap_or_default();
+        let targets = problem.targets();
+        let pulls = problem.with_direct(self.level, tolerance, |direct| {
+            match problem.is_mutual() && MUTUAL_COUNTS.contains(&targets.len()) {
+                true => direct.sum_mutually::<T>(),
+                false => direct.sum::<T, FIELD>(targets.len(), &|i| targets.at(i)),
+            }
+        });
+        store(problem, pulls.into_iter().enumerate(), field);
+    }
+
+    /// Gives black holes the exact sum: they sit where forces cancel, and much depends on each.
+    fn redo_black_holes(&self, problem: &Problem<'_>, field: &mut Field) {
+        let (targets, species) = (problem.targets(), problem.bodies.species());
+        let is_hole = |&target: &usize| {
+            problem.targets.body(target).is_some_and(|body| species[body] == Species::BlackHole)
+        };
+        let holes: Vec<usize> = (0..targets.len()).filter(is_hole).collect();
+        let pulls = problem.with_direct(self.level, 0.0, |direct| {
+            direct.sum::<f64, FIELD>(holes.len(), &|i| targets.at(holes[i]))
+        });
+        store(problem, holes.into_iter().zip(pulls), field);
+    }
+
+    /// Frees the memory that is kept for the next evaluation, about 80 bytes a body.
+    pub fn release_memory(&mut self) {
+        self.fmm = Fmm::default();
     }
 
     /// Measures the errors of the `field` of all the `bodies` against the exact sum, on a fixed choice
@@ -175,6 +213,14 @@ impl Gravity {
         let sample = check::sample(bodies.len(), samples);
         let problem = Problem::new(bodies, Targets::Bodies(&sample), self.settings.kernel, self.g)?;
         Ok(check::measure(self.level, &problem, field))
+    }
+}
+
+fn store(problem: &Problem<'_>, pulls: impl Iterator<Item = (usize, Pull)>, field: &mut Field) {
+    for (target, pull) in pulls {
+        let (acceleration, potential) = problem.convert(pull);
+        field.accelerations.set(target, acceleration);
+        field.potentials[target] = potential;
     }
 }
 

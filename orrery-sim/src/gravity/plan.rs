@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{GravitySettings, Method, survey::Survey};
+use super::{GravitySettings, Method, direct::MUTUAL_COUNTS, survey::Survey};
 
 /// The tightest tolerance that sums in `f32` can meet where forces cancel.
 const TIGHTEST_F32_TOLERANCE: f64 = 1e-4;
@@ -36,14 +36,23 @@ impl Plan {
         let default = if wants_exact { 0.0 } else { GravitySettings::DEFAULT_TOLERANCE };
         let tolerance = settings.tolerance.unwrap_or(default);
         let single = tolerance >= TIGHTEST_F32_TOLERANCE && survey.masses_fit_f32();
+        let method = match settings.method {
+            Method::Auto if multipoles_pay(survey.massive, targets, tolerance) => Method::Fmm,
+            Method::Auto => Method::Direct,
+            chosen => chosen,
+        };
         let precision = if single { Precision::Single } else { Precision::Double };
-        let _ = targets;
-        Self {
-            method: Method::Direct,
-            tolerance: (tolerance > 0.0).then_some(tolerance),
-            precision,
-        }
+        Self { method, tolerance: (tolerance > 0.0).then_some(tolerance), precision }
     }
+}
+
+/// Whether the multipole method is the faster. Costs are fits to measurements, in units of one pair.
+fn multipoles_pay(sources: usize, targets: usize, tolerance: f64) -> bool {
+    let is_mutual = sources == targets && MUTUAL_COUNTS.contains(&sources);
+    let (sources, targets) = (sources as f64, targets as f64);
+    let direct = sources * targets * if is_mutual { 0.6 } else { 1.0 };
+    let multipoles = 80.0 * sources + 1600.0 * (1e-2 / tolerance).powf(0.28) * targets;
+    tolerance >= GravitySettings::TIGHTEST_FMM_TOLERANCE && multipoles < direct
 }
 
 impl fmt::Display for Plan {

@@ -3,13 +3,46 @@
 //! Generic vector code is compiled for an instruction set by being inlined into a call of
 //! [`Simd::vectorize`]. So everything that handles vectors is `#[inline(always)]`, closures included.
 
-use fearless_simd::{Level, Simd, SimdBase, SimdFloat, SimdFloatElement};
+use fearless_simd::{Level, prelude::*};
 
 /// The most lanes that any vector has.
 pub const MAX_LANES: usize = 16;
 
 /// The native vector of `T` in the instruction set `S`.
 pub type Lanes<T, S> = <T as Real>::Lanes<S>;
+/// One truth value for each of the [`Lanes`].
+pub type Mask<T, S> = <Lanes<T, S> as SimdBase<S>>::Mask;
+
+/// Runs `$body` compiled for the instruction set `$level`, whose token it gets as `$simd`.
+///
+/// Unlike [`fearless_simd::dispatch`] it has no arm for SSE4.2, which offers these kernels nothing
+/// over SSE2 and would take a third longer to build.
+#[cfg(target_arch = "x86_64")]
+macro_rules! with_simd {
+    ($level:expr, $simd:ident => $body:expr) => {{
+        use fearless_simd::{Level, Simd};
+        let level: Level = $level;
+        match (level.as_avx512(), level.as_avx2(), level.as_sse2()) {
+            (Some($simd), ..) => $simd.vectorize(
+                #[inline(always)]
+                || $body,
+            ),
+            (_, Some($simd), _) => $simd.vectorize(
+                #[inline(always)]
+                || $body,
+            ),
+            (.., Some($simd)) => $simd.vectorize(
+                #[inline(always)]
+                || $body,
+            ),
+            _ => unreachable!("every x86-64 processor has SSE2"),
+        }
+    }};
+}
+#[cfg(not(target_arch = "x86_64"))]
+pub(super) use fearless_simd::dispatch as with_simd;
+#[cfg(target_arch = "x86_64")]
+pub(super) use with_simd;
 
 /// `f32` or `f64`.
 pub trait Real: SimdFloatElement + Send + Sync + 'static {
@@ -17,6 +50,7 @@ pub trait Real: SimdFloatElement + Send + Sync + 'static {
 
     /// The gap between 1 and the next number.
     const EPSILON: f64;
+    const IS_DOUBLE: bool = Self::EPSILON == f64::EPSILON;
     /// What [`inverse_cube`](Self::inverse_cube) leaves for its caller to multiply by.
     const CUBE_FACTOR: f64;
 
@@ -35,6 +69,12 @@ pub trait Real: SimdFloatElement + Send + Sync + 'static {
 #[inline(always)]
 pub fn splat<T: Real, S: Simd>(simd: S, value: f64) -> Lanes<T, S> {
     Lanes::<T, S>::splat(simd, T::narrow(value))
+}
+
+/// A vector with `value(lane)` in each lane.
+#[inline(always)]
+pub fn lanes<T: Real, S: Simd>(simd: S, value: impl Fn(usize) -> f64) -> Lanes<T, S> {
+    Lanes::<T, S>::from_fn(simd, |lane| T::narrow(value(lane)))
 }
 
 /// The squared length of each lane's vector.
@@ -118,10 +158,7 @@ fn via<S: Simd, V: SimdBase<S>, Known: Simd, W: SimdBase<Known, Element = V::Ele
     value: V,
     known: Known,
     function: impl Fn(Known, W) -> W,
-) -> V
-where
-    V: fearless_simd::ExtractToken<S = S>,
-{
+) -> V {
     let result = function(known, W::from_slice(known, value.as_slice()));
     V::from_slice(value.token(), result.as_slice())
 }
@@ -129,7 +166,7 @@ where
 /// `1 / sqrt(square)` to at least 11 bits.
 #[inline(always)]
 fn estimate_f32<S: Simd>(square: S::f32s) -> S::f32s {
-    match fearless_simd::ExtractToken::token(&square).level() {
+    match square.token().level() {
         #[cfg(target_arch = "x86_64")]
         Level::Avx2(avx2) => via(square, avx2, x86::estimate_f32x8),
         #[cfg(target_arch = "x86_64")]
@@ -141,7 +178,7 @@ fn estimate_f32<S: Simd>(square: S::f32s) -> S::f32s {
 /// `1 / sqrt(square)` to 14 bits, where there is an instruction for it.
 #[inline(always)]
 fn estimate_f64<S: Simd>(square: S::f64s) -> Option<S::f64s> {
-    match fearless_simd::ExtractToken::token(&square).level() {
+    match square.token().level() {
         #[cfg(target_arch = "x86_64")]
         Level::Avx512(avx512) => Some(via(square, avx512, x86::estimate_f64x8)),
         _ => None,

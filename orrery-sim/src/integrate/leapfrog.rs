@@ -4,14 +4,14 @@
 //! of 2^l, so bodies on different levels keep meeting. This file is the schedule; a [`Backend`] does
 //! the arithmetic.
 
-use orrery_core::{Bodies, Vec3Array};
+use orrery_core::{Bodies, Vec3Array, Vector3};
 use serde::{Deserialize, Serialize};
 
 use super::{
     IntegrationError, Integrator, StepRule,
     host::{Host, Tracks},
 };
-use crate::force::{Field, Force, Targets};
+use crate::force::{Field, Force};
 
 /// The level of the shortest step at the start. The levels below it are for close encounters.
 const STARTING_LEVEL: u8 = 48;
@@ -64,12 +64,6 @@ impl Clock {
         let exponent = ((longest / self.tick.abs()).to_bits() >> 52).checked_sub(1023)?;
         Some(exponent.min(TOP_LEVEL.into()) as u8)
     }
-
-    /// For each level, the time from the start of its current step to `time`.
-    fn elapsed(&self, time: f64) -> [f64; TOP_LEVEL as usize + 1] {
-        let beyond = time - self.time();
-        std::array::from_fn(|level| self.tick * (self.now % (1 << level)) as f64 + beyond)
-    }
 }
 
 /// Second-order leapfrog, with a fixed step or with a power-of-two step for each body.
@@ -107,6 +101,20 @@ impl Leapfrog {
         let clock = Clock { start: time, tick: tick.copysign(direction), now: 0 };
         let lowest_level = tracks.open(&clock, bodies, field);
         Ok(Self { clock, lowest_level, tracks })
+    }
+
+    /// For each body, the time from the start of its current step to `time`.
+    fn elapsed(&self, time: f64) -> impl Fn(usize) -> f64 + Sync {
+        let (Clock { tick, now, .. }, beyond) = (self.clock, time - self.time());
+        let by_level: [f64; TOP_LEVEL as usize + 1] =
+            std::array::from_fn(|level| tick * (now % (1 << level)) as f64 + beyond);
+        move |body| by_level[usize::from(self.tracks.levels[body])]
+    }
+
+    /// How much more a body's opening kick was than that of a step of this `duration`.
+    fn excess_kick(&self, body: usize, duration: f64) -> Vector3<f64> {
+        let step = self.clock.step(self.tracks.levels[body]);
+        self.tracks.accelerations.at(body) * (0.5 * (step - duration))
     }
 
     /// Whether this could be the state of an integration of `len` bodies.
@@ -152,35 +160,23 @@ impl Integrator for Leapfrog {
     }
 
     /// Each body takes a shortened step from the start of its current one to `time`.
-    fn synchronise(
-        &self,
-        time: f64,
-        bodies: &mut Bodies,
-        force: &mut dyn Force,
-        field: &mut Field,
-    ) -> Result<(), IntegrationError> {
-        let (Self { clock, tracks, .. }, elapsed) = (self, self.clock.elapsed(time));
-        let elapsed = |i: usize| elapsed[usize::from(tracks.levels[i])];
-        let (positions, mut velocities) = bodies.phase_space_mut();
-        // The opening kick of the shortened step is smaller than the one that was given.
-        let excess = |i: usize| {
-            tracks.accelerations.at(i) * (0.5 * (clock.step(tracks.levels[i]) - elapsed(i)))
-        };
-        let beyond = time - clock.time();
-        positions.par_update(|i, x| x + (velocities.at(i) * beyond - excess(i) * elapsed(i)));
-        velocities.reborrow().par_update(|i, v| v - excess(i));
-        force.apply(time, bodies, Targets::All, field)?;
-        let closing = |i: usize| field.accelerations.at(i) * (0.5 * elapsed(i));
-        bodies.velocities_mut().par_update(|i, v| v + closing(i));
-        Ok(())
+    fn show_positions(&self, time: f64, bodies: &mut Bodies) {
+        let (elapsed, beyond) = (self.elapsed(time), time - self.time());
+        let (positions, velocities) = bodies.phase_space_mut();
+        let excess = |i| self.excess_kick(i, elapsed(i)) * elapsed(i);
+        positions.par_update(|i, position| position + (velocities.at(i) * beyond - excess(i)));
+    }
+
+    fn show_velocities(&self, time: f64, bodies: &mut Bodies, field: &Field) {
+        let elapsed = self.elapsed(time);
+        let closing = |i| field.accelerations.at(i) * (0.5 * elapsed(i));
+        bodies.velocities_mut().par_update(|i, v| v - self.excess_kick(i, elapsed(i)) + closing(i));
     }
 
     fn velocities(&self, bodies: &Bodies) -> Vec3Array {
-        let elapsed = self.clock.elapsed(self.time());
+        let elapsed = self.elapsed(self.time());
         Vec3Array::from_fn(bodies.len(), |i| {
-            let level = self.tracks.levels[i];
-            let past_middle = elapsed[usize::from(level)] - 0.5 * self.clock.step(level);
-            bodies.velocities().at(i) + self.tracks.accelerations.at(i) * past_middle
+            bodies.velocities().at(i) - self.excess_kick(i, 2.0 * elapsed(i))
         })
     }
 }

@@ -65,7 +65,7 @@ pub enum IntegrationError {
 /// A scheme that moves bodies in steps of its own choosing.
 ///
 /// Between steps the bodies are the integrator's working state: their positions are those at
-/// [`time`](Self::time), but their velocities need not be. Each `field` argument is scratch space.
+/// [`time`](Self::time), but their velocities need not be.
 pub trait Integrator {
     /// The time at the end of the last step.
     fn time(&self) -> f64;
@@ -76,7 +76,7 @@ pub trait Integrator {
     /// 1 if time runs forward and -1 if it runs backward.
     fn direction(&self) -> f64;
 
-    /// Takes the next step.
+    /// Takes the next step, and leaves in `field` the force on the bodies whose steps end with it.
     fn step(
         &mut self,
         bodies: &mut Bodies,
@@ -84,15 +84,12 @@ pub trait Integrator {
         field: &mut Field,
     ) -> Result<(), IntegrationError>;
 
-    /// Turns the working state into the true state at `time`, which lies within the next step, and
-    /// leaves its force in `field`. To go on afterwards, call this on a copy of the bodies.
-    fn synchronise(
-        &self,
-        time: f64,
-        bodies: &mut Bodies,
-        force: &mut dyn Force,
-        field: &mut Field,
-    ) -> Result<(), IntegrationError>;
+    /// Moves the working state's positions to `time`, which lies within the next step. To go on
+    /// afterwards, the caller must put back the positions and the velocities as they were.
+    fn show_positions(&self, time: f64, bodies: &mut Bodies);
+
+    /// Then does the same for the velocities, given the `field` at those positions.
+    fn show_velocities(&self, time: f64, bodies: &mut Bodies, field: &Field);
 
     /// The velocities at [`time`](Self::time), as well as they are known without another force.
     fn velocities(&self, bodies: &Bodies) -> Vec3Array;

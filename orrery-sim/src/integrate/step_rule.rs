@@ -9,6 +9,9 @@ use super::IntegrationError;
 /// Point masses stand for single objects, whose orbits matter one by one.
 const POINT_MASS_CAUTION: f64 = 0.03;
 
+/// The most softened bodies that share one step.
+const SMALL_SYSTEM: usize = 8192;
+
 /// How steps are chosen.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -49,10 +52,12 @@ impl StepRule {
         }
     }
 
-    /// Whether all the `bodies` take the shortest step that any needs. Point masses do, which
-    /// conserves their momenta to rounding.
+    /// Whether all the `bodies` take the shortest step that any needs, as point masses and small
+    /// systems do. Among few bodies single encounters matter, and two that step differently do not
+    /// pull on each other equally, which makes momentum and energy drift.
     pub fn is_shared(bodies: &Bodies) -> bool {
-        bodies.softenings().iter().all(|&softening| softening == 0.0)
+        bodies.len() <= SMALL_SYSTEM
+            || bodies.softenings().iter().all(|&softening| softening == 0.0)
     }
 }
 

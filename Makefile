@@ -1,0 +1,61 @@
+# Each job installs the system packages that it lacks, and says so first.
+
+TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
+RELEASE := $(TARGET)/release
+VENV := .venv/bin
+# Tests of other programs' real files are ignored unless this variable names their folder.
+REAL_FILES := $(if $(ORRERY_SNAPSHOTS),--include-ignored)
+
+.PHONY: demo build install test lint validate bench
+
+## Simulates a built-in scene, and leaves a film and a picture in demo/.
+demo: build
+	@scripts/system-packages draw
+	$(RELEASE)/orrery run collision --out demo/run --force
+	$(RELEASE)/orrery-export demo/run --out demo/collision.png
+	$(RELEASE)/orrery-export demo/run --out demo/collision.mp4 --size 1280x720
+
+build:
+	@scripts/system-packages build
+	cargo build --locked --release -p orrery-sim -p orrery-export
+
+## Puts orrery and orrery-export on the PATH.
+install:
+	@scripts/system-packages build draw
+	cargo install --locked --target-dir $(TARGET) --path orrery-sim
+	cargo install --locked --target-dir $(TARGET) --path orrery-export
+
+## Runs the lints and the tests.
+test: lint
+	@scripts/system-packages draw
+	cargo test --locked --workspace -- $(REAL_FILES)
+	ORRERY_BIN=$(TARGET)/debug/orrery $(VENV)/pytest -q tests/python
+
+lint: .venv/tests
+	@scripts/system-packages build
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets --test validate -- -D warnings
+	cargo clippy --locked -p orrery-sim -p orrery-viz --no-default-features -- -D warnings
+	RUSTDOCFLAGS="-D warnings" cargo doc --locked --workspace --lib --no-deps
+	$(VENV)/ruff check
+	$(VENV)/ruff format --check
+	$(VENV)/mypy
+
+## Runs the physics that takes too long for `make test`.
+validate:
+	@scripts/system-packages build
+	cargo test --locked --release -p orrery-sim --test validate -- --nocapture --test-threads 1 $(REAL_FILES)
+
+## Times gravity beside its peers. The Rust peer needs a native build to be at its best.
+bench: build .venv/peers
+	$(VENV)/python benches/peers.py $(RELEASE)/orrery --chart docs/time-against-error.svg
+	cargo bench --locked -p orrery-benches --bench gravity
+	RUSTFLAGS="-C target-cpu=native" cargo bench --locked -p orrery-benches --bench direct --target-dir $(TARGET)/native
+
+.venv/tests: tests/python/requirements.txt
+.venv/peers: benches/requirements.txt
+.venv/tests .venv/peers:
+	@scripts/system-packages python
+	python3 -m venv .venv
+	$(VENV)/pip install --quiet --disable-pip-version-check -r $^
+	@touch $@

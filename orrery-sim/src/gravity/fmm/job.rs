@@ -1,0 +1,226 @@
+//! The stages of one evaluation, in order.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use fearless_simd::Level;
+use orrery_core::Vector3;
+use rayon::prelude::*;
+
+use super::{
+    super::{
+        batch::{FIELD, Frame},
+        direct::Direct,
+        pairs::{MAX_TARGETS, PairSum},
+        points::{Point, PointArrays, Pull, Selection, fill},
+        problem::Problem,
+        simd::Real,
+        survey::{CHUNK, Scaling},
+    },
+    far::Multipoles,
+    forecast::{Expected, Forecast},
+    group::List,
+    judge::Budget,
+    moments, resize_in_parallel,
+    tree::{Builder, Order, Tree},
+    walk::{Doubt, Slots, Walk},
+};
+use crate::Field;
+
+/// How often targets in doubt are tried again before they get the exact sum.
+const RETRIES: usize = 3;
+
+#[derive(Default)]
+pub struct Buffers {
+    sources: Tree,
+    /// The sources in their tree's order. Before and after they are needed, it is scratch space.
+    sorted: PointArrays,
+    /// Not used where the targets are just the sources.
+    targets: Tree,
+    expected: Vec<Expected>,
+    /// Where each target is in its tree.
+    places: Vec<AtomicU32>,
+}
+
+pub struct Job<'a> {
+    pub level: Level,
+    pub problem: &'a Problem<'a>,
+    pub budget: Budget,
+    /// The most points in a leaf.
+    pub leaf: usize,
+    /// The size that [`Group::of`](super::group::Group::of) aims at.
+    pub member_size: usize,
+}
+
+impl Job<'_> {
+    /// Fills the `field` with expansions of order `P`, which have `LEN` terms.
+    pub fn run<T: Real, const P: usize, const LEN: usize>(
+        &self,
+        Buffers { sources, sorted, targets, expected, places }: &mut Buffers,
+        multipoles: &mut Vec<T>,
+        field: &mut Field,
+    ) {
+        let Self { level, problem, budget, member_size, .. } = *self;
+        let (kernel, massive, wanted) = (problem.kernel, problem.sources(), problem.targets());
+        if problem.is_mutual() {
+            *targets = Tree::default();
+        } else {
+            self.plant::<T>(targets, wanted, sorted.scratch(wanted.len()));
+        }
+        // The fewer the targets, the less a fine tree of sources is worth.
+        let coarseness = (massive.len() / wanted.len() / 16).isqrt().clamp(1, 16);
+        sources.build(massive, self.builder(self.leaf * coarseness), sorted.scratch(massive.len()));
+        let index = |place| massive.index(sources.order.point(place));
+        sorted.gather(massive.points, problem.scaling, massive.len(), index);
+        let points = sorted.points();
+        resize_in_parallel(multipoles, sources.cells.len() * P * P);
+        moments::measure_sources::<T, P, LEN>(
+            level,
+            kernel,
+            points,
+            &mut sources.cells,
+            multipoles,
+        );
+
+        let targets = if problem.is_mutual() { &*sources } else { &*targets };
+        resize_in_parallel(expected, targets.cells.len());
+        let forecast =
+            Forecast { level, sources: &sources.cells, targets: &targets.cells, member_size };
+        forecast.fill::<T>(0, expected, &mut List::default());
+
+        let frame = Frame { origin: Vector3::zeros(), scaling: Scaling::NONE, kernel };
+        let walk = Walk::<T, P, LEN> {
+            level,
+            sources: Multipoles { cells: &sources.cells, terms: multipoles, kernel },
+            pairs: PairSum { sources: points, frame, tolerance: budget.tolerance },
+            cells: &targets.cells,
+            fetch: &|first, slots| match problem.is_mutual() {
+                true => (first..).zip(slots).for_each(|(place, slot)| *slot = points.at(place)),
+                false => self.fetch(wanted, &targets.order, first, slots),
+            },
+            expected,
+            member_size,
+            budget,
+        };
+        let doubts = walk.run(slots(field));
+        self.settle(walk, &targets.order, doubts, slots(field));
+        self.deliver(&targets.order, places, sorted.scratch(wanted.len()), field);
+    }
+
+    fn builder(&self, leaf: usize) -> Builder {
+        Builder {
+            level: self.level,
+            bounds: self.problem.bounds,
+            scaling: self.problem.scaling,
+            leaf,
+        }
+    }
+
+    /// Makes `tree` the tree of some `targets`.
+    fn plant<T: Real>(&self, tree: &mut Tree, targets: Selection<'_>, scratch: &mut [f64]) {
+        let Problem { kernel, scaling, .. } = *self.problem;
+        tree.build(targets, self.builder(self.leaf.min(MAX_TARGETS)), scratch);
+        moments::measure_targets::<T>(self.level, kernel, targets, scaling, tree);
+    }
+
+    /// Fills `slots` with the `targets` from the place `first` on, in working units.
+    fn fetch(&self, targets: Selection<'_>, order: &Order, first: usize, slots: &mut [Point]) {
+        let Scaling { length, mass } = self.problem.scaling;
+        for (place, slot) in (first..).zip(slots) {
+            let point = targets.at(order.point(place));
+            *slot = Point {
+                position: point.position * length,
+                softening: point.softening * length,
+                mass: point.mass * mass,
+            };
+        }
+    }
+
+    /// Finds the field again at the targets in doubt, with what is now known of it.
+    fn settle<T: Real, const P: usize, const LEN: usize>(
+        &self,
+        walk: Walk<'_, T, P, LEN>,
+        order: &Order,
+        mut doubts: Vec<Doubt>,
+        mut results: Slots<'_>,
+    ) {
+        let wanted = self.problem.targets();
+        for _ in 0..RETRIES {
+            if doubts.is_empty() {
+                return;
+            }
+            let index = |doubt: &Doubt| wanted.index(order.point(doubt.place as usize)) as u32;
+            let indices: Vec<u32> = doubts.iter().map(index).collect();
+            let (targets, mut tree) =
+                (Selection { indices: Some(&indices), ..wanted }, Tree::default());
+            self.plant::<T>(&mut tree, targets, &mut vec![0.0; doubts.len()]);
+            let sorted: Vec<Doubt> =
+                (0..doubts.len()).map(|place| doubts[tree.order.point(place)]).collect();
+
+            let mut again = Field::default();
+            again.resize(sorted.len());
+            let fetch =
+                &|first, slots: &mut [Point]| self.fetch(targets, &tree.order, first, slots);
+            let expected = &least_in_cells(&tree, &sorted);
+            doubts = Walk { cells: &tree.cells, fetch, expected, ..walk }.run(slots(&mut again));
+            doubts.iter_mut().for_each(|doubt| doubt.place = sorted[doubt.place as usize].place);
+            for (i, doubt) in sorted.iter().enumerate() {
+                let pull =
+                    Pull { acceleration: again.accelerations.at(i), depth: again.potentials[i] };
+                results.set(doubt.place as usize, pull);
+            }
+        }
+        let target = |i: usize| {
+            let mut point = [Point::default()];
+            (walk.fetch)(doubts[i].place as usize, &mut point);
+            point[0]
+        };
+        let direct = Direct::new(self.level, walk.pairs);
+        for (doubt, pull) in doubts.iter().zip(direct.sum::<f64, FIELD>(doubts.len(), &target)) {
+            results.set(doubt.place as usize, pull);
+        }
+    }
+
+    /// Puts the `field` into the user's order and units.
+    fn deliver(
+        &self,
+        order: &Order,
+        places: &mut Vec<AtomicU32>,
+        scratch: &mut [f64],
+        field: &mut Field,
+    ) {
+        resize_in_parallel(places, order.len());
+        let all = (0..order.len()).into_par_iter().with_min_len(CHUNK);
+        all.for_each(|place| places[order.point(place)].store(place as u32, Relaxed));
+        let (acceleration, potential) =
+            self.problem.convert(Pull { acceleration: Vector3::repeat(1.0), depth: 1.0 });
+        let [x, y, z] = field.accelerations.span_mut().components();
+        for (values, unit) in [
+            (x, acceleration.x),
+            (y, acceleration.y),
+            (z, acceleration.z),
+            (&mut field.potentials, potential),
+        ] {
+            fill(scratch, |place| values[place] * unit);
+            fill(values, |target| scratch[places[target].load(Relaxed) as usize]);
+        }
+    }
+}
+
+fn slots(field: &mut Field) -> Slots<'_> {
+    Slots { accelerations: field.accelerations.span_mut(), depths: &mut field.potentials }
+}
+
+/// For each cell of a tree of `doubts`, the least that is expected of any of them.
+fn least_in_cells(tree: &Tree, doubts: &[Doubt]) -> Vec<Expected> {
+    let mut least = vec![Expected::default(); tree.cells.len()];
+    for (own, cell) in tree.cells.iter().enumerate().rev() {
+        least[own] = if cell.is_leaf() {
+            let all = doubts[cell.points()].iter().map(|doubt| doubt.expected);
+            all.reduce(Expected::least).unwrap_or_default()
+        } else {
+            let [first, second] = cell.children(own as u32);
+            least[first as usize].least(least[second as usize])
+        };
+    }
+    least
+}

@@ -1,0 +1,127 @@
+//! The end of the downward pass: the field at each point of a small target cell.
+
+use fearless_simd::prelude::*;
+use orrery_core::Vector3;
+
+use super::{
+    super::{
+        batch::{FIELD, Frame},
+        pairs::{MAX_TARGETS, PairSum},
+        points::Pull,
+        simd::{Lanes, Real, with_simd},
+    },
+    far::Meeting,
+    group::Spheres,
+    judge::Judge,
+    walk::{Doubt, Heir, Scratch, Slots, Walk},
+};
+
+/// A source cell is crowded if it has more bodies than this many members of a group.
+const CROWD: usize = 3;
+
+impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
+    /// Fills the `slots` of a target cell that is not divided further.
+    pub fn finish(&self, heir: &Heir<'_, T, LEN>, mut slots: Slots<'_>, scratch: &mut Scratch<T>) {
+        let (cell, expected) = (&self.cells[heir.own as usize], &self.expected[heir.own as usize]);
+        scratch.near.truncate(0);
+        scratch.crowded.truncate(0);
+        for (index, is_left) in heir.sources() {
+            let source = &self.sources.cells[index as usize];
+            let is_crowded = source.len() > CROWD * self.member_size;
+            scratch.near.push_if(is_left & !is_crowded, source.start..source.end);
+            scratch.crowded.push_if(is_left & is_crowded, index);
+        }
+        let (shared, width) = (scratch.near.as_slice().len(), super::width::<T>(self.level));
+        // Each vector of targets opens crowded cells in its own way, and so has its own near field.
+        let at_once = if scratch.crowded.as_slice().is_empty() { MAX_TARGETS } else { width };
+        let pairs =
+            PairSum { frame: Frame { origin: cell.centre, ..self.pairs.frame }, ..self.pairs };
+
+        for first in (0..cell.len()).step_by(at_once) {
+            let (place, count) = (cell.start as usize + first, at_once.min(cell.len() - first));
+            (self.fetch)(place, &mut scratch.targets[..count]);
+            scratch.near.truncate(shared);
+            let variance =
+                with_simd!(self.level, simd => self.far_field(simd, heir, count, scratch));
+
+            let Scratch { near, batch, targets, pulls, doubts, .. } = scratch;
+            let (near, targets, pulls) = (near.as_slice(), &targets[..count], &mut pulls[..count]);
+            pairs.sum::<T, FIELD>(self.level, batch, near, targets, pulls);
+            for (i, pull) in pulls.iter().enumerate() {
+                slots.set(first + i, *pull);
+                if let Some(expected) = self.budget.review(pull, expected, variance) {
+                    doubts.push(Doubt { place: (place + i) as u32, expected });
+                }
+            }
+        }
+    }
+
+    /// Puts the far field at the first `count` scratch targets in the scratch pulls, and returns
+    /// the variance of its estimated errors.
+    #[inline(always)]
+    fn far_field<S: Simd>(
+        &self,
+        simd: S,
+        heir: &Heir<'_, T, LEN>,
+        count: usize,
+        scratch: &mut Scratch<T>,
+    ) -> f64 {
+        let (cell, mut variance) = (&self.cells[heir.own as usize], heir.local.variance);
+        for first in (0..count).step_by(Lanes::<T, S>::LEN) {
+            let own = first..count.min(first + Lanes::<T, S>::LEN);
+            let targets = &scratch.targets[own.clone()];
+            let spheres = Spheres::at(simd, targets, self.budget.kernel, cell.centre);
+            let mut fields = heir.local.shift::<S, 1>(simd, cell, &spheres);
+            if !scratch.crowded.as_slice().is_empty() {
+                let expected = &self.expected[heir.own as usize];
+                let mut judge = Judge::new(simd, self.budget, cell, spheres, |_| expected);
+                self.sift(simd, &mut judge, own.len(), scratch);
+                self.sources.apply::<S, P, 1, LEN>(
+                    simd,
+                    &judge.spheres,
+                    &scratch.accepted,
+                    &mut fields,
+                );
+                variance += (0..own.len()).map(|lane| judge.variance(lane)).fold(0.0, f64::max);
+            }
+            for (lane, far) in scratch.pulls[own].iter_mut().enumerate() {
+                let term = |term: usize| fields[term][lane].widen();
+                *far =
+                    Pull { acceleration: Vector3::new(term(1), term(2), term(3)), depth: term(0) };
+            }
+        }
+        variance
+    }
+
+    /// Opens the crowded sources until each may act as a whole on all `count` targets, or is small.
+    #[inline(always)]
+    fn sift<S: Simd>(
+        &self,
+        simd: S,
+        judge: &mut Judge<T, S>,
+        count: usize,
+        scratch: &mut Scratch<T>,
+    ) {
+        let Scratch { queue, accepted, near, crowded, .. } = scratch;
+        let lanes = (1 << count) - 1;
+        queue.truncate(0);
+        accepted.truncate(0);
+        for &source in crowded.as_slice() {
+            queue.push_if(true, Meeting { source, lanes });
+        }
+        let mut next = 0;
+        while let Some(&meeting) = queue.as_slice().get(next) {
+            next += 1;
+            let cell = &self.sources.cells[meeting.source as usize];
+            let verdict = judge.judge::<P>(simd, cell);
+            let acts = verdict.acceptable & lanes == lanes;
+            // An expansion costs about as much as LEN² / 5 pairs.
+            let is_small = cell.is_leaf() | (cell.len() * count <= LEN * LEN / 5);
+            let children = cell.children(meeting.source);
+            queue.extend_if(!acts & !is_small, children.map(|source| Meeting { source, lanes }));
+            accepted.push_if(acts, meeting);
+            near.push_if(!acts & is_small, cell.start..cell.end);
+            judge.accept(simd, &verdict, lanes * u32::from(acts));
+        }
+    }
+}

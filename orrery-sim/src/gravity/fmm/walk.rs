@@ -1,0 +1,240 @@
+//! The downward pass, which hands each target cell the sources that its parent could not use.
+//!
+//! Only targets are written to, each by one task and in an order that the trees fix. That is what
+//! makes the result the same on any number of threads.
+
+use std::{hint::select_unpredictable, ops::Range};
+
+use fearless_simd::{Level, prelude::*};
+use orrery_core::Vec3SpanMut;
+
+use super::{
+    super::{
+        batch::Batch,
+        pairs::{MAX_TARGETS, PairSum},
+        points::{Point, Pull},
+        simd::{MAX_LANES, Real, lanes, with_simd},
+    },
+    far::{Local, Meeting, Multipoles},
+    forecast::Expected,
+    group::{Group, List, Spheres},
+    judge::{Budget, Judge},
+    tree::Cell,
+};
+
+/// The fewest targets whose halves are given to different threads.
+const TARGETS_A_TASK: usize = 512;
+/// A member that is not divided further has sources opened down to this share of its own radius.
+const FINAL_OPENING: f64 = 0.6;
+
+/// Where the results go, in working units and in the order of the targets' tree.
+pub struct Slots<'a> {
+    pub accelerations: Vec3SpanMut<'a>,
+    pub depths: &'a mut [f64],
+}
+
+impl Slots<'_> {
+    fn split_at(self, middle: usize) -> [Self; 2] {
+        let (accelerations, depths) =
+            (self.accelerations.split_at(middle), self.depths.split_at_mut(middle));
+        [
+            Self { accelerations: accelerations.0, depths: depths.0 },
+            Self { accelerations: accelerations.1, depths: depths.1 },
+        ]
+    }
+
+    #[inline]
+    pub fn set(&mut self, index: usize, pull: Pull) {
+        self.accelerations.set(index, pull.acceleration);
+        self.depths[index] = pull.depth;
+    }
+}
+
+/// A target whose field turned out too weak for the errors that were allowed.
+#[derive(Clone, Copy)]
+pub struct Doubt {
+    /// Its place in the tree of targets.
+    pub place: u32,
+    /// What is now known of its field.
+    pub expected: Expected,
+}
+
+/// The memory that one task works in.
+pub struct Scratch<T> {
+    pub queue: List<Meeting>,
+    pub accepted: List<Meeting>,
+    /// The sources that are summed pair by pair.
+    pub near: List<Range<u32>>,
+    /// Cells with too many sources for that, which need a closer look.
+    pub crowded: List<u32>,
+    pub batch: Batch<T>,
+    pub targets: [Point; MAX_TARGETS],
+    pub pulls: [Pull; MAX_TARGETS],
+    pub doubts: Vec<Doubt>,
+}
+
+impl<T: Real> Scratch<T> {
+    #[inline(never)]
+    fn new() -> Box<Self> {
+        let (queue, accepted, near, crowded, batch, doubts) = Default::default();
+        let (targets, pulls) = ([Point::default(); _], [Pull::default(); _]);
+        Box::new(Self { queue, accepted, near, crowded, batch, targets, pulls, doubts })
+    }
+}
+
+/// A target cell, with all that its ancestors have left it.
+pub struct Heir<'a, T, const LEN: usize> {
+    pub own: u32,
+    pub local: &'a Local<T, LEN>,
+    /// The sources that were left to the members of its group, of which it is in `lane`.
+    left: &'a [Meeting],
+    lane: usize,
+}
+
+impl<T, const LEN: usize> Heir<'_, T, LEN> {
+    /// Each source that was left to its group, and whether that is left to this member.
+    #[inline(always)]
+    pub fn sources(&self) -> impl Iterator<Item = (u32, bool)> {
+        self.left.iter().map(|meeting| (meeting.source, meeting.lanes >> self.lane & 1 == 1))
+    }
+}
+
+/// A group, and what its far field leaves to its members.
+struct Estate<T, const LEN: usize> {
+    group: Group,
+    locals: [Local<T, LEN>; MAX_LANES],
+    left: List<Meeting>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Walk<'a, T, const P: usize, const LEN: usize> {
+    pub level: Level,
+    pub sources: Multipoles<'a, T>,
+    pub pairs: PairSum<'a>,
+    pub cells: &'a [Cell],
+    /// Fills a slice with the targets from some place on, in working units.
+    pub fetch: &'a (dyn Fn(usize, &mut [Point]) + Sync),
+    pub expected: &'a [Expected],
+    /// The size that [`Group::of`] aims at.
+    pub member_size: usize,
+    pub budget: Budget,
+}
+
+impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
+    /// Fills the `slots`, and returns the targets that are in doubt.
+    pub fn run(&self, slots: Slots<'_>) -> Vec<Doubt> {
+        let mut scratch = Scratch::new();
+        let local = &Local { terms: [T::default(); LEN], variance: 0.0 };
+        let root = Heir { own: 0, local, left: &[Meeting { source: 0, lanes: 1 }], lane: 0 };
+        self.descend(&root, slots, &mut scratch);
+        scratch.doubts
+    }
+
+    /// Finishes a target cell through a group of its descendants.
+    fn descend(&self, heir: &Heir<'_, T, LEN>, slots: Slots<'_>, scratch: &mut Scratch<T>) {
+        let group =
+            Group::of(self.cells, heir.own, super::width::<T>(self.level), self.member_size);
+        let mut estate =
+            Box::new(Estate { group, locals: [*heir.local; _], left: List::default() });
+        with_simd!(self.level, simd => self.meet(simd, heir, &mut estate, scratch));
+        self.visit(&estate, 0..group.members().len(), slots, scratch);
+    }
+
+    /// Finishes the members in some `lanes` of a group.
+    fn visit(
+        &self,
+        estate: &Estate<T, LEN>,
+        lanes: Range<usize>,
+        slots: Slots<'_>,
+        scratch: &mut Scratch<T>,
+    ) {
+        let Estate { group, locals, left } = estate;
+        let cell = |lane| &self.cells[group.cell(lane)];
+        if lanes.len() == 1 {
+            let lane = lanes.start;
+            let heir = Heir {
+                own: group.cell(lane) as u32,
+                local: &locals[lane],
+                left: left.as_slice(),
+                lane,
+            };
+            return match group.is_final(cell(lane)) {
+                true => self.finish(&heir, slots, scratch),
+                false => self.descend(&heir, slots, scratch),
+            };
+        }
+        let (middle, is_large) =
+            (lanes.start + lanes.len() / 2, slots.depths.len() >= TARGETS_A_TASK);
+        let [low, high] = slots.split_at((cell(middle).start - cell(lanes.start).start) as usize);
+        if is_large {
+            let ((), doubts) = rayon::join(
+                || self.visit(estate, lanes.start..middle, low, scratch),
+                || {
+                    let mut scratch = Scratch::new();
+                    self.visit(estate, middle..lanes.end, high, &mut scratch);
+                    scratch.doubts
+                },
+            );
+            scratch.doubts.extend(doubts);
+        } else {
+            self.visit(estate, lanes.start..middle, low, scratch);
+            self.visit(estate, middle..lanes.end, high, scratch);
+        }
+    }
+
+    /// Deals with the sources of a group: each acts on a member, is opened, or is left to the member.
+    #[inline(always)]
+    fn meet<S: Simd>(
+        &self,
+        simd: S,
+        heir: &Heir<'_, T, LEN>,
+        estate: &mut Estate<T, LEN>,
+        scratch: &mut Scratch<T>,
+    ) {
+        let (Scratch { queue, accepted, .. }, Estate { group, locals, left }) = (scratch, estate);
+        let parent = &self.cells[heir.own as usize];
+        let spheres = Spheres::<T, S>::of(simd, self.cells, group, parent.centre);
+        let mut judge =
+            Judge::new(simd, self.budget, parent, spheres, |lane| &self.expected[group.cell(lane)]);
+        // A source is opened for a member that is smaller than it, and left to one that is larger.
+        let opening =
+            |lane| if group.is_final(&self.cells[group.cell(lane)]) { FINAL_OPENING } else { 1.0 };
+        let opened_above = judge.spheres.radii * lanes::<T, S>(simd, opening);
+
+        queue.truncate(0);
+        accepted.truncate(0);
+        for (source, is_left) in heir.sources() {
+            queue.push_if(is_left, Meeting { source, lanes: group.lanes() });
+        }
+        let mut next = 0;
+        while let Some(&Meeting { source, lanes }) = queue.as_slice().get(next) {
+            next += 1;
+            let cell = &self.sources.cells[source as usize];
+            let verdict = judge.judge::<P>(simd, cell);
+            let refusing = lanes & !verdict.acceptable;
+            let smaller = opened_above.simd_lt(T::narrow(cell.radius.into())).to_bitmask() as u32;
+            let opens = (refusing & smaller != 0) & !cell.is_leaf();
+            // Members that could take a source that is opened take its children: their lanes are free.
+            let (taking, leaving) = select_unpredictable(
+                opens,
+                (0, refusing & !smaller),
+                (lanes & !refusing, refusing),
+            );
+            let children = cell.children(source);
+            queue.extend_if(
+                opens,
+                children.map(|source| Meeting { source, lanes: lanes & !leaving }),
+            );
+            accepted.push_if(taking != 0, Meeting { source, lanes: taking });
+            left.push_if(leaving != 0, Meeting { source, lanes: leaving });
+            judge.accept(simd, &verdict, taking);
+        }
+
+        let mut fields = heir.local.shift::<S, P>(simd, parent, &judge.spheres);
+        self.sources.apply::<S, P, P, LEN>(simd, &judge.spheres, accepted, &mut fields);
+        for (lane, local) in locals[..group.members().len()].iter_mut().enumerate() {
+            local.terms = std::array::from_fn(|term| fields[term][lane]);
+            local.variance += judge.variance(lane);
+        }
+    }
+}
