@@ -142,7 +142,9 @@ impl Real for f64 {
     #[inline(always)]
     fn inverse_cube<S: Simd>(square: S::f64s) -> S::f64s {
         let Some(estimate) = estimate_f64::<S>(square) else {
-            return (square * square.sqrt()).recip();
+            // The root and the quotient do not wait for each other.
+            let inverse_square = square.recip();
+            return square.sqrt() * inverse_square * inverse_square;
         };
         // The series of (1 - e)^(-3/2).
         let squared = estimate * estimate;

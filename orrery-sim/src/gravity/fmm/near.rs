@@ -25,11 +25,12 @@ impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
         let (cell, expected) = (&self.cells[heir.own as usize], &self.expected[heir.own as usize]);
         scratch.near.truncate(0);
         scratch.crowded.truncate(0);
-        for (index, is_left) in heir.sources() {
+        heir.inherit(0, &mut scratch.queue);
+        for &Meeting { source: index, .. } in scratch.queue.as_slice() {
             let source = &self.sources.cells[index as usize];
             let is_crowded = source.len() > CROWD * self.member_size;
-            scratch.near.push_if(is_left & !is_crowded, source.start..source.end);
-            scratch.crowded.push_if(is_left & is_crowded, index);
+            scratch.near.push_if(!is_crowded, source.start..source.end);
+            scratch.crowded.push_if(is_crowded, index);
         }
         let (shared, width) = (scratch.near.as_slice().len(), super::width::<T>(self.level));
         // Each vector of targets opens crowded cells in its own way, and so has its own near field.

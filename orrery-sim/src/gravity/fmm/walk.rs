@@ -92,10 +92,13 @@ pub struct Heir<'a, T, const LEN: usize> {
 }
 
 impl<T, const LEN: usize> Heir<'_, T, LEN> {
-    /// Each source that was left to its group, and whether that is left to this member.
+    /// Fills the `queue` with the sources that were left to this cell, to be met by these `lanes`.
     #[inline(always)]
-    pub fn sources(&self) -> impl Iterator<Item = (u32, bool)> {
-        self.left.iter().map(|meeting| (meeting.source, meeting.lanes >> self.lane & 1 == 1))
+    pub fn inherit(&self, lanes: u32, queue: &mut List<Meeting>) {
+        queue.truncate(0);
+        for meeting in self.left {
+            queue.push_if(meeting.lanes >> self.lane & 1 == 1, Meeting { lanes, ..*meeting });
+        }
     }
 }
 
@@ -201,11 +204,8 @@ impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
             |lane| if group.is_final(&self.cells[group.cell(lane)]) { FINAL_OPENING } else { 1.0 };
         let opened_above = judge.spheres.radii * lanes::<T, S>(simd, opening);
 
-        queue.truncate(0);
+        heir.inherit(group.lanes(), queue);
         accepted.truncate(0);
-        for (source, is_left) in heir.sources() {
-            queue.push_if(is_left, Meeting { source, lanes: group.lanes() });
-        }
         let mut next = 0;
         while let Some(&Meeting { source, lanes }) = queue.as_slice().get(next) {
             next += 1;
