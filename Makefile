@@ -1,6 +1,6 @@
 # Each job installs the system packages that it lacks, and says so first.
 
-TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
+TARGET := $(or $(CARGO_TARGET_DIR),target)
 RELEASE := $(TARGET)/release
 VENV := .venv/bin
 # Tests of other programs' real files are ignored unless this variable names their folder.
@@ -11,9 +11,9 @@ REAL_FILES := $(if $(ORRERY_SNAPSHOTS),--include-ignored)
 ## Simulates a built-in scene, and leaves a film and a picture in demo/.
 demo: build
 	@scripts/system-packages draw
-	$(RELEASE)/orrery run collision --out demo/run --force
-	$(RELEASE)/orrery-export demo/run --out demo/collision.png
-	$(RELEASE)/orrery-export demo/run --out demo/collision.mp4 --size 1280x720
+	"$(RELEASE)/orrery" run collision --out demo/run --force
+	"$(RELEASE)/orrery-export" demo/run --out demo/collision.png
+	"$(RELEASE)/orrery-export" demo/run --out demo/collision.mp4 --size 1280x720
 
 build:
 	@scripts/system-packages build
@@ -22,17 +22,17 @@ build:
 ## Puts orrery and orrery-export on the PATH.
 install:
 	@scripts/system-packages build draw
-	cargo install --locked --target-dir $(TARGET) --path orrery-sim
-	cargo install --locked --target-dir $(TARGET) --path orrery-export
+	cargo install --locked --target-dir "$(TARGET)" --path orrery-sim
+	cargo install --locked --target-dir "$(TARGET)" --path orrery-export
 
 ## Runs the lints and the tests.
 test: lint
 	@scripts/system-packages draw
 	cargo test --locked --workspace -- $(REAL_FILES)
-	ORRERY_BIN=$(TARGET)/debug/orrery $(VENV)/pytest -q tests/python
+	ORRERY_BIN="$(TARGET)/debug/orrery" $(VENV)/pytest -q tests/python
 
 lint: .venv/tests
-	@scripts/system-packages build
+	@scripts/system-packages build lint
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets --test validate -- -D warnings
 	cargo clippy --locked -p orrery-sim -p orrery-viz --no-default-features -- -D warnings
@@ -48,9 +48,9 @@ validate:
 
 ## Times gravity beside its peers. The Rust peer needs a native build to be at its best.
 bench: build .venv/peers
-	$(VENV)/python benches/peers.py $(RELEASE)/orrery --chart docs/time-against-error.svg
+	$(VENV)/python benches/peers.py "$(RELEASE)/orrery" --chart docs/time-against-error.svg
 	cargo bench --locked -p orrery-benches --bench gravity
-	RUSTFLAGS="-C target-cpu=native" cargo bench --locked -p orrery-benches --bench direct --target-dir $(TARGET)/native
+	RUSTFLAGS="-C target-cpu=native" cargo bench --locked -p orrery-benches --bench direct --target-dir "$(TARGET)/native"
 
 .venv/tests: tests/python/requirements.txt
 .venv/peers: benches/requirements.txt

@@ -1,8 +1,8 @@
 //! Why an export failed.
 
-use std::{io, path::PathBuf};
+use std::path::PathBuf;
 
-use orrery_sim::UnitError;
+use orrery_sim::{UnitError, io::Problem};
 use orrery_viz::{RenderError, Size, sources::SourceError};
 
 /// Why an export failed. In every case the output file is as it was before.
@@ -27,7 +27,7 @@ pub enum ExportError {
         /// The output.
         path: PathBuf,
         /// What the system or the encoder said.
-        cause: io::Error,
+        cause: Problem,
     },
     /// The time has the wrong unit.
     #[error("--time: {0}")]

@@ -171,7 +171,7 @@ fn write(
         create_atomically(out, fill)
     };
     result.map_err(|failure| match failure {
-        Failure::Write(cause) => ExportError::Write { path: out.to_owned(), cause },
+        Failure::Write(cause) => ExportError::Write { path: out.to_owned(), cause: cause.into() },
         Failure::Other(error) => error,
     })
 }

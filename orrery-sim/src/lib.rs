@@ -11,6 +11,7 @@ pub mod models;
 pub mod run;
 pub mod scene;
 mod simulation;
+mod wording;
 
 pub use diagnostics::Diagnostics;
 pub use force::{Field, Force, Targets};

@@ -28,6 +28,7 @@ fn wrong_arguments_are_refused() {
         ("empty --out a.png", "empty"),
         ("run --out a.jpg", "end the name in .png"),
         ("run --out nowhere/a.mp4", "cannot write nowhere/a.mp4"),
+        ("run --out no/such/a.png", "its folder does not exist; check the path"),
         ("run --out a.png --size 1920", "such as 1920x1080"),
         ("run --out a.png --size 0x10", "such as 1920x1080"),
         ("run --out a.png --size 100000x100000", "too large"),
@@ -51,9 +52,12 @@ fn wrong_arguments_are_refused() {
 #[test]
 fn wrong_bodies_are_refused() {
     let desk = Desk::new();
-    for (row, words) in
-        [("1,nan,0,0,0,0,0", "finite"), ("-1,0,0,0,0,0,0", "mass"), ("", "no bodies")]
-    {
+    for (row, words) in [
+        ("1,nan,0,0,0,0,0", "finite"),
+        ("-1,0,0,0,0,0,0", "mass"),
+        ("", "no bodies"),
+        ("1,1e200,0,0,0,0,0\n1,0,0,0,0,0,0", "too far apart"),
+    ] {
         fs::write(desk.path("bodies.csv"), format!("mass,x,y,z,vx,vy,vz\n{row}\n")).unwrap();
         assert_refused(&desk, &mut desk.command("bodies.csv --out a.png"), words);
     }

@@ -34,6 +34,9 @@ pub fn create_atomically<T, E: From<io::Error>>(
 ) -> Result<T, E> {
     let path = std::path::absolute(path)?;
     let folder = path.parent().unwrap_or(&path);
+    if !folder.try_exists()? {
+        return Err(io::Error::new(io::ErrorKind::NotFound, "its folder does not exist").into());
+    }
     // Opened here because `tempfile` would make it readable by its owner alone.
     let draft = tempfile::Builder::new()
         .prefix(".orrery-")

@@ -97,6 +97,12 @@ fn advice(error: &io::Error) -> &'static str {
     match error.kind() {
         io::ErrorKind::NotFound => "; check the path",
         io::ErrorKind::IsADirectory => "; give a file",
+        io::ErrorKind::NotADirectory => {
+            "; a file is where a folder is needed, so give another path"
+        }
+        io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
+            "; check the permissions, or give another path"
+        }
         io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "; make room on the disk",
         _ => "",
     }

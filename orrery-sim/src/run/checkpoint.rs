@@ -15,7 +15,7 @@ use crate::{
     io::{RunFolder, create_atomically},
 };
 
-const SIGNATURE: [u8; 8] = *b"ORRERYCP";
+pub(super) const SIGNATURE: [u8; 8] = *b"ORRERYCP";
 const VERSION: u32 = 1;
 const BUFFER_BYTES: usize = 1 << 18;
 

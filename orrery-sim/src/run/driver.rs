@@ -15,16 +15,21 @@ use super::{
     checkpoint::{self, Saved},
     error::in_file,
     folder::Lock,
+    forces::missed_tolerance,
     schedule::{Event, Schedule},
 };
 use crate::{
-    Quantity, Simulation,
+    Diagnostics, Quantity, Simulation,
     io::{self, Header, RunFolder},
     scene::Scene,
+    wording::counted,
 };
 
 /// The energy error at the end above which a run is called out.
 const SUSPECT_ENERGY_ERROR: f64 = 1e-2;
+/// How many times the tolerance a row's force error may be by chance. It is the third largest of
+/// only 200, and a run has many rows.
+const SAMPLING_SLACK: f64 = 3.0;
 
 /// A simulation with a folder that it alone writes. It is [created](Self::create) or
 /// [resumed](Self::resume), and then [completed](Self::complete).
@@ -35,6 +40,8 @@ pub struct Run {
     pub(super) text: String,
     pub(super) schedule: Schedule,
     pub(super) record: Record,
+    /// How many of the snapshots in the record were missing or damaged on resuming.
+    pub(super) lost_snapshots: usize,
     pub(super) notices: Vec<String>,
     pub(super) folder: RunFolder,
     pub(super) _lock: Lock,
@@ -66,16 +73,18 @@ pub struct Outcome {
     pub seconds: f64,
     /// The energy error in the last row of diagnostics.
     pub energy_error: f64,
-    /// The number of snapshots written since the start.
+    /// The number of snapshots written since the start, less any that have been lost.
     pub snapshots: usize,
 }
 
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { count, steps, seconds, energy_error, snapshots, .. } = self;
-        write!(f, "{count} bodies at t = {} after {steps} steps; ", Quantity::from(self.time))?;
-        let plural = if *snapshots == 1 { "" } else { "s" };
-        write!(f, "{seconds:.1} s, energy error {energy_error:.1e}, {snapshots} snapshot{plural}")
+        let Self { seconds, energy_error, .. } = self;
+        let bodies = counted(self.count, "body", "bodies");
+        let steps = counted(self.steps, "step", "steps");
+        let snapshots = counted(self.snapshots, "snapshot", "snapshots");
+        write!(f, "{bodies} at t = {} after {steps}; ", Quantity::from(self.time))?;
+        write!(f, "{seconds:.1} s, energy error {energy_error:.1e}, {snapshots}")
     }
 }
 
@@ -88,12 +97,18 @@ impl Run {
         let mut integrating = Duration::ZERO;
         let mut saved_at = Instant::now();
         let mut stopped = false;
+        let mut unmissed_tolerance = self.scene.gravity.tolerance;
         while let Some(event) = self.schedule.after(self.record.last_event).filter(|_| !stopped) {
             let began = Instant::now();
             stopped = self.advance(event.time, saved_at, observer)?.is_break();
             integrating += began.elapsed();
-            if self.simulation.time() == event.time {
-                self.write(event)?;
+            if self.simulation.time() == event.time
+                && let Some(row) = self.write(event)?
+                && let Some(miss) =
+                    missed_tolerance(row.force_error_p99, unmissed_tolerance, SAMPLING_SLACK)
+            {
+                observer.notice(&miss);
+                unmissed_tolerance = None;
             }
             let (time, steps) = (self.simulation.time(), self.simulation.steps());
             stopped |= observer.progress(&self.progress(time, steps)).is_break();
@@ -118,7 +133,7 @@ impl Run {
             steps: self.simulation.steps(),
             seconds: integrating.as_secs_f64(),
             energy_error,
-            snapshots: self.record.snapshots,
+            snapshots: self.record.snapshots - self.lost_snapshots,
         })
     }
 
@@ -160,15 +175,16 @@ impl Run {
         Ok(word)
     }
 
-    fn write(&mut self, event: Event) -> Result<(), RunError> {
+    /// Writes what is due, and returns the row of diagnostics if there is one.
+    fn write(&mut self, event: Event) -> Result<Option<Diagnostics>, RunError> {
         if event.snapshot {
             let header = Header::new(event.time, *self.simulation.units()).with_scene(&self.text);
             let path = self.folder.snapshot_path(self.record.snapshots);
             io::write(path, &header, self.simulation.bodies())?;
             self.record.snapshots += 1;
         }
-        if event.row {
-            let diagnostics = self.simulation.diagnostics()?;
+        let diagnostics = event.row.then(|| self.simulation.diagnostics()).transpose()?;
+        if let Some(diagnostics) = diagnostics {
             let (path, text) = (self.folder.diagnostics_path(), &mut self.record.diagnostics);
             let mut row = Vec::new();
             let mut writer =
@@ -181,7 +197,7 @@ impl Run {
             self.record.energy_error = diagnostics.energy_error;
         }
         self.record.last_event = Some(event.time);
-        Ok(())
+        Ok(diagnostics)
     }
 
     pub(super) fn save_checkpoint(&self) -> Result<(), RunError> {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::{SimulationError, io, scene::SceneError};
+use crate::{SimulationError, io, scene::SceneError, wording::listed};
 
 /// Why a run cannot start or go on. Each message is complete, and says what to do.
 #[derive(Debug, thiserror::Error)]
@@ -16,6 +16,11 @@ pub enum RunError {
     /// The folder holds other files.
     #[error("{} is not empty; choose another folder, or write beside its files with --force", .0.display())]
     NotEmpty(PathBuf),
+    /// These files have the names of a run's, but no run is known to have written them.
+    #[error(
+        "the run would replace what is not recognisably an Orrery run's own: {}; move that away, or use another folder", listed(.0)
+    )]
+    Foreign(Vec<PathBuf>),
     /// Replacing the old run would delete this file, which the new one reads.
     #[error("{} is an input of this run, and would be replaced; choose another folder", .0.display())]
     WouldReplaceInput(PathBuf),
@@ -36,6 +41,11 @@ pub enum RunError {
     /// The folder has nothing to resume from.
     #[error("{} holds no checkpoint; give the folder of a run", .0.display())]
     NoCheckpoint(PathBuf),
+    /// The folder has no checkpoint, but it has snapshots, of which this is the last.
+    #[error(
+        "the run's checkpoints are gone; start a new run from its last snapshot, {}, with `orrery run`", .0.display()
+    )]
+    OnlySnapshots(PathBuf),
     /// The checkpoint is damaged, and there is no sound one before it.
     #[error("{} is damaged, with no sound checkpoint before it; start a new run from the last snapshot", .0.display())]
     Damaged(PathBuf),

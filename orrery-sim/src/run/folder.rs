@@ -1,15 +1,20 @@
 //! Taking charge of a run's folder without harming what is there.
 
 use std::{
+    collections::HashSet,
     fs::{self, File, TryLockError},
-    io::ErrorKind,
+    io::{ErrorKind, Read},
     path::{Path, PathBuf},
 };
 
 use super::{RunError, checkpoint, error::in_file};
-use crate::io::RunFolder;
+use crate::io::{self, RunFolder};
 
 const LOCK: &str = ".lock";
+
+/// How a run's text files begin, by which they are told from others of the same name.
+pub(super) const SCENE_OPENING: &str = "# The scene of this run, as Orrery";
+const DIAGNOSTICS_OPENING: &str = "time,steps,kinetic_energy,potential_energy,";
 
 /// What to do about a folder that is not empty.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -17,7 +22,7 @@ pub enum Existing {
     /// Leave it alone, and fail.
     #[default]
     Refuse,
-    /// Delete the files of the run that it holds, and no others.
+    /// Delete the files of the run that it holds, and no others. Fail if others have their names.
     Replace,
 }
 
@@ -56,20 +61,67 @@ pub(super) fn files_to_replace(
     if names_in(folder)?.iter().all(|name| name == LOCK) {
         return Ok(Vec::new());
     }
-    if existing == Existing::Refuse {
-        let refusal = if has_checkpoint(folder) { RunError::Exists } else { RunError::NotEmpty };
-        return Err(refusal(folder.path().to_owned()));
-    }
     // Checkpoints go first, so that a half-deleted run cannot be resumed.
     let mut files = Vec::from(checkpoint::paths(folder));
     files.extend([folder.scene_path(), folder.diagnostics_path()]);
     files.extend(folder.snapshots()?);
-    files.retain(|file| file.symlink_metadata().is_ok());
+    let (own, foreign) = own_and_foreign(folder, files);
 
-    match find_input(&files, inputs) {
-        Some(input) => Err(RunError::WouldReplaceInput(input.clone())),
-        None => Ok(files),
+    let path = folder.path().to_owned();
+    match (existing, find_input(&own, inputs)) {
+        (Existing::Refuse, _) if !own.is_empty() => Err(RunError::Exists(path)),
+        _ if !foreign.is_empty() => Err(RunError::Foreign(foreign)),
+        (Existing::Refuse, _) => Err(RunError::NotEmpty(path)),
+        (_, Some(input)) => Err(RunError::WouldReplaceInput(input.clone())),
+        (_, None) => Ok(own),
     }
+}
+
+/// The snapshots from number `first` on, which a resumed run takes again. Fails if one of them, or
+/// the table of diagnostics, is not the run's to replace.
+pub(super) fn snapshots_to_retake(
+    folder: &RunFolder,
+    first: usize,
+) -> Result<Vec<PathBuf>, RunError> {
+    let earlier = HashSet::<PathBuf>::from_iter((0..first).map(|n| folder.snapshot_path(n)));
+    let mut later = folder.snapshots()?;
+    later.retain(|path| !earlier.contains(path));
+    let (_, foreign) = own_and_foreign(folder, [&later[..], &[folder.diagnostics_path()]].concat());
+    if foreign.is_empty() { Ok(later) } else { Err(RunError::Foreign(foreign)) }
+}
+
+/// Those of the first `count` snapshots that are missing or cannot be opened.
+pub(super) fn lost_snapshots(folder: &RunFolder, count: usize) -> Vec<PathBuf> {
+    (0..count).map(|n| folder.snapshot_path(n)).filter(|path| !is_runs_snapshot(path)).collect()
+}
+
+/// Sorts those of `files` that exist into what a run wrote here and the rest, by their content.
+fn own_and_foreign(folder: &RunFolder, files: Vec<PathBuf>) -> (Vec<PathBuf>, Vec<PathBuf>) {
+    let checkpoints = checkpoint::paths(folder);
+    let is_checkpoint = |path: &PathBuf| begins_with(path, &checkpoint::SIGNATURE);
+    // In any other folder, a run's scene or snapshot is a copy that someone chose to keep.
+    let is_run = folder.path().join(LOCK).exists() || checkpoints.iter().any(is_checkpoint);
+    let is_own = |path: &PathBuf| match path {
+        _ if checkpoints.contains(path) => is_checkpoint(path),
+        _ if *path == folder.scene_path() => begins_with(path, SCENE_OPENING.as_bytes()),
+        // It is empty until the first row.
+        _ if *path == folder.diagnostics_path() => {
+            begins_with(path, DIAGNOSTICS_OPENING.as_bytes())
+                || path.metadata().is_ok_and(|file| file.len() == 0)
+        }
+        _ => is_runs_snapshot(path),
+    };
+    let present = files.into_iter().filter(|file| file.symlink_metadata().is_ok());
+    present.partition(|file| is_run && is_own(file))
+}
+
+fn is_runs_snapshot(path: &Path) -> bool {
+    io::read_header(path).is_ok_and(|header| header.scene.is_some())
+}
+
+fn begins_with(path: &Path, opening: &[u8]) -> bool {
+    let mut start = vec![0; opening.len()];
+    File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == opening
 }
 
 /// The first of `files` that is one of the `inputs`, by whatever name.

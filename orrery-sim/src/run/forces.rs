@@ -13,6 +13,8 @@ use crate::{
 };
 
 const CHECKED_BODIES: usize = 2048;
+/// How many times the tolerance the 99th percentile of that many bodies may be by chance.
+const SAMPLING_SLACK: f64 = 1.5;
 const COLUMNS: [&str; 5] = ["id", "ax", "ay", "az", "potential"];
 
 /// How long one evaluation of the forces took, and how exact it was.
@@ -36,7 +38,7 @@ pub struct Forces {
     pub error_p99: f64,
     /// The largest error in the sample.
     pub error_max: f64,
-    /// The scene's notices, which are neither serialised nor displayed.
+    /// The scene's notices, and one if the tolerance was missed. They are neither serialised nor displayed.
     #[serde(skip)]
     pub notices: Vec<String>,
 }
@@ -71,19 +73,29 @@ impl Forces {
             seconds = seconds.min(began.elapsed().as_secs_f64());
         }
         let errors = gravity.check(bodies, &field, CHECKED_BODIES)?;
+        let plan = gravity.plan(bodies);
+        let miss = missed_tolerance(errors.p99, plan.tolerance, SAMPLING_SLACK);
         let forces = Self {
             count: bodies.len(),
-            plan: gravity.plan(bodies),
+            plan,
             device: Device::Cpu,
             threads: rayon::current_num_threads(),
             seconds,
             error_median: errors.median,
             error_p99: errors.p99,
             error_max: errors.max,
-            notices: notices.clone(),
+            notices: notices.iter().cloned().chain(miss).collect(),
         };
         Ok((forces, field))
     }
+}
+
+/// A notice if `p99`, measured on a sample, is over `slack` times the tolerance. The exact sum has none.
+pub(super) fn missed_tolerance(p99: f64, tolerance: Option<f64>, slack: f64) -> Option<String> {
+    let tolerance = tolerance.filter(|&tolerance| tolerance > 0.0 && p99 > slack * tolerance)?;
+    Some(format!(
+        "the force error reaches {p99:.1e} for 1% of the bodies checked, above the tolerance of {tolerance:e}; lower `gravity.tolerance`, or set it to 0 for the exact sum"
+    ))
 }
 
 fn ensure_writable(path: &Path, existing: Existing, scene: &Scene) -> Result<(), io::Error> {

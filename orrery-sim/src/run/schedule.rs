@@ -5,6 +5,7 @@ use std::time::Duration;
 use crate::{
     Bodies, Dimension, Quantity, Units,
     scene::{AtKey, Scene, SceneError, positive_time},
+    wording::counted,
 };
 
 const DEFAULT_SNAPSHOTS: f64 = 100.0;
@@ -15,6 +16,8 @@ const DEFAULT_ROWS: f64 = 20.0;
 const DEFAULT_CHECKPOINT_SECONDS: f64 = 300.0;
 /// The most snapshots, and the most rows, that a run may ask for.
 const MOST_OUTPUTS: f64 = 1e6;
+/// The most fixed steps that a run may ask for, which take days even for two bodies.
+const MOST_STEPS: f64 = 1e12;
 /// The relative difference below which two times are one, rounded differently.
 const ROUNDING: f64 = 1e-14;
 
@@ -51,6 +54,13 @@ impl Schedule {
         let direction = if end < start { -1.0 } else { 1.0 };
         let (start, end) = (direction * start, direction * end);
         let length = end - start;
+
+        let step = positive_time("time.step", &scene.time.step, units)?;
+        if let Some(steps) = step.map(|step| length / step).filter(|&steps| steps > MOST_STEPS) {
+            let problem =
+                format!("this asks for {steps:.1e} steps; raise it, as the most is {MOST_STEPS:e}");
+            return Err(SceneError::key("time.step", problem));
+        }
 
         let output = &mut scene.output;
         if length > 0.0 && output.every.is_none() && output.times.is_none() {
@@ -98,7 +108,10 @@ impl Schedule {
         times.sort_by(f64::total_cmp);
         times.dedup();
         if let beyond @ 1.. = times.extract_if(.., |time| !(start..end).contains(time)).count() {
-            notices.push(format!("{beyond} of `output.times` lie beyond `time.end`, and wait for the run to be extended"));
+            let beyond = counted(beyond, "of `output.times` lies", "of `output.times` lie");
+            notices.push(format!(
+                "{beyond} beyond `time.end`, and must wait for the run to be extended"
+            ));
         }
 
         output.checkpoint.get_or_insert(DEFAULT_CHECKPOINT_SECONDS.into());

@@ -8,15 +8,16 @@ use super::{
     Existing, Run, RunError, checkpoint,
     driver::Record,
     error::in_file,
-    folder::{self, Lock},
+    folder::{self, Lock, SCENE_OPENING},
     schedule::{self, Schedule},
 };
 use crate::{
-    IntegratorKind, Simulation, SimulationError,
+    IntegratorKind, Simulation, SimulationError, Units,
     gravity::{Device, Gravity, Method},
     integrate::StepRule,
     io::{RunFolder, write_atomically},
     scene::{AtKey, Scene, SceneError, Setup},
+    wording::listed,
 };
 
 /// The keys, and the tables of keys, that may change when a run is resumed.
@@ -38,12 +39,18 @@ impl Run {
         let inputs = scene.inputs();
         let replaced = folder::files_to_replace(&folder, existing, &inputs)?;
 
+        let plan = |scene: &mut Scene, units: &Units, count, notices: &mut Vec<String>| {
+            let schedule = Schedule::resolve(scene, units, count, notices)?;
+            let (start, _) = schedule::span(scene, units)?;
+            let needed = schedule.bytes_after(start, count) + CHECKPOINT_BYTES_EACH * count as f64;
+            folder::ensure_room(&folder, needed, &replaced).map(|()| schedule)
+        };
+        // Drawing many bodies takes long, so what can be refused without them is refused first.
+        if let Some((mut outline, units, count)) = scene.outline() {
+            plan(&mut outline, &units, count, &mut Vec::new())?;
+        }
         let Setup { bodies, units, settings, mut scene, mut notices } = scene.build()?;
-        let count = bodies.len();
-        let schedule = Schedule::resolve(&mut scene, &units, count, &mut notices)?;
-        let needed =
-            schedule.bytes_after(settings.start, count) + CHECKPOINT_BYTES_EACH * count as f64;
-        folder::ensure_room(&folder, needed, &replaced)?;
+        let schedule = plan(&mut scene, &units, bodies.len(), &mut notices)?;
         let simulation = Simulation::new(bodies, units, settings)?;
         record_choices(&mut scene, &simulation)?;
         let text = scene.to_toml()?;
@@ -53,7 +60,17 @@ impl Run {
         // Another run may have come and gone while this one was being built.
         folder::remove(folder::files_to_replace(&folder, existing, &inputs)?)?;
         let record = Record::default();
-        let run = Self { simulation, scene, text, schedule, record, notices, folder, _lock: lock };
+        let run = Self {
+            simulation,
+            scene,
+            text,
+            schedule,
+            record,
+            lost_snapshots: 0,
+            notices,
+            folder,
+            _lock: lock,
+        };
         run.save_checkpoint()?;
         run.write_text_files()?;
         Ok(run)
@@ -66,7 +83,10 @@ impl Run {
     pub fn resume(dir: impl AsRef<Path>, settings: &[&str]) -> Result<Self, RunError> {
         let folder = RunFolder::new(dir);
         if !folder::has_checkpoint(&folder) {
-            return Err(RunError::NoCheckpoint(folder.path().to_owned()));
+            return Err(match folder.snapshots().ok().and_then(|mut all| all.pop()) {
+                Some(last) => RunError::OnlySnapshots(last),
+                None => RunError::NoCheckpoint(folder.path().to_owned()),
+            });
         }
         let lock = Lock::take(&folder)?;
         let mut notices = Vec::new();
@@ -92,19 +112,35 @@ impl Run {
             return Err(SceneError::key("time.end", problem).into());
         }
         let schedule = Schedule::resolve(&mut scene, &units, count, &mut notices)?;
-        let later = Vec::from_iter(
-            (saved.record.snapshots..)
-                .map(|n| folder.snapshot_path(n))
-                .take_while(|path| path.exists()),
-        );
+        let later = folder::snapshots_to_retake(&folder, saved.record.snapshots)?;
+        let lost = folder::lost_snapshots(&folder, saved.record.snapshots);
+        if !lost.is_empty() {
+            let advice = "to make them again, run its scene.toml into another folder";
+            notices.push(format!(
+                "the run has missing or damaged snapshots: {}; {advice}",
+                listed(&lost)
+            ));
+        }
         if schedule.after(saved.record.last_event).is_some() {
             folder::ensure_room(&folder, schedule.bytes_after(now, count), &later)?;
         } else {
-            notices.push(format!("the run is complete at {now}; --set time.end=TIME extends it"));
+            notices.push(format!(
+                "the run has reached its end at {now}; --set time.end=TIME extends it"
+            ));
         }
 
         let (text, record) = (scene.to_toml()?, saved.record);
-        let run = Self { simulation, scene, text, schedule, record, notices, folder, _lock: lock };
+        let run = Self {
+            simulation,
+            scene,
+            text,
+            schedule,
+            record,
+            lost_snapshots: lost.len(),
+            notices,
+            folder,
+            _lock: lock,
+        };
         if run.scene != old {
             // Snapshots from after the checkpoint are taken again, now perhaps at other times.
             folder::remove(later.iter().rev())?;
@@ -118,7 +154,7 @@ impl Run {
     fn write_text_files(&self) -> Result<(), RunError> {
         let (version, plan) = (env!("CARGO_PKG_VERSION"), self.simulation.describe());
         write_atomically(self.folder.scene_path(), |file| {
-            writeln!(file, "# The scene of this run, as Orrery {version} resolved it:\n# {plan}.")?;
+            writeln!(file, "{SCENE_OPENING} {version} resolved it:\n# {plan}.")?;
             file.write_all(self.text.as_bytes())
         })?;
         let rows = self.record.diagnostics.as_bytes();

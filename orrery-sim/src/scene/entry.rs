@@ -7,6 +7,7 @@ use crate::{
     Bodies, Dimension, Quantity, Units, Vector3,
     io::{self, Header},
     models::{HernquistProfile, ModelError, PlummerProfile, Profile, Sphere},
+    wording::counted,
 };
 
 /// The bodies of one entry, in the scene's units.
@@ -145,7 +146,10 @@ fn vector(
     match components.as_deref() {
         None => Ok(Vector3::zeros()),
         Some([x, y, z]) => Ok(Vector3::new(value(x)?, value(y)?, value(z)?)),
-        Some(other) => Err(format!("found {} values; give three, as [x, y, z]", other.len())),
+        Some(other) => Err(format!(
+            "found {}; give three, as [x, y, z]",
+            counted(other.len(), "value", "values")
+        )),
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{AtKey, Scene, SceneError, entry::Part, positive_time, softening};
 use crate::{
     Bodies, Dimension, Settings, Species, Units, gravity::GravitySettings, io::Header,
-    memory::ensure_fits,
+    memory::ensure_fits, wording::counted,
 };
 
 /// The memory that a run takes for each body, with its forces and its tree.
@@ -60,6 +60,21 @@ impl Scene {
         self.version = Some(Self::VERSION);
         self.units = Some(units);
         Ok(Setup { bodies, units, settings, scene: self, notices })
+    }
+
+    /// The scene with its start, its units and its number of bodies, if these are known without
+    /// building it, as they are for models. Faults are left for [`build`](Self::build) to name.
+    #[cfg(feature = "hdf5")]
+    pub(crate) fn outline(&self) -> Option<(Self, Units, usize)> {
+        let mut scene = self.clone();
+        scene.share_count().ok()?;
+        let count = scene.bodies.iter().try_fold(0, |sum: usize, entry| {
+            let is_model = entry.file.is_none() && entry.inspect("").is_ok();
+            sum.checked_add(entry.count.filter(|_| is_model)?)
+        })?;
+        scene.time.start.get_or_insert(0.0.into());
+        let is_possible = count > 0 && ensure_fits(count, BYTES_EACH).is_ok();
+        is_possible.then(|| (scene, self.units.unwrap_or(Units::NBODY), count))
     }
 
     /// Turns the scene's `count` into the models' own, which then add up to it exactly.
@@ -190,11 +205,12 @@ fn join(parts: Vec<Part>, notices: &mut Vec<String>) -> Result<Bodies, SceneErro
     let mut bodies = all.unwrap_or_default();
     if let repeats @ 1.. = bodies.make_ids_unique() {
         let column = Bodies::ORIGINAL_ID;
-        notices
-            .push(format!("{repeats} ids were repeated and are replaced; `{column}` keeps them"));
+        let replaced = counted(repeats, "repeated id is", "repeated ids are");
+        notices.push(format!("{replaced} replaced; `{column}` keeps the old ids"));
     }
     if let gas @ 1.. = bodies.species().iter().filter(|&&kind| kind == Species::Gas).count() {
-        notices.push(format!("{gas} gas bodies move as collisionless mass, with no pressure"));
+        let gas_moves = counted(gas, "gas body moves", "gas bodies move");
+        notices.push(format!("{gas_moves} as collisionless mass, with no pressure"));
     }
     bodies.validate().at_key("bodies")?;
     Ok(bodies)

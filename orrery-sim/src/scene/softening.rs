@@ -51,6 +51,7 @@ pub(super) fn assign(
     let present: Vec<Vec<Species>> = parts.iter().map(|part| species_in(&part.bodies)).collect();
     let mut takers = Vec::new();
     let mut chosen = Vec::new();
+    let mut lone = Vec::new();
     for (index, part) in parts.iter_mut().enumerate() {
         let (entry, key) = (&scene.bodies[index], format!("bodies.{index}.softening"));
         let mut own = lengths(&entry.softening, units, &key)?;
@@ -62,7 +63,12 @@ pub(super) fn assign(
                 *length = shared[species.index()];
             }
             if length.is_none() && !part.has_softening() {
-                chosen.push((index, species, *length.insert(default_length(part, species)?)));
+                if is_lone(part) {
+                    lone.push(index);
+                } else {
+                    let length = *length.insert(default_length(part, species)?);
+                    chosen.push((index, species, length, "estimated from their spacing"));
+                }
             }
         }
         for i in 0..part.bodies.len() {
@@ -73,18 +79,31 @@ pub(super) fn assign(
     }
     notices.extend(unused(&scene.gravity.softening, &takers, "gravity.softening"));
 
-    for (index, species, length) in chosen {
+    let others = parts.iter().enumerate().filter(|(index, _)| !lone.contains(index));
+    let massive = others.flat_map(|(_, part)| part.bodies.iter()).filter(|body| body.mass > 0.0);
+    let smallest = massive.map(|body| body.softening).reduce(f64::min).unwrap_or(0.0);
+    for index in lone {
+        parts[index].bodies.softenings_mut().fill(smallest);
+        chosen.push((index, present[index][0], smallest, "the smallest of the other bodies"));
+    }
+
+    for (index, species, length, origin) in chosen {
         let is_sole = takers.iter().filter(|&&taker| taker == species).count() == 1;
         let (softening, owner) = match is_sole {
             true => (&mut scene.gravity.softening, "gravity".to_owned()),
             false => (&mut scene.bodies[index].softening, format!("bodies.{index}")),
         };
         softening.get_or_insert_default().by_species.insert(species, length.into());
-        let meaning = if length > 0.0 { "estimated from their spacing" } else { "point masses" };
+        let meaning = if length > 0.0 { origin } else { "point masses" };
         let length = Quantity::from(rounded(length));
         notices.push(format!("using {owner}.softening.{species} = {length} ({meaning})"));
     }
     Ok(())
+}
+
+/// Whether the part's length would be estimated, but it is one body and so has no spacing.
+fn is_lone(part: &Part) -> bool {
+    part.bodies.len() == 1 && part.file.as_ref().is_none_or(|(_, header)| header.collisionless)
 }
 
 fn species_in(bodies: &Bodies) -> Vec<Species> {

@@ -46,11 +46,19 @@ fn a_bad_scene_or_file_is_refused_before_anything_is_written() {
         ("plummer --set output.every=1e-9".to_owned(), "a million"),
         ("plummer --set output.times=[-1]".to_owned(), "leads away from -1"),
         ("plummer --set count=1e6 --set output.every=3e-5".to_owned(), "GB free"),
+        // Drawing the bodies would find the other fault.
+        (
+            "plummer --set count=1e6 --set output.every=3e-5 --set bodies.0.cut=2".to_owned(),
+            "GB free",
+        ),
+        ("plummer --set time.step=1e-30".to_owned(), "steps; raise it, as the most is 1e12"),
     ] {
         shell.refuses(&format!("orrery run {arguments} --out run"), expected);
         assert!(!shell.path("run").exists(), "{arguments}");
     }
     shell.refuses("orrery resume .", "no checkpoint");
+    shell.refuses("orrery run plummer --out good.csv", "a file is where a folder is needed");
+    shell.refuses("orrery convert good.csv no/such.hdf5", "its folder does not exist");
     shell.refuses("orrery scenes hernqist", "did you mean `hernquist`?");
     shell.refuses("orrery info cut.gadget", "cut off");
     shell.refuses("orrery convert good.csv out.hdf5 --set seed=2", "no setting but `units`");
@@ -73,6 +81,35 @@ fn a_run_is_replaced_only_by_force_and_only_by_a_valid_one() {
     assert_eq!(snapshot_times(&shell.path("run")), [0.0, 0.1]);
     assert_eq!(shell.read("run/notes.txt"), "mine");
     shell.refuses(&format!("{SMALL} --out ."), "is not empty");
+}
+
+#[test]
+fn files_that_no_run_wrote_survive_even_force() {
+    let shell = Shell::new();
+    shell.ok(&format!("{SMALL} --out run"));
+    shell.write("body.csv", "mass,x,y,z,vx,vy,vz\n1,0,0,0,0,0,0\n");
+    shell.ok("orrery convert body.csv other.hdf5");
+    let assert_kept = |dir: &str, name: &str, lines: &[&str]| {
+        let before = files(&shell.path(dir));
+        lines.iter().for_each(|line| shell.refuses(line, &format!("own: {dir}/{name}; move")));
+        assert!(files(&shell.path(dir)) == before, "{dir}/{name}");
+    };
+    let [plain, forced, over_run] =
+        ["own", "own --force", "run --force"].map(|out| format!("{SMALL} --out {out}"));
+    for name in ["scene.toml", "diagnostics.csv", "checkpoint.bin", "snapshot_0007.hdf5"] {
+        fs::create_dir(shell.path("own")).unwrap();
+        fs::copy(shell.path("other.hdf5"), shell.path("own").join(name)).unwrap();
+        assert_kept("own", name, &[&plain, &forced]);
+        shell.write("own/.lock", "");
+        assert_kept("own", name, &[&plain, &forced]);
+        fs::remove_dir_all(shell.path("own")).unwrap();
+    }
+    fs::create_dir(shell.path("own")).unwrap();
+    fs::copy(shell.path("run/scene.toml"), shell.path("own/scene.toml")).unwrap();
+    assert_kept("own", "scene.toml", &[&plain, &forced]);
+
+    fs::copy(shell.path("other.hdf5"), shell.path("run/snapshot_0004.hdf5")).unwrap();
+    assert_kept("run", "snapshot_0004.hdf5", &[&over_run, "orrery resume run --set time.end=1"]);
 }
 
 #[test]

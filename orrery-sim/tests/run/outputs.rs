@@ -1,10 +1,10 @@
 //! What a run writes, and when.
 
-use std::{f64::consts::TAU, fs};
+use std::{f64::consts::TAU, fs, num::NonZero};
 
 use approx::assert_relative_eq;
 use orrery_sim::{
-    run::{Existing, Run},
+    run::{Existing, Forces, Run},
     scene::Scene,
 };
 use proptest::prelude::*;
@@ -106,6 +106,33 @@ fn a_large_energy_error_is_called_out_with_its_cause() {
         assert_eq!(outcome.energy_error > 1e-2, is_suspect);
         assert_eq!(notices.0.contains("lower `time.step`"), is_suspect, "{}", notices.0);
     }
+}
+
+#[test]
+fn a_missed_tolerance_is_called_out_once() {
+    // Rounding alone misses the first.
+    for (tolerance, expected) in [("1e-20", 1), ("1e-2", 0), ("0", 0)] {
+        let settings = [
+            "count=3000",
+            "time.end=0.01",
+            "output.every=0.01",
+            &format!("gravity.tolerance={tolerance}"),
+        ];
+        let (dir, mut notices) = (tempdir().unwrap(), Notices::default());
+        run_watched(dir.path(), &settings, &mut notices);
+        let forces =
+            Forces::measure(Scene::open("plummer", &settings).unwrap(), NonZero::<u32>::MIN, None);
+        for text in [notices.0, forces.unwrap().notices.concat()] {
+            assert_eq!(text.matches("above the tolerance").count(), expected, "{text}");
+        }
+    }
+}
+
+#[test]
+fn one_of_a_kind_is_reported_in_the_singular() {
+    let dir = tempdir().unwrap();
+    let text = run(dir.path(), &["count=1", "time.step=1", "output.every=1"]).to_string();
+    assert!(text.starts_with("1 body at t = 1 after 1 step;"), "{text}");
 }
 
 proptest! {

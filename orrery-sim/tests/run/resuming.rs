@@ -131,6 +131,28 @@ fn what_cannot_change_is_refused_by_name() {
 }
 
 #[test]
+fn lost_snapshots_are_named_and_not_counted() {
+    let (dir, mut notices) = (finished(EVERY), Notices::default());
+    let [gone, cut] = [1, 3].map(|n| dir.path().join(format!("snapshot_000{n}.hdf5")));
+    fs::remove_file(&gone).unwrap();
+    let whole = fs::read(&cut).unwrap();
+    fs::write(&cut, &whole[..whole.len() - 100]).unwrap();
+    assert_eq!(Run::resume(&dir, &[]).unwrap().complete(&mut notices).unwrap().snapshots, 3);
+    let names = format!(": {}, {};", gone.display(), cut.display());
+    assert!(notices.0.contains(&names), "{}", notices.0);
+}
+
+#[test]
+fn without_checkpoints_the_last_snapshot_is_offered() {
+    let dir = finished(EVERY);
+    for name in ["checkpoint.bin", "checkpoint.previous.bin"] {
+        fs::remove_file(dir.path().join(name)).unwrap();
+    }
+    let message = refusal(dir.path(), &[]);
+    assert!(message.contains("start a new run") && message.contains("snapshot_0004"), "{message}");
+}
+
+#[test]
 fn a_run_has_one_writer() {
     let dir = finished(EVERY);
     let _writer = Run::resume(&dir, &[]).unwrap();

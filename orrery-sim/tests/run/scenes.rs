@@ -172,6 +172,18 @@ fn softening_comes_from_the_entry_then_gravity_then_the_estimate() {
 }
 
 #[test]
+fn a_lone_body_takes_the_smallest_softening_of_the_others() {
+    let lone = "[[bodies]]\nmodel = 'plummer'\ncount = 1\nmass = 1\nradius = 1\n";
+    let scene = format!("{PAIR}{lone}species = 'black_hole'");
+    let setup = build(&scene, &["bodies.0.softening=0.02", "bodies.1.softening=0.5"]).unwrap();
+    assert_eq!(setup.bodies.softenings()[400], 0.02);
+    assert!(noted(&setup, "black_hole = 0.02 (the smallest of the other bodies)"));
+    assert_eq!(setup.scene.build().unwrap().bodies, setup.bodies);
+    assert_eq!(build(&scene, &["bodies.2.softening=3"]).unwrap().bodies.softenings()[400], 3.0);
+    assert_eq!(build(lone, &[]).unwrap().bodies.softenings(), [0.0]);
+}
+
+#[test]
 fn a_files_softening_is_its_own_or_follows_from_its_kind() {
     let dir = tempdir().unwrap();
     let sphere = Plummer::henon(20_002);

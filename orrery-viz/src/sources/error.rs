@@ -30,6 +30,11 @@ pub enum SourceError {
         /// What is wrong, and what to do.
         problem: String,
     },
+    /// The bodies were framed, and still the picture is black.
+    #[error(
+        "the bodies are too far apart, too close or too faint to draw; check their positions and masses for extreme values"
+    )]
+    Undrawable,
     /// A time lies outside the source.
     #[error("there is nothing at time {time}; {}", time_advice(*first, *last))]
     Time {

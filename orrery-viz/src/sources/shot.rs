@@ -78,9 +78,15 @@ impl Shot {
             meter.read(&measure(&field.layers(), &camera, &settings, trial)?, camera.width);
         }
         let Some((exposure, stretch)) = meter.settle() else {
-            let problem =
-                "no body is in view; leave out `camera.centre` and `camera.width` to frame them";
-            return Err(SourceError::Key { key: "camera".into(), problem: problem.into() });
+            let wishes = &playback.source().camera;
+            let keys = match (wishes.centre, wishes.width) {
+                (None, None) => return Err(SourceError::Undrawable),
+                (Some(_), None) => "`camera.centre`",
+                (None, Some(_)) => "`camera.width`",
+                (Some(_), Some(_)) => "`camera.centre` and `camera.width`",
+            };
+            let problem = format!("no body is in view; leave out {keys} to frame them");
+            return Err(SourceError::Key { key: "camera".into(), problem });
         };
         shot.settings.exposure = exposure * overexposure * look.exposure;
         shot.settings.stretch = look.stretch.unwrap_or(stretch);

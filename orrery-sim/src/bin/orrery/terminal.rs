@@ -19,6 +19,12 @@ const BAR_PAUSE: Duration = Duration::from_millis(100);
 /// The pauses between lines in a log, which double from the first to the last.
 const LINE_PAUSES: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(60)];
 
+/// How long a run is watched before its pace is believed, and the seconds left that are then called out.
+const FAIR_SAMPLE: Duration = Duration::from_secs(20);
+const DAY: f64 = 86_400.0;
+const SLOW: &str = "at this pace the run needs over a day. If that is a surprise, the usual cause is a tight \
+    binary, or a tiny `gravity.softening`, `time.step` or `time.accuracy`; Ctrl-C stops at a checkpoint";
+
 static STOP: AtomicBool = AtomicBool::new(false);
 
 /// Writes a line to standard error. Unlike `eprintln!`, it lets a run outlive its log's reader.
@@ -37,6 +43,7 @@ pub struct Monitor {
     first: Option<(Instant, f64)>,
     shown_at: Instant,
     pause: Duration,
+    is_called_slow: bool,
 }
 
 impl Monitor {
@@ -51,7 +58,7 @@ impl Monitor {
         let bar =
             ProgressBar::new(BAR_LENGTH).with_style(style).with_finish(ProgressFinish::AndClear);
         let pause = if bar.is_hidden() { LINE_PAUSES[0] } else { BAR_PAUSE };
-        Ok(Self { bar, first: None, shown_at: Instant::now(), pause })
+        Ok(Self { bar, first: None, shown_at: Instant::now(), pause, is_called_slow: false })
     }
 }
 
@@ -64,14 +71,17 @@ impl Observer for Monitor {
         let Progress { time, fraction, energy_error, .. } = *progress;
         let now = Instant::now();
         let (began, done_before) = *self.first.get_or_insert((now, fraction));
+        let left = (now - began).as_secs_f64() * (1.0 - fraction) / (fraction - done_before);
+        if !self.is_called_slow && is_slow(now - began, left) {
+            self.is_called_slow = true;
+            self.notice(SLOW);
+        }
         if now - self.shown_at >= self.pause && fraction > done_before {
             self.shown_at = now;
-            let left = (now - began).as_secs_f64() * (1.0 - fraction) / (fraction - done_before);
-            let left = HumanDuration(Duration::from_secs(left as u64));
+            let left = roughly(left);
             let (percent, time) = (100.0 * fraction, short(time));
-            let line = format!(
-                "{percent:3.0}%  {left:#} left  energy error {energy_error:.1e}  t = {time}"
-            );
+            let line =
+                format!("{percent:3.0}%  {left} left  energy error {energy_error:.1e}  t = {time}");
             if self.bar.is_hidden() {
                 self.pause = LINE_PAUSES[1].min(2 * self.pause);
                 tell(line);
@@ -88,10 +98,37 @@ impl Observer for Monitor {
     }
 }
 
+/// Whether to call out the seconds `left`, which are infinite, and say nothing, before the first step ends.
+fn is_slow(watched: Duration, left: f64) -> bool {
+    watched >= FAIR_SAMPLE && left > DAY && left.is_finite()
+}
+
+fn roughly(seconds: f64) -> String {
+    if seconds > 365.0 * DAY {
+        "over a year".to_owned()
+    } else {
+        format!("{:#}", HumanDuration(Duration::from_secs(seconds as u64)))
+    }
+}
+
 fn short(number: f64) -> String {
     if (1e-2..1e7).contains(&number.abs()) {
         format!("{number:.3}")
     } else {
         format!("{number:.3e}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_long_wait_that_is_well_measured_is_called_out() {
+        let [second, minute] = [1, 60].map(Duration::from_secs);
+        assert!(is_slow(minute, 2.0 * DAY));
+        assert!(!is_slow(minute, 0.5 * DAY) && !is_slow(second, 1e30));
+        assert!(!is_slow(minute, f64::INFINITY));
+        assert_eq!([roughly(7200.0), roughly(1e30)], ["2h", "over a year"]);
     }
 }

@@ -14,6 +14,7 @@ use crate::{
     Bodies, Column,
     io::{Format, Header, Problem, Snapshot, snapshot::RADIUS},
     memory::ensure_fits,
+    wording::counted,
 };
 
 const ROWS_BETWEEN_MEMORY_CHECKS: usize = 1 << 20;
@@ -95,7 +96,10 @@ fn read_rows(
             };
             return Err(at_line(
                 line,
-                format!("the row has {found} cells, but line {first} has {width}; {advice}"),
+                format!(
+                    "the row has {}, but line {first} has {width}; {advice}",
+                    counted(found, "cell", "cells")
+                ),
             ));
         }
         let is_heading_again =

@@ -1,0 +1,22 @@
+//! Numbers and lists in messages.
+
+use std::path::PathBuf;
+
+/// `count` with the words that agree with it, as in "1 body" and "2 bodies".
+pub(crate) fn counted<N>(count: N, one: &str, many: &str) -> String
+where
+    N: std::fmt::Display + PartialEq + From<u8>,
+{
+    format!("{count} {}", if count == N::from(1) { one } else { many })
+}
+
+/// The first few of `paths`, and how many more there are.
+#[cfg_attr(not(feature = "hdf5"), expect(dead_code, reason = "only runs list files"))]
+pub(crate) fn listed(paths: &[PathBuf]) -> String {
+    const SHOWN: usize = 5;
+    let names = Vec::from_iter(paths.iter().take(SHOWN).map(|path| path.to_string_lossy()));
+    match paths.len() - names.len() {
+        0 => names.join(", "),
+        more => format!("{} and {more} more", names.join(", ")),
+    }
+}
