@@ -68,10 +68,7 @@ def light_bodies(count=60):
 
 def write_table(path, state, species):
     rows = np.column_stack(state).tolist()
-    lines = [
-        ",".join([*map(repr, row), species[i % len(species)]])
-        for i, row in enumerate(rows)
-    ]
+    lines = [",".join([*map(repr, row), species[i % len(species)]]) for i, row in enumerate(rows)]
     path.write_text("\n".join(["mass,x,y,z,vx,vy,vz,species", *lines, ""]))
     return path
 
@@ -107,9 +104,7 @@ def with_pynbody(path: Path):
     snapshot = pynbody.load(str(path))
     order = np.argsort(snapshot["iord"])
     arrays = [("mass", "kg"), ("pos", "m"), ("vel", "m s^-1")]
-    state = State(
-        *(np.asarray(snapshot[name].in_units(unit))[order] for name, unit in arrays)
-    )
+    state = State(*(np.asarray(snapshot[name].in_units(unit))[order] for name, unit in arrays))
     return state, float(snapshot.properties["time"].in_units("s"))
 
 
@@ -170,9 +165,7 @@ def test_nbody_units_open_with_the_stored_numbers(tmp_path):
 def test_binary_formats_hold_the_numbers_in_single_precision(tmp_path, extension):
     state = light_bodies()
     path = tmp_path / f"bodies.{extension}"
-    orrery(
-        "convert", write_table(tmp_path / "bodies.csv", state, ["halo", "stars"]), path
-    )
+    orrery("convert", write_table(tmp_path / "bodies.csv", state, ["halo", "stars"]), path)
     expected = np.column_stack(state).astype(np.float32)
     expected = expected[np.argsort(expected[:, 0])]
 
