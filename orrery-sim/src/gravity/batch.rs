@@ -110,7 +110,9 @@ impl<T: Real> Batch<T> {
                 store(MASS, block(MASS));
                 store(REACH, block(REACH));
             } else {
-                (0..5).for_each(|column| store(column, &columns[column][range.start..]));
+                for (column, values) in columns.iter().enumerate() {
+                    store(column, &values[range.start..]);
+                }
             }
             let taken = range.len().min(STRIDE).min(CAPACITY - len);
             range.start += taken;

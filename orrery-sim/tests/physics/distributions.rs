@@ -7,10 +7,10 @@ use orrery_sim::{
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-/// Makes about `count` unsoftened bodies.
+/// Makes about `count` bodies.
 pub type Distribution = fn(usize) -> Bodies;
 
-pub const ALL: [(&str, Distribution); 10] = [
+pub const ALL: [(&str, Distribution); 12] = [
     ("hernquist", hernquist),
     ("plummer", plummer),
     ("disc", disc_in_halo),
@@ -21,6 +21,8 @@ pub const ALL: [(&str, Distribution); 10] = [
     ("star", star_with_ring),
     ("shell", shell),
     ("line", line),
+    ("ring", ring),
+    ("knot", knot),
 ];
 
 pub fn at_rest(mass: f64, position: impl Into<Vector3<f64>>) -> Body {
@@ -111,4 +113,21 @@ pub fn shell(count: usize) -> Bodies {
 /// Evenly spaced along a diagonal, where the errors of expansions all have one sign.
 pub fn line(count: usize) -> Bodies {
     (0..count).map(|i| at_rest(1.0, Vector3::new(1.0, 0.7, 0.3) * i as f64)).collect()
+}
+
+/// Evenly spaced round a circle, so that every body has much the same error.
+pub fn ring(count: usize) -> Bodies {
+    let angles = (0..count).map(|i| std::f64::consts::TAU * i as f64 / count as f64);
+    angles.map(|angle| at_rest(1.0, [angle.cos(), angle.sin(), 0.0])).collect()
+}
+
+/// Half the bodies are softened and at one place, and so share one error.
+pub fn knot(count: usize) -> Bodies {
+    let mut bodies = plummer(count / 2);
+    let place = bodies.at(0).position * 0.9;
+    bodies.append(draw(count / 2, |rng| Body {
+        softening: 0.01,
+        ..at_rest(2.0 / count as f64, place + in_cube(rng) * 1e-9)
+    }));
+    bodies
 }

@@ -44,6 +44,33 @@ fn the_tolerance_holds_on_every_distribution() {
     }
 }
 
+/// At these counts a ring's forces cancel just to the floor, which is where errors count for most.
+#[test]
+fn the_tolerance_holds_on_the_worst_rings() {
+    for count in [14_000, 17_000, 20_000] {
+        let bodies = distributions::ring(count);
+        let exact = exact(&bodies, Kernel::Spline, 1500);
+        for tolerance in [1e-1, 1e-2, 1e-3, 1e-4, 1e-6] {
+            let field = solver(Method::Auto, tolerance, Kernel::Spline).field(&bodies).unwrap();
+            Errors::of(&field, &exact).assert_within(tolerance, "ring");
+        }
+    }
+}
+
+#[test]
+fn the_direct_sum_in_f32_keeps_the_tolerance_where_forces_cancel() {
+    for make in
+        [distributions::line, distributions::ring, distributions::lattice, distributions::shell]
+    {
+        let bodies = make(2500);
+        let exact = exact(&bodies, Kernel::Spline, 1000);
+        for tolerance in [1e-2, 1e-4] {
+            let field = solver(Method::Direct, tolerance, Kernel::Spline).field(&bodies).unwrap();
+            Errors::of(&field, &exact).assert_within(tolerance, "direct");
+        }
+    }
+}
+
 #[test]
 fn the_tolerance_holds_for_every_softening() {
     let mut bodies = disc_in_halo(6000);

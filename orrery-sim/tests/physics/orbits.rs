@@ -155,7 +155,7 @@ fn a_watcher_sees_every_step() {
 }
 
 #[test]
-fn a_cluster_keeps_its_energy_and_stays_put() {
+fn a_cluster_keeps_its_energy_and_momentum() {
     let run = |gravity, step| {
         let settings = Settings { gravity, step, ..Settings::default() };
         let mut simulation = Simulation::new(cluster(2000), Units::NBODY, settings).unwrap();
@@ -171,7 +171,7 @@ fn a_cluster_keeps_its_energy_and_stays_put() {
         run(GravitySettings::default(), None),
         run(multipoles, None),
     ];
-    assert!(drifts[0] < 1e-13 && drifts[1] < 1e-4 && drifts[2] < 1e-4, "{drifts:?}");
+    assert!(drifts[0] < 1e-13 && drifts[1] < 1e-6 && drifts[2] < 1e-6, "{drifts:?}");
 }
 
 #[test]

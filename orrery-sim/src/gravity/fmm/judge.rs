@@ -22,6 +22,9 @@ use super::{
 /// worst place in a cell.
 const TOTAL: f64 = 1.5;
 
+/// Targets that hold more bodies than this are allowed smaller errors.
+const CROWD: f64 = 64.0;
+
 /// The errors that are allowed.
 #[derive(Clone, Copy)]
 pub struct Budget {
@@ -74,16 +77,19 @@ pub struct Verdict<T: Real, S: Simd> {
 }
 
 impl<T: Real, S: Simd> Judge<T, S> {
-    /// For `spheres` within the cell `parent`.
+    /// For `spheres` within the cell `parent`, each of which holds a number of `bodies`.
     #[inline(always)]
     pub fn new<'a>(
         simd: S,
         budget: Budget,
         parent: &Cell,
         spheres: Spheres<T, S>,
+        bodies: Lanes<T, S>,
         expected: impl Fn(usize) -> &'a Expected,
     ) -> Self {
-        let allowance = T::narrow(budget.allowance);
+        // An error that many bodies share may decide the 99th percentile, and costs little to shrink.
+        let crowd = (bodies * T::narrow(1.0 / CROWD)).max(T::narrow(1.0));
+        let allowance = crowd.sqrt().sqrt().recip() * T::narrow(budget.allowance);
         let accelerations = lanes::<T, S>(simd, |lane| expected(lane).acceleration);
         let depths = lanes::<T, S>(simd, |lane| expected(lane).depth);
         let blur =
@@ -107,7 +113,10 @@ impl<T: Real, S: Simd> Judge<T, S> {
         let square = norm_squared(self.spheres.from(simd, source));
         let inverse = T::inverse_root::<S>(square);
         let gap = square.mul_sub(inverse, radii + number(source.radius));
-        let angle = (radii + number(source.effective_radius)) * inverse;
+        // Most of a cell's bodies lie well inside it, and err less than the estimate. A point has no
+        // such margin, so it counts as a small cell.
+        let size = source.effective_radius;
+        let angle = (radii.max(number(0.25 * size)) + number(size)) * inverse;
         let mut truncation = angle;
         for _ in 1..P {
             truncation *= angle;

@@ -7,6 +7,7 @@ mod group;
 mod job;
 mod judge;
 mod moments;
+mod momentum;
 mod near;
 mod sort;
 mod tree;
@@ -21,7 +22,7 @@ use super::{
     simd::{Lanes, Real, with_simd},
     survey::CHUNK,
 };
-use crate::Field;
+use crate::{Field, Targets};
 use job::{Buffers, Job};
 use judge::Budget;
 
@@ -47,7 +48,7 @@ struct Tuning {
 const FOURTH: Tuning =
     Tuning { home: 1e-2, allowance: 0.55, dominance: 100.0, leaf: 16, member_size: 24 };
 const SIXTH: Tuning =
-    Tuning { home: 1e-3, allowance: 0.45, dominance: 20.0, leaf: 20, member_size: 32 };
+    Tuning { home: 1e-3, allowance: 0.43, dominance: 20.0, leaf: 20, member_size: 32 };
 const TENTH: Tuning =
     Tuning { home: 1e-6, allowance: 0.2, dominance: 10.0, leaf: 32, member_size: 48 };
 
@@ -68,10 +69,13 @@ impl Fmm {
         let tolerance = plan.tolerance.unwrap_or_default();
         let job = |tuning: Tuning| tuning.job(level, problem, tolerance);
         match (plan.precision, tolerance) {
-            (Precision::Single, 7e-3..) => job(FOURTH).run::<f32, 4, 25>(buffers, single, field),
+            (Precision::Single, 8e-3..) => job(FOURTH).run::<f32, 4, 25>(buffers, single, field),
             (Precision::Single, _) => job(SIXTH).run::<f32, 6, 49>(buffers, single, field),
             (Precision::Double, 1e-4..) => job(SIXTH).run::<f64, 6, 49>(buffers, double, field),
             (Precision::Double, _) => job(TENTH).run::<f64, 10, 121>(buffers, double, field),
+        }
+        if matches!(problem.targets, Targets::All) {
+            momentum::cancel_net_force(problem.bodies.masses(), &mut field.accelerations);
         }
     }
 }

@@ -8,7 +8,7 @@ use super::{
         batch::{FIELD, Frame},
         pairs::{MAX_TARGETS, PairSum},
         points::Pull,
-        simd::{Lanes, Real, with_simd},
+        simd::{Lanes, Real, splat, with_simd},
     },
     far::Meeting,
     group::Spheres,
@@ -75,7 +75,10 @@ impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
             let mut fields = heir.local.shift::<S, 1>(simd, cell, &spheres);
             if !scratch.crowded.as_slice().is_empty() {
                 let expected = &self.expected[heir.own as usize];
-                let mut judge = Judge::new(simd, self.budget, cell, spheres, |_| expected);
+                let mut judge =
+                    Judge::new(simd, self.budget, cell, spheres, splat::<T, S>(simd, 1.0), |_| {
+                        expected
+                    });
                 self.sift(simd, &mut judge, own.len(), scratch);
                 self.sources.apply::<S, P, 1, LEN>(
                     simd,

@@ -197,8 +197,10 @@ impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
         let (Scratch { queue, accepted, .. }, Estate { group, locals, left }) = (scratch, estate);
         let parent = &self.cells[heir.own as usize];
         let spheres = Spheres::<T, S>::of(simd, self.cells, group, parent.centre);
-        let mut judge =
-            Judge::new(simd, self.budget, parent, spheres, |lane| &self.expected[group.cell(lane)]);
+        let bodies = lanes::<T, S>(simd, |lane| self.cells[group.cell(lane)].len() as f64);
+        let mut judge = Judge::new(simd, self.budget, parent, spheres, bodies, |lane| {
+            &self.expected[group.cell(lane)]
+        });
         // A source is opened for a member that is smaller than it, and left to one that is larger.
         let opening =
             |lane| if group.is_final(&self.cells[group.cell(lane)]) { FINAL_OPENING } else { 1.0 };
