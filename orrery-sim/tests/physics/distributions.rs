@@ -121,13 +121,12 @@ pub fn ring(count: usize) -> Bodies {
     angles.map(|angle| at_rest(1.0, [angle.cos(), angle.sin(), 0.0])).collect()
 }
 
-/// Half the bodies are softened and at one place, and so share one error.
+/// Up to half the bodies are softened and at one place, and so share one error.
 pub fn knot(count: usize) -> Bodies {
-    let mut bodies = plummer(count / 2);
-    let place = bodies.at(0).position * 0.9;
-    bodies.append(draw(count / 2, |rng| Body {
-        softening: 0.01,
-        ..at_rest(2.0 / count as f64, place + in_cube(rng) * 1e-9)
-    }));
+    let knotted = (count / 2).min(5000);
+    let mut bodies = plummer(count - knotted);
+    let Body { mass, position, .. } = bodies.at(0);
+    let place = |rng: &mut _| position * 0.9 + in_cube(rng) * 1e-9;
+    bodies.append(draw(knotted, |rng| Body { softening: 0.01, ..at_rest(mass, place(rng)) }));
     bodies
 }

@@ -56,7 +56,7 @@ impl Tuning {
     fn job<'a>(&self, level: Level, problem: &'a Problem<'a>, tolerance: f64) -> Job<'a> {
         let Self { home, allowance, dominance, leaf, member_size } = *self;
         // At a fixed order, a tighter tolerance means more meetings, each of which must err less.
-        let allowance = tolerance * allowance * (tolerance / home).powf(0.22).min(1.6);
+        let allowance = tolerance * allowance * (tolerance / home).powf(0.3).min(1.5);
         let budget = Budget { kernel: problem.kernel, tolerance, allowance, dominance };
         Job { level, problem, budget, leaf, member_size }
     }

@@ -227,8 +227,10 @@ fn effective_radius<T: Real, const P: usize>(cell: &Cell, multipoles: &[T]) -> f
     let (xx, xy, yy, xz, yz) = (2.0 * term(0), term(1), 2.0 * term(2), term(3), term(4));
     // For a single point this is its squared distance.
     let quadrupole = (xx * xx + yy * yy - xx * yy + 3.0 * (xy * xy + xz * xz + yz * yz)).sqrt();
-    let lopsidedness = (quadrupole / (cell.spread / cell.radius).powi(2)).min(0.75);
-    cell.spread * (round + 17.0 * (1.0 - round) * lopsidedness.powi(3))
+    let of_needle =
+        (P as f32 + 1.0).powf(2.0 / P as f32) / 3.0 * (cell.spread / cell.radius).powi(2);
+    // More than the bound for a needle, whose neighbours lie along it, so that all their errors add.
+    cell.spread * (round + 6.0 * (1.0 - round) * (quadrupole / of_needle).min(1.0).powi(4))
 }
 
 /// How far a cell's points lie from its centre.
