@@ -103,7 +103,7 @@ def best_of(repeat: int, system: System, solve: Callable[[], Array]) -> tuple[fl
 def sweep_pytreegrav(system: System, threads: int, repeat: int) -> Iterator[Point]:
     import pytreegrav
 
-    for variant, angles in {"monopole": [1.0, 0.85, 0.7], "quadrupole": [1.0, 0.72, 0.58]}.items():
+    for variant, angles in {"monopole": [1.0, 0.8, 0.62], "quadrupole": [1.0, 0.7, 0.5]}.items():
         quadrupole = variant == "quadrupole"
         solve = partial(
             pytreegrav.Accel,
@@ -143,7 +143,7 @@ def sweep_orrery(system: System, binary: Path, threads: int, repeat: int) -> Ite
             file["PartType1/ParticleIDs"] = np.arange(count) + 1
         for tolerance in [1e-1, 3e-2, 1e-2, 3e-3, 1e-3, 1e-4, 1e-5, 1e-6]:
             settings = ["units=nbody", "gravity.softening=0", f"gravity.tolerance={tolerance}"]
-            command = [binary, "forces", bodies, "--out", forces, "--json"]
+            command = [str(binary), "forces", str(bodies), f"--out={forces}", "--json"]
             options = [f"--threads={threads}", f"--repeat={repeat}"]
             options += [f"--set={setting}" for setting in settings]
             report = json.loads(subprocess.check_output([*command, *options]))
