@@ -13,7 +13,7 @@ demo: build
 	@scripts/system-packages draw
 	"$(RELEASE)/orrery" run collision --out demo/run --force
 	"$(RELEASE)/orrery-export" demo/run --out demo/collision.png
-	"$(RELEASE)/orrery-export" demo/run --out demo/collision.mp4 --size 1280x720
+	"$(RELEASE)/orrery-export" demo/run --out demo/collision.mp4 --size 1280x720 --duration 8
 
 build:
 	@scripts/system-packages build

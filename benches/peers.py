@@ -125,8 +125,11 @@ def sweep_fmm3dpy(system: System) -> Iterator[Point]:
         out = fmm3dpy.lfmm3d(eps=eps, sources=system.positions.T, charges=system.masses, pg=2)
         return np.asarray(4 * np.pi * out.grad.T)
 
-    for eps in [1e-3, 1e-4]:
-        yield Point("fmm3dpy", "", *best_of(1, system, partial(solve, eps)))
+    for eps in [1e-3, 1e-4, 1e-5, 1e-6]:
+        point = Point("fmm3dpy", "", *best_of(1, system, partial(solve, eps)))
+        yield point
+        if point.p99 <= 1e-6:
+            break
 
 
 def sweep_orrery(system: System, binary: Path, threads: int, repeat: int) -> Iterator[Point]:
