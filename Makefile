@@ -48,7 +48,7 @@ validate:
 
 ## Times gravity beside its peers. The Rust peer needs a native build to be at its best.
 bench: build .venv/peers
-	$(VENV)/python benches/peers.py "$(RELEASE)/orrery" --chart docs/time-against-error.svg
+	$(VENV)/python benches/peers.py "$(RELEASE)/orrery" --counts 1000000 100000 --chart docs/time-against-error.svg
 	cargo bench --locked -p orrery-benches --bench gravity
 	RUSTFLAGS="-C target-cpu=native" cargo bench --locked -p orrery-benches --bench direct --target-dir "$(TARGET)/native"
 
