@@ -228,10 +228,11 @@ impl Simulation {
     fn show(&mut self, leapfrog: Leapfrog, time: f64) -> Result<(), SimulationError> {
         self.state.time = time;
         self.field_is_current &= time == leapfrog.time();
+        // The solver's memory and these copies would together be the peak of a whole run.
+        self.gravity.release_memory();
         let positions = self.state.bodies.positions().into();
         leapfrog.show_positions(time, &mut self.state.bodies);
         self.refresh_field()?;
-        // The solver's memory and the second copy would together be the peak of a whole run.
         self.gravity.release_memory();
         let velocities = self.state.bodies.velocities().into();
         leapfrog.show_velocities(time, &mut self.state.bodies, &self.field);
