@@ -1,8 +1,11 @@
 //! From a source to a file.
 
-use std::{fs, io, ops::ControlFlow, path::Path, time::Instant};
+use std::{io, ops::ControlFlow, path::Path, time::Instant};
 
-use orrery_sim::{Dimension, Quantity, io::create_atomically};
+use orrery_sim::{
+    Dimension, Quantity,
+    io::{create_atomically, is_same_file},
+};
 use orrery_viz::{PointRenderer, RenderError};
 use serde::Serialize;
 
@@ -67,11 +70,7 @@ pub fn export(
         return Err(RenderError::TooLarge(options.size, PointRenderer::MAX_SIDE).into());
     }
     let proceed = |progress| watch(progress).continue_value().ok_or(ExportError::Stopped);
-    if let Ok(existing) = fs::canonicalize(out)
-        && source
-            .path()
-            .is_some_and(|path| fs::canonicalize(path).is_ok_and(|path| path == existing))
-    {
+    if source.path().is_some_and(|path| is_same_file(path, out)) {
         return Err(ExportError::SameFile(out.to_owned()));
     }
     match out.extension().map(|extension| extension.to_ascii_lowercase()) {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Error, Format, Problem, error::InFile, read, read::files_of, write};
+use super::{Error, Format, Problem, error::InFile, is_same_file, read, read::files_of, write};
 use crate::Units;
 
 /// How to [`convert`] a file.
@@ -24,11 +24,8 @@ pub fn convert(
 ) -> Result<Vec<String>, Error> {
     let (input, output) = (input.as_ref(), output.as_ref());
     Format::of_extension(output).in_file(output)?;
-    if let Ok(existing) = output.canonicalize() {
-        if files_of(input)?
-            .iter()
-            .any(|file| file.canonicalize().is_ok_and(|file| file == existing))
-        {
+    if output.exists() {
+        if files_of(input)?.iter().any(|file| is_same_file(file, output)) {
             return Err(Error::new(output, Problem::SameFile));
         }
         if !options.overwrite {

@@ -126,8 +126,7 @@ fn begins_with(path: &Path, opening: &[u8]) -> bool {
 
 /// The first of `files` that is one of the `inputs`, by whatever name.
 pub(super) fn find_input<'a>(files: &'a [PathBuf], inputs: &[PathBuf]) -> Option<&'a PathBuf> {
-    let inputs = Vec::from_iter(inputs.iter().filter_map(|input| input.canonicalize().ok()));
-    files.iter().find(|file| file.canonicalize().is_ok_and(|file| inputs.contains(&file)))
+    files.iter().find(|file| inputs.iter().any(|input| io::is_same_file(file, input)))
 }
 
 /// Checks that the folder's disk has room for `needed` bytes once the files in `replaced` are gone.
