@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Diagnostics, Field, Targets,
     diagnostics::Totals,
-    gravity::{Gravity, GravityError, GravitySettings},
+    gravity::{Gravity, GravityError, GravitySettings, Plan},
     integrate::{IntegrationError, Integrator, IntegratorKind, Leapfrog, StepRule},
 };
 
@@ -158,6 +158,11 @@ impl Simulation {
         &self.state.settings
     }
 
+    /// How the forces on all the bodies are computed.
+    pub fn plan(&self) -> Plan {
+        self.gravity.plan(self.bodies())
+    }
+
     /// A line that says how gravity is computed and how the bodies are moved.
     pub fn describe(&self) -> String {
         let steps = match self.state.settings.step {
@@ -165,7 +170,7 @@ impl Simulation {
             None if StepRule::is_shared(self.bodies()) => "a shared, adaptive step".to_owned(),
             None => "a step for each body".to_owned(),
         };
-        format!("{}; leapfrog with {steps}", self.gravity.plan(self.bodies()))
+        format!("{}; leapfrog with {steps}", self.plan())
     }
 
     /// Moves the bodies to exactly `time`, which may lie in the past.

@@ -102,7 +102,7 @@ impl<'a> Problem<'a> {
     }
 
     /// What a potential in working units is multiplied by to put it in the user's.
-    fn potential_unit(&self) -> f64 {
+    pub fn potential_unit(&self) -> f64 {
         self.g * (self.scaling.length / self.scaling.mass)
     }
 

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     IntegratorKind, Simulation, SimulationError, Units,
-    gravity::{Device, Gravity, Method},
+    gravity::{Device, Method},
     integrate::StepRule,
     io::{RunFolder, write_atomically},
     scene::{AtKey, Scene, SceneError, Setup},
@@ -165,7 +165,7 @@ impl Run {
 /// Writes what the simulation chose into `scene`.
 fn record_choices(scene: &mut Scene, simulation: &Simulation) -> Result<(), SimulationError> {
     let settings = simulation.settings();
-    let plan = Gravity::new(simulation.units(), settings.gravity)?.plan(simulation.bodies());
+    let plan = simulation.plan();
     // Where `auto` takes the multipole method it still sums directly for steps that move few bodies,
     // so only `auto` gives the same run again.
     if plan.method == Method::Direct {

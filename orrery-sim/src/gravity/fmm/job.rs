@@ -10,7 +10,7 @@ use super::{
     super::{
         batch::{FIELD, Frame},
         direct::Direct,
-        pairs::{MAX_TARGETS, PairSum},
+        pairs::PairSum,
         points::{Point, PointArrays, Pull, Selection, fill},
         problem::Problem,
         simd::Real,
@@ -118,7 +118,7 @@ impl Job<'_> {
     /// Makes `tree` the tree of some `targets`.
     fn plant<T: Real>(&self, tree: &mut Tree, targets: Selection<'_>, scratch: &mut [f64]) {
         let Problem { kernel, scaling, .. } = *self.problem;
-        tree.build(targets, self.builder(self.leaf.min(MAX_TARGETS)), scratch);
+        tree.build(targets, self.builder(self.leaf), scratch);
         moments::measure_targets::<T>(self.level, kernel, targets, scaling, tree);
     }
 
@@ -192,12 +192,12 @@ impl Job<'_> {
         let all = (0..order.len()).into_par_iter().with_min_len(CHUNK);
         all.for_each(|place| places[order.point(place)].store(place as u32, Relaxed));
         let (acceleration, potential) =
-            self.problem.convert(Pull { acceleration: Vector3::repeat(1.0), depth: 1.0 });
+            (self.problem.acceleration_unit(), -self.problem.potential_unit());
         let [x, y, z] = field.accelerations.span_mut().components();
         for (values, unit) in [
-            (x, acceleration.x),
-            (y, acceleration.y),
-            (z, acceleration.z),
+            (x, acceleration),
+            (y, acceleration),
+            (z, acceleration),
             (&mut field.potentials, potential),
         ] {
             fill(scratch, |place| values[place] * unit);
