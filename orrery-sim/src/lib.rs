@@ -10,6 +10,7 @@ pub mod models;
 #[cfg(feature = "hdf5")]
 pub mod run;
 pub mod scene;
+mod simd;
 mod simulation;
 mod wording;
 

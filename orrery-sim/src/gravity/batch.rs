@@ -8,9 +8,9 @@ use orrery_core::Vector3;
 use super::{
     Kernel,
     points::{Point, Points, Pull},
-    simd::{Lanes, MAX_LANES, Mask, Real, norm_squared, splat},
     survey::{SMALLEST_LENGTH, Scaling},
 };
+use crate::simd::{Lanes, MAX_LANES, Mask, Real, norm_squared, splat};
 
 /// How many sources a batch holds: few enough to stay in the first-level cache, and for their sum in
 /// `f32` to lose no digits to speak of.

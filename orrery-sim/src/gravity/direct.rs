@@ -10,8 +10,8 @@ use super::{
     batch::{Batch, FIELD, Outcome, combine},
     pairs::{MAX_TARGETS, PairSum},
     points::{Point, Pull},
-    simd::Real,
 };
+use crate::simd::Real;
 
 /// The fewest pairs that are worth handing to another thread.
 const PAIRS_A_TASK: usize = 1 << 16;

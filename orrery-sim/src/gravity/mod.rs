@@ -21,7 +21,6 @@ mod plan;
 mod points;
 mod problem;
 mod settings;
-mod simd;
 mod softening;
 mod survey;
 
@@ -34,12 +33,12 @@ pub use plan::{Plan, Precision};
 pub use settings::{Device, GravitySettings, Kernel, Method};
 
 use crate::force::{Abilities, Field, Force, ForceError, Targets};
+use crate::simd::Real;
 use batch::FIELD;
 use direct::MUTUAL_COUNTS;
 use fmm::Fmm;
 use points::Pull;
 use problem::{MAX_BODIES, Problem};
-use simd::Real;
 use survey::Survey;
 
 /// Why gravity cannot be computed.

@@ -8,8 +8,8 @@ use orrery_core::Vector3;
 use super::{
     batch::{Batch, FIELD, Frame, MUTUAL, Outcome, Remaining},
     points::{Point, Points, Pull},
-    simd::{Real, with_simd},
 };
+use crate::simd::{Real, with_simd};
 
 /// The most targets that are summed at once.
 pub const MAX_TARGETS: usize = 64;

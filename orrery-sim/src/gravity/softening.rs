@@ -2,10 +2,8 @@
 
 use fearless_simd::prelude::*;
 
-use super::{
-    Kernel,
-    simd::{Lanes, Real, splat},
-};
+use super::Kernel;
+use crate::simd::{Lanes, Real, splat};
 
 impl Kernel {
     /// The length that the formulas are written in, in softening lengths. For the spline it is the

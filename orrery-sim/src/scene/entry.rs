@@ -2,13 +2,61 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{AtKey, Entry, Model, SceneError, unit_hint};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    AtKey, SceneError, Softening,
+    keys::{any_case, count},
+    unit_hint,
+};
 use crate::{
-    Bodies, Dimension, Quantity, Units, Vector3,
+    Bodies, Dimension, Quantity, Species, Units, Vector3,
     io::{self, Header},
     models::{HernquistProfile, ModelError, PlummerProfile, Profile, Sphere},
     wording::counted,
 };
+
+/// One `[[bodies]]` table: a `file` or a `model`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table with a `file` or a `model`")]
+#[non_exhaustive]
+pub struct Entry {
+    /// The snapshot or table to read.
+    pub file: Option<PathBuf>,
+    /// The units of the file's numbers.
+    pub units: Option<Units>,
+    /// The model to draw.
+    #[serde(deserialize_with = "any_case")]
+    pub model: Option<Model>,
+    /// The model's number of bodies.
+    #[serde(deserialize_with = "count")]
+    pub count: Option<usize>,
+    /// The model's mass.
+    pub mass: Option<Quantity>,
+    /// The model's scale radius.
+    pub radius: Option<Quantity>,
+    /// The share of the endless profile's mass that the model keeps.
+    pub cut: Option<f64>,
+    /// What all these bodies stand for.
+    pub species: Option<Species>,
+    /// The softening of these bodies, in place of `gravity.softening`.
+    pub softening: Option<Softening>,
+    /// Three lengths, added to every position.
+    pub position: Option<Vec<Quantity>>,
+    /// Three speeds, added to every velocity.
+    pub velocity: Option<Vec<Quantity>>,
+}
+
+/// The name of one of the [`models`](crate::models).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Model {
+    /// A [`Plummer`](crate::models::Plummer) sphere.
+    Plummer,
+    /// A [`Hernquist`](crate::models::Hernquist) sphere.
+    Hernquist,
+}
 
 /// The bodies of one entry, in the scene's units.
 pub(super) struct Part {
@@ -136,7 +184,7 @@ impl Entry {
     }
 }
 
-fn vector(
+pub(super) fn vector(
     components: &Option<Vec<Quantity>>,
     units: &Units,
     dimension: Dimension,

@@ -6,9 +6,9 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_path_to_error::Segment;
 use toml::{Table, Value};
 
-use super::{SceneError, Softening};
+use super::{Entry, OutputTable, SceneError, Softening};
 use crate::{
-    IntegratorKind, Quantity, Species, Units,
+    IntegratorKind, Quantity, Units,
     gravity::{Device, Kernel, Method},
     nearest_name,
 };
@@ -42,48 +42,6 @@ pub struct Scene {
     /// The file that the scene was read from.
     #[serde(skip)]
     pub path: Option<PathBuf>,
-}
-
-/// One `[[bodies]]` table: a `file` or a `model`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields, expecting = "a table with a `file` or a `model`")]
-#[non_exhaustive]
-pub struct Entry {
-    /// The snapshot or table to read.
-    pub file: Option<PathBuf>,
-    /// The units of the file's numbers.
-    pub units: Option<Units>,
-    /// The model to draw.
-    #[serde(deserialize_with = "any_case")]
-    pub model: Option<Model>,
-    /// The model's number of bodies.
-    #[serde(deserialize_with = "count")]
-    pub count: Option<usize>,
-    /// The model's mass.
-    pub mass: Option<Quantity>,
-    /// The model's scale radius.
-    pub radius: Option<Quantity>,
-    /// The share of the endless profile's mass that the model keeps.
-    pub cut: Option<f64>,
-    /// What all these bodies stand for.
-    pub species: Option<Species>,
-    /// The softening of these bodies, in place of `gravity.softening`.
-    pub softening: Option<Softening>,
-    /// Three lengths, added to every position.
-    pub position: Option<Vec<Quantity>>,
-    /// Three speeds, added to every velocity.
-    pub velocity: Option<Vec<Quantity>>,
-}
-
-/// The name of one of the [`models`](crate::models).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Model {
-    /// A [`Plummer`](crate::models::Plummer) sphere.
-    Plummer,
-    /// A [`Hernquist`](crate::models::Hernquist) sphere.
-    Hernquist,
 }
 
 /// The `[gravity]` table.
@@ -122,21 +80,6 @@ pub struct TimeTable {
     pub step: Option<Quantity>,
     /// The accuracy parameter by which the integrator chooses its step.
     pub accuracy: Option<f64>,
-}
-
-/// The `[output]` table.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields, expecting = "an [output] table")]
-#[non_exhaustive]
-pub struct OutputTable {
-    /// The time between snapshots.
-    pub every: Option<Quantity>,
-    /// Times at which to take snapshots.
-    pub times: Option<Vec<Quantity>>,
-    /// The time between rows of `diagnostics.csv`.
-    pub diagnostics: Option<Quantity>,
-    /// The seconds of wall-clock time between checkpoints.
-    pub checkpoint: Option<Quantity>,
 }
 
 impl Scene {
@@ -225,7 +168,7 @@ fn home_of(name: &str) -> Option<String> {
 }
 
 /// Reads one of a set of names, in any letter case.
-fn any_case<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+pub(super) fn any_case<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
     deserializer: D,
 ) -> Result<T, D::Error> {
     let name = String::deserialize(deserializer)?.trim().to_lowercase();
@@ -233,7 +176,7 @@ fn any_case<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
 }
 
 /// Reads a number of bodies, which people also write as `1e6`.
-fn count<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<usize>, D::Error> {
+pub(super) fn count<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<usize>, D::Error> {
     struct Visitor;
 
     impl de::Visitor<'_> for Visitor {

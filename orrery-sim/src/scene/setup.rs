@@ -1,10 +1,7 @@
 //! Building a scene: its bodies, its units and the settings of its simulation.
 
-use super::{AtKey, Scene, SceneError, entry::Part, positive_time, softening};
-use crate::{
-    Bodies, Dimension, Settings, Species, Units, gravity::GravitySettings, io::Header,
-    memory::ensure_fits, wording::counted,
-};
+use super::{AtKey, Scene, SceneError, entry::Part, softening};
+use crate::{Bodies, Settings, Species, Units, io::Header, memory::ensure_fits, wording::counted};
 
 /// The memory that a run takes for each body, with its forces and its tree.
 const BYTES_EACH: usize = 250;
@@ -127,28 +124,6 @@ impl Scene {
             parts.push(part);
         }
         Ok(parts)
-    }
-
-    fn settings(&mut self, parts: &[Part], units: &Units) -> Result<Settings, SceneError> {
-        if self.time.start.is_none() {
-            let mut times = parts.iter().filter_map(|part| part.file.as_ref()?.1.time);
-            let first = times.next().unwrap_or(0.0);
-            if let Some(other) = times.find(|time| (time - first).abs() > 1e-9 * first.abs()) {
-                let problem =
-                    format!("the files are of different times, {first} and {other}; set this key");
-                return Err(SceneError::key("time.start", problem));
-            }
-            self.time.start = Some(first.into());
-        }
-        let start = self.time.start.as_ref().map(|time| time.in_units(units, Dimension::TIME));
-        let super::GravityTable { method, device, tolerance, kernel, .. } = self.gravity;
-        Ok(Settings {
-            gravity: GravitySettings { method, device, tolerance, kernel },
-            integrator: self.time.integrator,
-            step: positive_time("time.step", &self.time.step, units)?,
-            accuracy: self.time.accuracy,
-            start: start.transpose().at_key("time.start")?.unwrap_or(0.0),
-        })
     }
 }
 

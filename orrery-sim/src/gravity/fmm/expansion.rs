@@ -16,9 +16,8 @@
 //!
 //! An expansion of order `P` has `LEN = (P + 1)²` terms. Each lane of a vector holds another one.
 
+use crate::simd::{Lanes, Real, splat};
 use fearless_simd::prelude::*;
-
-use super::super::simd::{Lanes, Real, splat};
 
 /// Repeats `$body` with the constant `$n` set to each degree in a range.
 ///

@@ -3,15 +3,12 @@
 use fearless_simd::prelude::*;
 
 use super::{
-    super::{
-        Kernel,
-        simd::{Lanes, Mask, Real, norm_squared, splat},
-        survey::SMALLEST_LENGTH,
-    },
+    super::{Kernel, survey::SMALLEST_LENGTH},
     expansion::{FULL, MULTIPOLES, add_scaled, contract, derivatives, powers, scale},
     group::{List, Spheres},
     tree::Cell,
 };
+use crate::simd::{Lanes, Mask, Real, norm_squared, splat};
 
 /// A source cell, and a bit for each lane that it concerns.
 #[derive(Clone, Copy, Default)]

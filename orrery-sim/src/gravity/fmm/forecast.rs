@@ -3,10 +3,10 @@
 use fearless_simd::{Level, prelude::*};
 
 use super::{
-    super::simd::{Lanes, Real, norm_squared, splat, with_simd},
     group::{Group, List, Spheres},
     tree::{Cell, POINTS_A_TASK},
 };
+use crate::simd::{Lanes, Real, norm_squared, splat, with_simd};
 
 /// A source cell is not opened once it is less than this many times as large as the target.
 const FINEST: f64 = 2.0;

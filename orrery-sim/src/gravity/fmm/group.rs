@@ -4,13 +4,10 @@ use fearless_simd::prelude::*;
 use orrery_core::Vector3;
 
 use super::{
-    super::{
-        Kernel,
-        points::Point,
-        simd::{Lanes, MAX_LANES, Real, lanes, splat},
-    },
+    super::{Kernel, points::Point},
     tree::Cell,
 };
+use crate::simd::{Lanes, MAX_LANES, Real, lanes, splat};
 
 /// The descendants of a target cell that share a vector.
 #[derive(Clone, Copy)]

@@ -13,7 +13,6 @@ use super::{
         pairs::PairSum,
         points::{Point, PointArrays, Pull, Selection, fill},
         problem::Problem,
-        simd::Real,
         survey::{CHUNK, Scaling},
     },
     far::Multipoles,
@@ -25,6 +24,7 @@ use super::{
     walk::{Doubt, Slots, Walk},
 };
 use crate::Field;
+use crate::simd::Real;
 
 /// How often targets in doubt are tried again before they get the exact sum.
 const RETRIES: usize = 3;

@@ -6,17 +6,12 @@
 use fearless_simd::prelude::*;
 
 use super::{
-    super::{
-        Kernel,
-        check::CANCELLATION_FLOOR,
-        points::Pull,
-        simd::{Lanes, Mask, Real, lanes, norm_squared, splat},
-        survey::SMALLEST_LENGTH,
-    },
+    super::{Kernel, check::CANCELLATION_FLOOR, points::Pull, survey::SMALLEST_LENGTH},
     forecast::Expected,
     group::Spheres,
     tree::Cell,
 };
+use crate::simd::{Lanes, Mask, Real, lanes, norm_squared, splat};
 
 /// The estimated errors may add up, in quadrature, to this many tolerances. Estimates are for the
 /// worst place in a cell.

@@ -16,12 +16,8 @@ mod walk;
 use fearless_simd::{Level, Simd, SimdBase};
 use rayon::prelude::*;
 
-use super::{
-    Plan, Precision,
-    problem::Problem,
-    simd::{Lanes, Real, with_simd},
-    survey::CHUNK,
-};
+use super::{Plan, Precision, problem::Problem, survey::CHUNK};
+use crate::simd::{Lanes, Real, with_simd};
 use crate::{Field, Targets};
 use job::{Buffers, Job};
 use judge::Budget;

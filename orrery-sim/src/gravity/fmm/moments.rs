@@ -10,12 +10,12 @@ use super::{
     super::{
         Kernel,
         points::{PointArrays, Points, Selection},
-        simd::{Lanes, MAX_LANES, Real, lanes, norm_squared, splat, with_simd},
         survey::{Interval, SMALLEST_LENGTH, Scaling},
     },
     expansion::{multiply, powers, scale},
     tree::{Cell, POINTS_A_TASK, Tree},
 };
+use crate::simd::{Lanes, MAX_LANES, Real, lanes, norm_squared, splat, with_simd};
 
 /// The most points in a cell whose size is found from the points. Larger cells get a bound from their
 /// children, which is looser, but they take part in few interactions.

@@ -8,13 +8,13 @@ use super::{
         batch::{FIELD, Frame},
         pairs::{MAX_TARGETS, PairSum},
         points::Pull,
-        simd::{Lanes, Real, splat, with_simd},
     },
     far::Meeting,
     group::Spheres,
     judge::Judge,
     walk::{Doubt, Heir, Scratch, Slots, Walk},
 };
+use crate::simd::{Lanes, Real, splat, with_simd};
 
 /// A source cell is crowded if it has more bodies than this many members of a group.
 const CROWD: usize = 3;

@@ -10,9 +10,9 @@ use rayon::prelude::*;
 
 use super::super::{
     points::Selection,
-    simd::with_simd,
     survey::{Bounds, CHUNK},
 };
+use crate::simd::with_simd;
 
 /// The number of keys that one thread sorts without help.
 const BUCKET: usize = 1 << 13;

@@ -13,7 +13,6 @@ use super::{
         batch::Batch,
         pairs::{MAX_TARGETS, PairSum},
         points::{Point, Pull},
-        simd::{MAX_LANES, Real, lanes, with_simd},
     },
     far::{Local, Meeting, Multipoles},
     forecast::Expected,
@@ -21,6 +20,7 @@ use super::{
     judge::{Budget, Judge},
     tree::Cell,
 };
+use crate::simd::{MAX_LANES, Real, lanes, with_simd};
 
 /// The fewest targets whose halves are given to different threads.
 const TARGETS_A_TASK: usize = 512;

@@ -40,9 +40,9 @@ macro_rules! with_simd {
     }};
 }
 #[cfg(not(target_arch = "x86_64"))]
-pub(super) use fearless_simd::dispatch as with_simd;
+pub(crate) use fearless_simd::dispatch as with_simd;
 #[cfg(target_arch = "x86_64")]
-pub(super) use with_simd;
+pub(crate) use with_simd;
 
 /// `f32` or `f64`.
 pub trait Real: SimdFloatElement + Send + Sync + 'static {
