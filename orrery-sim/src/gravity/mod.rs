@@ -14,6 +14,7 @@
 mod batch;
 mod check;
 mod direct;
+mod few;
 mod fmm;
 mod instruction_set;
 mod pairs;
@@ -36,6 +37,7 @@ use crate::force::{Abilities, Field, Force, ForceError, Targets};
 use crate::simd::Real;
 use batch::FIELD;
 use direct::MUTUAL_COUNTS;
+use few::FewSources;
 use fmm::Fmm;
 use points::Pull;
 use problem::{MAX_BODIES, Problem};
@@ -139,7 +141,26 @@ impl Gravity {
     }
 
     /// Fills `field` with the gravity of the `bodies` at the `targets`.
+    ///
+    /// With up to 64 massive bodies and 500 targets it stays on this thread, and allocates nothing
+    /// but room in the `field`.
     pub fn evaluate(
+        &mut self,
+        bodies: &Bodies,
+        targets: Targets<'_>,
+        field: &mut Field,
+    ) -> Result<(), GravityError> {
+        let Self { g, level, settings: GravitySettings { method, kernel, .. }, .. } = *self;
+        if method != Method::Fmm
+            && (FewSources { level, kernel, g, bodies, targets }).try_sum(field)
+        {
+            return Ok(());
+        }
+        self.evaluate_in_general(bodies, targets, field)
+    }
+
+    #[inline(never)]
+    fn evaluate_in_general(
         &mut self,
         bodies: &Bodies,
         targets: Targets<'_>,

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{GravitySettings, Method, direct::MUTUAL_COUNTS, survey::Survey};
+use super::{GravitySettings, Method, direct::MUTUAL_COUNTS, few, survey::Survey};
 
 /// The tightest tolerance that sums in `f32` can meet where forces cancel.
 const TIGHTEST_F32_TOLERANCE: f64 = 1e-4;
@@ -35,12 +35,13 @@ impl Plan {
         let wants_exact = survey.has_point_masses && settings.method != Method::Fmm;
         let default = if wants_exact { 0.0 } else { GravitySettings::DEFAULT_TOLERANCE };
         let tolerance = settings.tolerance.unwrap_or(default);
-        let single = tolerance >= TIGHTEST_F32_TOLERANCE && survey.masses_fit_f32();
         let method = match settings.method {
             Method::Auto if multipoles_pay(survey.massive, targets, tolerance) => Method::Fmm,
             Method::Auto => Method::Direct,
             chosen => chosen,
         };
+        let are_few = method == Method::Direct && survey.massive <= few::MAX_SOURCES;
+        let single = tolerance >= TIGHTEST_F32_TOLERANCE && survey.masses_fit_f32() && !are_few;
         let precision = if single { Precision::Single } else { Precision::Double };
         Self { method, tolerance: (tolerance > 0.0).then_some(tolerance), precision }
     }

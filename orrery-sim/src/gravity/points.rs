@@ -6,6 +6,7 @@ use orrery_core::{Bodies, Vec3Array, Vec3Span, Vector3, resize_for_overwrite};
 use rayon::prelude::*;
 
 use super::survey::{CHUNK, Scaling};
+use crate::Targets;
 
 /// One source or target.
 #[derive(Clone, Copy, Default)]
@@ -49,6 +50,7 @@ pub struct Points<'a> {
 }
 
 impl<'a> Points<'a> {
+    #[inline]
     pub fn of(bodies: &'a Bodies) -> Self {
         let (masses, softenings) = (bodies.masses(), bodies.softenings());
         Self { positions: bodies.positions(), masses, softenings }
@@ -74,7 +76,18 @@ pub struct Selection<'a> {
     pub indices: Option<&'a [u32]>,
 }
 
-impl Selection<'_> {
+impl<'a> Selection<'a> {
+    #[inline]
+    pub fn of(bodies: &'a Bodies, targets: Targets<'a>) -> Self {
+        match targets {
+            Targets::All => Self { points: Points::of(bodies), indices: None },
+            Targets::Bodies(indices) => Self { points: Points::of(bodies), indices: Some(indices) },
+            Targets::Points(positions) => {
+                Self { points: Points { positions, masses: &[], softenings: &[] }, indices: None }
+            }
+        }
+    }
+
     pub fn len(&self) -> usize {
         self.indices.map_or(self.points.len(), <[u32]>::len)
     }

@@ -73,15 +73,7 @@ impl<'a> Problem<'a> {
     }
 
     pub fn targets(&self) -> Selection<'a> {
-        let points = Points::of(self.bodies);
-        match self.targets {
-            Targets::All => Selection { points, indices: None },
-            Targets::Bodies(indices) => Selection { points, indices: Some(indices) },
-            Targets::Points(positions) => Selection {
-                points: Points { positions, masses: &[], softenings: &[] },
-                indices: None,
-            },
-        }
+        Selection::of(self.bodies, self.targets)
     }
 
     /// Whether the targets are just the sources.

@@ -154,6 +154,32 @@ fn points_feel_what_tracers_would() {
 }
 
 #[test]
+fn a_few_sources_are_summed_exactly_and_without_allocating() {
+    for (massive, tracers) in [(1, 0), (2, 0), (5, 0), (64, 0), (9, 301), (3, 20_000)] {
+        let mut bodies = distributions::cube(massive + tracers);
+        bodies.masses_mut()[massive..].fill(0.0);
+        bodies.softenings_mut().iter_mut().step_by(3).for_each(|softening| *softening = 0.2);
+        for kernel in [Kernel::Spline, Kernel::Plummer] {
+            let exact = exact(&bodies, kernel, 400);
+            for set in InstructionSet::available() {
+                let mut gravity = solver(Method::Auto, 1e-2, kernel).with_instruction_set(set);
+                let mut field = gravity.field(&bodies).unwrap();
+                Errors::of(&field, &exact).assert_within(1e-13, &format!("{massive} in {set:?}"));
+                let (last, expected) =
+                    ([bodies.len() as u32 - 1], field.potentials[bodies.len() - 1]);
+                let counted = allocation_counter::measure(|| {
+                    for targets in [Targets::All, Targets::Bodies(&last)] {
+                        gravity.evaluate(&bodies, targets, &mut field).unwrap();
+                    }
+                });
+                assert_eq!(field.potentials, [expected]);
+                assert!(counted.count_total == 0 || tracers > 1000);
+            }
+        }
+    }
+}
+
+#[test]
 fn black_holes_get_the_exact_sum() {
     let mut bodies = Bodies::from_iter([Body {
         species: Species::BlackHole,
