@@ -1,6 +1,7 @@
 //! N-body physics: gravity, integrators, models, and the files that hold their results.
 
 pub mod diagnostics;
+pub mod elements;
 pub mod force;
 pub mod gravity;
 pub mod integrate;
