@@ -18,7 +18,7 @@ pub struct Options {
     pub size: Size,
     /// The time that a still shows. By default, the last.
     pub time: Option<Quantity>,
-    /// The length of a film in seconds. By default, about ten, or longer to show every snapshot.
+    /// The length of a film in seconds. By default, about ten, or up to sixty to show every snapshot.
     pub duration: Option<f64>,
 }
 

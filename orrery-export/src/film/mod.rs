@@ -11,6 +11,8 @@ use crate::{ExportError, Size};
 
 const FRAMES_PER_SECOND: u32 = 30;
 const USUAL_SECONDS: f64 = 10.0;
+/// Unless asked, a film is no longer than this, and passes over snapshots instead.
+const LONGEST_SECONDS: f64 = 60.0;
 
 /// The frames in a film of `duration` seconds. By default every gap between snapshots gets the same
 /// whole number, so that the motion has an even beat.
@@ -18,6 +20,7 @@ pub(crate) fn frame_count(snapshots: usize, duration: Option<f64>) -> Result<usi
     let (gaps, rate) = (snapshots - 1, f64::from(FRAMES_PER_SECOND));
     match duration {
         _ if gaps == 0 => Err(ExportError::NothingMoves),
+        None if gaps as f64 > LONGEST_SECONDS * rate => Ok((LONGEST_SECONDS * rate) as usize + 1),
         None => Ok(gaps * (USUAL_SECONDS * rate / gaps as f64).round().max(1.0) as usize + 1),
         Some(seconds @ 0.1..=3600.0) => Ok((seconds * rate).round() as usize),
         Some(seconds) => Err(ExportError::Duration(seconds)),

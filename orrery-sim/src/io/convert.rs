@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Error, Format, Problem, error::InFile, is_same_file, read, read::files_of, write};
+use super::{Error, Format, Problem, error::InFile, is_same_file, read, write};
 use crate::Units;
 
 /// How to [`convert`] a file.
@@ -25,7 +25,7 @@ pub fn convert(
     let (input, output) = (input.as_ref(), output.as_ref());
     Format::of_extension(output).in_file(output)?;
     if output.exists() {
-        if files_of(input)?.iter().any(|file| is_same_file(file, output)) {
+        if is_same_file(input, output) {
             return Err(Error::new(output, Problem::SameFile));
         }
         if !options.overwrite {

@@ -38,6 +38,12 @@ pub enum Problem {
     /// The file ends early, in the way described.
     #[error("the file is cut off: {0}; copy or write it again")]
     CutOff(String),
+    /// The file does not match its checksums.
+    #[error("the file is damaged, as it fails its checksums; copy or write it again")]
+    Damaged,
+    /// Another process replaced the file between two looks at it.
+    #[error("the file changed while it was being read; try again")]
+    Changed,
     /// The file breaks the rules of its format, in the way described.
     #[error("{0}")]
     Malformed(String),
@@ -66,15 +72,34 @@ pub enum Problem {
         /// The number of bodies in the file.
         count: usize,
     },
+    /// A run has no output at this index.
+    #[error("output {index} was asked for, but there are {count}, counted from 0")]
+    NoSuchOutput {
+        /// The index asked for.
+        index: usize,
+        /// The number of outputs.
+        count: usize,
+    },
+    /// `PATH@TIME` names a time that is not stored.
+    #[error("there is nothing at time {wanted}; the nearest is @{nearest}")]
+    NoSuchTime {
+        /// The time asked for.
+        wanted: f64,
+        /// The stored time that is nearest to it.
+        nearest: f64,
+    },
     /// The output is there already.
     #[error("the file exists; choose another name, or replace it with --force")]
     Exists,
     /// The output is the input.
     #[error("the output would replace the input; choose another name")]
     SameFile,
-    /// A folder holds no snapshots of a run.
-    #[error("the folder holds no snapshot_0000.hdf5 or later; give a run's folder or a file")]
+    /// A folder holds no outputs of a run.
+    #[error("the folder holds no snapshots or trajectory of a run; give a run's folder or a file")]
     NotARun,
+    /// A file in a run's folder has a trajectory's name, but is something else.
+    #[error("this is not a trajectory, despite its name; move it out of the run's folder")]
+    NotATrajectory,
     /// The bodies are not usable.
     #[error(transparent)]
     Bodies(#[from] BodiesError),

@@ -34,6 +34,8 @@ pub enum Format {
     /// HDF5 in GADGET's layout, from Orrery, GADGET, AREPO, SWIFT or a script.
     #[default]
     Hdf5,
+    /// Many outputs of one of Orrery's runs, in HDF5.
+    Trajectory,
     /// GADGET's binary formats 1 and 2.
     Gadget,
     /// The tipsy binary format.
@@ -47,6 +49,7 @@ impl Format {
     pub fn name(self) -> &'static str {
         match self {
             Self::Hdf5 => "hdf5",
+            Self::Trajectory => "trajectory",
             Self::Gadget => "gadget",
             Self::Tipsy => "tipsy",
             Self::Table => "table",

@@ -22,9 +22,11 @@ mod convert;
 mod error;
 mod format;
 mod gadget;
-#[cfg(feature = "hdf5")]
+#[cfg_attr(not(feature = "hdf5"), path = "no_hdf5.rs")]
 mod hdf5;
 mod losses;
+mod moment;
+mod outputs;
 mod parts;
 mod read;
 mod run_folder;
@@ -39,9 +41,13 @@ pub use atomic::{create_atomically, write_atomically};
 pub use convert::{ConvertOptions, convert};
 pub use error::{Error, Problem};
 pub use format::Format;
-pub use read::{read, read_header, read_range};
+#[cfg(feature = "hdf5")]
+pub(crate) use hdf5::trajectory;
+pub use moment::without_time;
+pub use outputs::Outputs;
+pub use read::{files_of, read, read_header, read_range};
 pub use run_folder::RunFolder;
-pub use same_file::is_same_file;
+pub use same_file::{find_input, is_same_file};
 pub use snapshot::{Header, Snapshot};
 pub use summary::{RunSummary, Summary};
 pub use write::write;

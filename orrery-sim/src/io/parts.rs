@@ -34,18 +34,22 @@ pub(super) struct Parts {
     counts: Vec<usize>,
     notices: Vec<String>,
     open: Opener,
+    /// The file, if it is the only one.
+    only: Option<Part>,
 }
 
 impl Parts {
     /// Reads the headers of the file at `path` and of the others in its snapshot.
     pub fn find(path: &Path, open: Opener) -> Result<Self, Error> {
-        let Part { header, files, notices, .. } = open(path).in_file(path)?;
+        let part = open(path).in_file(path)?;
+        let files = part.files;
         let mut parts = Self {
             paths: vec![path.to_owned()],
-            counts: vec![header.count],
-            header,
-            notices,
+            counts: vec![part.header.count],
+            header: part.header.clone(),
+            notices: part.notices.clone(),
             open,
+            only: (files <= 1).then_some(part),
         };
         if files > 1 {
             parts.add_siblings(path, files)?;
@@ -92,7 +96,7 @@ impl Parts {
     }
 
     /// Reads `range`, which lies within the snapshot that is known as `path`.
-    pub fn read(self, path: &Path, range: Range<usize>) -> Result<Snapshot, Error> {
+    pub fn read(mut self, path: &Path, range: Range<usize>) -> Result<Snapshot, Error> {
         ensure_fits(range.len(), Bodies::BYTES_EACH).in_file(path)?;
         let mut bodies = Bodies::zeros(range.len());
         bodies.ids_mut().iter_mut().for_each(|id| *id += range.start as u64);
@@ -101,10 +105,9 @@ impl Parts {
         for Overlap { run, rows, at } in overlaps(&self.counts, range, 0).into_iter().chain(nothing)
         {
             let path = &self.paths[run];
-            let mut part = (self.open)(path).in_file(path)?;
+            let mut part = self.only.take().map_or_else(|| (self.open)(path), Ok).in_file(path)?;
             if part.header.count != self.counts[run] {
-                let message = "the file changed while it was being read; try again".to_owned();
-                return Err(Error::new(path, Problem::Malformed(message)));
+                return Err(Error::new(path, Problem::Changed));
             }
             part.rows.fill(rows, &mut bodies, at.start).in_file(path)?;
         }

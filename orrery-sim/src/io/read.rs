@@ -6,68 +6,95 @@ use std::{
 };
 
 use super::{
-    Error, Format, Header, Problem, Snapshot,
+    Error, Format, Header, Outputs, Problem, RunFolder, Snapshot,
     error::InFile,
-    gadget,
+    gadget, hdf5, moment,
     parts::{Opener, Parts},
+    table, tipsy,
 };
 use crate::{Bodies, BodiesError};
 
-/// Reads the snapshot at `path`. Any one file of a split snapshot gives the whole.
+/// Reads the snapshot at `path`. Any one file of a split snapshot gives the whole. A run's folder or a
+/// trajectory gives its last output, and `PATH@TIME` the one at that time.
 ///
 /// The bodies are [valid](Bodies::validate), and their ids are unique.
 pub fn read(path: impl AsRef<Path>) -> Result<Snapshot, Error> {
-    let path = path.as_ref();
-    let source = Source::open(path)?;
-    let all = 0..source.header().count;
-    source.read(path, all)
+    Source::open(path.as_ref())?.read(None)
 }
 
 /// Reads only the bodies whose indices in [`read`]'s result are in `range`, which may be empty.
 ///
 /// The header is that of the whole snapshot. Ids are made unique within the range.
 pub fn read_range(path: impl AsRef<Path>, range: Range<usize>) -> Result<Snapshot, Error> {
-    Source::open(path.as_ref())?.read(path.as_ref(), range)
+    Source::open(path.as_ref())?.read(Some(range))
 }
 
-/// Reads what the file says about its bodies. That is quick, except that a table is read whole.
+/// Reads what the file says about its bodies. That is quick, except that text is read whole.
 pub fn read_header(path: impl AsRef<Path>) -> Result<Header, Error> {
     Ok(Source::open(path.as_ref())?.header().clone())
 }
 
-/// Every file that reading `path` opens.
-pub(super) fn files_of(path: &Path) -> Result<Vec<PathBuf>, Error> {
-    match opener(path).in_file(path)? {
-        Some(open) => Ok(Parts::find(path, open)?.paths),
-        None => Ok(vec![path.to_owned()]),
-    }
+/// The files that `path` stands for: all those of a split snapshot, and all the outputs of a run.
+pub fn files_of(path: impl AsRef<Path>) -> Vec<PathBuf> {
+    let path = moment::without_time(path.as_ref());
+    let files = match Format::of_content(path).map(opener) {
+        _ if path.is_dir() => RunFolder::new(path).output_files().ok(),
+        Ok(Some(open)) => Parts::find(path, open).ok().map(|parts| parts.paths),
+        _ => None,
+    };
+    files.unwrap_or_else(|| vec![path.to_owned()])
 }
 
-/// The reader of the binary format that `path` is in; `None` for text.
-fn opener(path: &Path) -> Result<Option<Opener>, Problem> {
-    match Format::of_content(path)? {
-        #[cfg(feature = "hdf5")]
-        Format::Hdf5 => Ok(Some(super::hdf5::open)),
-        #[cfg(not(feature = "hdf5"))]
-        Format::Hdf5 => Err(Problem::NeedsHdf5),
-        Format::Gadget => Ok(Some(gadget::open)),
-        Format::Tipsy => Ok(Some(super::tipsy::open)),
-        Format::Table => Ok(None),
+/// The reader of a format whose snapshots may be split, or read in ranges.
+fn opener(format: Format) -> Option<Opener> {
+    match format {
+        Format::Hdf5 | Format::Trajectory => Some(hdf5::open),
+        Format::Gadget => Some(gadget::open),
+        Format::Tipsy => Some(tipsy::open),
+        Format::Table => None,
     }
 }
 
 /// A snapshot whose header is known.
-enum Source {
-    Binary(Parts),
-    Table(Box<Snapshot>),
+pub(super) struct Source {
+    path: PathBuf,
+    content: Content,
+    /// Complete notices, to go before the reader's own.
+    pub notices: Vec<String>,
+}
+
+enum Content {
+    Unread(Parts),
+    Read(Snapshot),
 }
 
 impl Source {
-    fn open(path: &Path) -> Result<Self, Error> {
-        let source = match opener(path).in_file(path)? {
-            Some(open) => Self::Binary(Parts::find(path, open)?),
-            None => Self::Table(Box::new(super::table::read(path).in_file(path)?)),
-        };
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let (path, time) = moment::split(path);
+        match Outputs::of_run(path)? {
+            Some(outputs) => outputs.source_at(time),
+            None => Self::of_file(path, time),
+        }
+    }
+
+    /// The snapshot in a file that is no trajectory, which must be of this `time` if one is given.
+    pub fn of_file(path: &Path, time: Option<f64>) -> Result<Self, Error> {
+        let source = match opener(Format::of_content(path).in_file(path)?) {
+            Some(open) => Self::new(path, Content::Unread(Parts::find(path, open)?)),
+            None => Self::of_snapshot(path, table::read(path).in_file(path)?),
+        }?;
+        if let Some(time) = time {
+            moment::find(source.header().time.as_slice(), time).in_file(path)?;
+        }
+        Ok(source)
+    }
+
+    pub fn of_snapshot(path: &Path, snapshot: Snapshot) -> Result<Self, Error> {
+        Self::new(path, Content::Read(snapshot))
+    }
+
+    fn new(path: &Path, content: Content) -> Result<Self, Error> {
+        let source = Self { path: path.to_owned(), content, notices: Vec::new() };
         let header = source.header();
         if header.count == 0 {
             return Err(Error::new(path, BodiesError::Empty));
@@ -79,38 +106,40 @@ impl Source {
         Ok(source)
     }
 
-    fn header(&self) -> &Header {
-        match self {
-            Self::Binary(parts) => &parts.header,
-            Self::Table(snapshot) => &snapshot.header,
+    pub fn header(&self) -> &Header {
+        match &self.content {
+            Content::Unread(parts) => &parts.header,
+            Content::Read(snapshot) => &snapshot.header,
         }
     }
 
-    fn read(self, path: &Path, range: Range<usize>) -> Result<Snapshot, Error> {
-        let count = self.header().count;
+    /// Reads the bodies in `range`, or all of them.
+    pub fn read(self, range: Option<Range<usize>>) -> Result<Snapshot, Error> {
+        let (path, count) = (&self.path, self.header().count);
+        let range = range.unwrap_or(0..count);
         if range.start > range.end || range.end > count {
             return Err(Error::new(path, Problem::Range { range, count }));
         }
-        let mut snapshot = match self {
-            Self::Binary(parts) => parts.read(path, range)?,
-            Self::Table(all) if range.len() == count => *all,
-            Self::Table(all) => {
-                Snapshot { bodies: all.bodies.select(&Vec::from_iter(range)), ..*all }
+        let Snapshot { header, mut bodies, mut notices } = match self.content {
+            Content::Unread(parts) => parts.read(path, range)?,
+            Content::Read(all) if range.len() == count => all,
+            Content::Read(all) => {
+                Snapshot { bodies: all.bodies.select(&Vec::from_iter(range)), ..all }
             }
         };
-        if !snapshot.bodies.is_empty() {
-            snapshot.bodies.validate().in_file(path)?;
+        if !bodies.is_empty() {
+            bodies.validate().in_file(path)?;
         }
-        let repeats = snapshot.bodies.make_ids_unique();
-        if repeats > 0 {
-            snapshot.notices.push(format!(
+        // Rising ids, which most files have, are unique without a sorted copy to prove it.
+        if !bodies.ids().is_sorted_by(|a, b| a < b)
+            && let repeats @ 1.. = bodies.make_ids_unique()
+        {
+            notices.push(format!(
                 "repeated ids were replaced ({repeats} of them); the file's ids are in the column `{}`",
                 Bodies::ORIGINAL_ID
             ));
         }
-        for notice in &mut snapshot.notices {
-            *notice = format!("{}: {notice}", path.display());
-        }
-        Ok(snapshot)
+        let notices = notices.iter().map(|notice| format!("{}: {notice}", path.display()));
+        Ok(Snapshot { header, bodies, notices: self.notices.into_iter().chain(notices).collect() })
     }
 }

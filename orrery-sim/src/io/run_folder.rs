@@ -5,9 +5,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Error, Problem, error::InFile};
+use super::{Error, error::InFile};
 
-/// The folder that a run writes: its scene, its numbered snapshots and its diagnostics.
+const SNAPSHOT: &str = "snapshot";
+const SEGMENT: &str = "trajectory";
+
+/// The names in the folder that a run writes. [`Outputs`](super::Outputs) reads what it holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RunFolder(PathBuf);
 
@@ -15,12 +18,6 @@ impl RunFolder {
     /// The names under `dir`, which need not exist yet.
     pub fn new(dir: impl AsRef<Path>) -> Self {
         Self(dir.as_ref().to_owned())
-    }
-
-    /// The run in `dir`, which must hold at least one snapshot.
-    pub fn open(dir: impl AsRef<Path>) -> Result<Self, Error> {
-        let folder = Self::new(dir);
-        folder.first_and_last_snapshots().map(|_| folder)
     }
 
     /// The folder itself.
@@ -38,34 +35,62 @@ impl RunFolder {
         self.0.join("diagnostics.csv")
     }
 
-    /// Where the snapshot of this number is. The start is 0.
+    /// Where the output of this number is, if it has a file to itself. The start is 0.
     pub fn snapshot_path(&self, number: usize) -> PathBuf {
-        self.0.join(snapshot_name(number))
+        self.0.join(name(SNAPSHOT, number))
     }
 
-    /// The snapshots that the folder holds now, in the order in which they were taken.
-    pub fn snapshots(&self) -> Result<Vec<PathBuf>, Error> {
-        let mut numbers = Vec::new();
+    /// Where the joined trajectory is.
+    pub fn trajectory_path(&self) -> PathBuf {
+        self.0.join("trajectory.hdf5")
+    }
+
+    /// Where the segment of the trajectory is that begins with the output of this number.
+    pub fn segment_path(&self, first: usize) -> PathBuf {
+        self.0.join(name(SEGMENT, first))
+    }
+
+    /// The snapshot files that the folder holds now, in order, each with its number.
+    pub fn snapshots(&self) -> Result<Vec<(usize, PathBuf)>, Error> {
+        self.numbered(SNAPSHOT)
+    }
+
+    /// The segments that the folder holds now, in order, each with the number of its first output.
+    pub fn segments(&self) -> Result<Vec<(usize, PathBuf)>, Error> {
+        self.numbered(SEGMENT)
+    }
+
+    /// The joined trajectory, if there is one, and then the segments.
+    pub fn trajectory_files(&self) -> Result<Vec<PathBuf>, Error> {
+        let segments = self.segments()?.into_iter().map(|(_, path)| path);
+        let joined = Some(self.trajectory_path()).filter(|path| path.symlink_metadata().is_ok());
+        Ok(joined.into_iter().chain(segments).collect())
+    }
+
+    /// Every file that holds outputs.
+    pub fn output_files(&self) -> Result<Vec<PathBuf>, Error> {
+        let snapshots = self.snapshots()?.into_iter().map(|(_, path)| path);
+        Ok(snapshots.chain(self.trajectory_files()?).collect())
+    }
+
+    fn numbered(&self, stem: &str) -> Result<Vec<(usize, PathBuf)>, Error> {
+        let mut files = Vec::new();
         for entry in fs::read_dir(&self.0).in_file(&self.0)? {
-            numbers.extend(entry.in_file(&self.0)?.file_name().to_str().and_then(snapshot_number));
+            let entry = entry.in_file(&self.0)?;
+            let number = entry.file_name().to_str().and_then(|found| number_in(found, stem));
+            files.extend(number.map(|number| (number, entry.path())));
         }
-        numbers.sort_unstable();
-        Ok(numbers.into_iter().map(|number| self.snapshot_path(number)).collect())
-    }
-
-    /// The first and the last snapshot, and how many there are.
-    pub(super) fn first_and_last_snapshots(&self) -> Result<(PathBuf, PathBuf, usize), Error> {
-        let all = self.snapshots()?;
-        let (first, last) = all.first().zip(all.last()).ok_or(Problem::NotARun).in_file(&self.0)?;
-        Ok((first.clone(), last.clone(), all.len()))
+        files.sort_unstable();
+        Ok(files)
     }
 }
 
-fn snapshot_name(number: usize) -> String {
-    format!("snapshot_{number:04}.hdf5")
+fn name(stem: &str, number: usize) -> String {
+    format!("{stem}_{number:04}.hdf5")
 }
 
-fn snapshot_number(name: &str) -> Option<usize> {
-    let number = name.strip_prefix("snapshot_")?.strip_suffix(".hdf5")?.parse().ok()?;
-    (snapshot_name(number) == name).then_some(number)
+fn number_in(found: &str, stem: &str) -> Option<usize> {
+    let number =
+        found.strip_prefix(stem)?.strip_prefix('_')?.strip_suffix(".hdf5")?.parse().ok()?;
+    (name(stem, number) == found).then_some(number)
 }

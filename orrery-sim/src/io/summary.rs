@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fmt, path::Path};
 
 use serde::Serialize;
 
-use super::{Error, Format, RunFolder, Snapshot, read, read_header};
+use super::{Error, Format, Outputs, Snapshot};
 use crate::{Species, Units};
 
 /// The main figures of a snapshot, or of a run and its last snapshot, in the file's own units.
@@ -37,7 +37,7 @@ pub struct Summary {
     pub periodic: bool,
     /// The names of the extra columns.
     pub columns: Vec<String>,
-    /// The run's figures, if this is a run's folder.
+    /// The run's figures, if this is a run's folder or a trajectory.
     #[serde(flatten)]
     pub run: Option<RunSummary>,
     /// The reader's notices, which are neither serialised nor displayed.
@@ -56,16 +56,15 @@ pub struct RunSummary {
 }
 
 impl Summary {
-    /// Sums up the snapshot file or the run's folder at `path`.
+    /// Sums up the snapshot, trajectory or run's folder at `path`.
     pub fn of(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
-        if !path.is_dir() {
-            return Ok(Self::from(&read(path)?));
+        let outputs = Outputs::open(path)?;
+        let last = Self::from(&outputs.last()?);
+        if !outputs.is_run() {
+            return Ok(last);
         }
-        let (first, last, snapshots) = RunFolder::new(path).first_and_last_snapshots()?;
-        let last = Self::from(&read(last)?);
-        let time_range = read_header(first)?.time.zip(last.time).map(Into::into);
-        Ok(Self { run: Some(RunSummary { snapshots, time_range }), ..last })
+        let time_range = Some(outputs.time(0)?).zip(last.time).map(Into::into);
+        Ok(Self { run: Some(RunSummary { snapshots: outputs.len(), time_range }), ..last })
     }
 }
 

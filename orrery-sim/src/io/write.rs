@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Error, Format, Header, error::InFile, gadget, table, tipsy};
+use super::{Error, Format, Header, error::InFile, gadget, hdf5, table, tipsy};
 use crate::Bodies;
 
 /// Writes `bodies` to `path`, whole or not at all, replacing any file there.
@@ -20,13 +20,10 @@ pub fn write(
     let softened = bodies.softenings().iter().any(|&length| length != 0.0);
     let header = &Header { has_softening: header.has_softening || softened, ..header.clone() };
     let losses = match format {
-        #[cfg(feature = "hdf5")]
-        Format::Hdf5 => super::hdf5::write(path, header, bodies).map(|()| Default::default()),
-        #[cfg(not(feature = "hdf5"))]
-        Format::Hdf5 => Err(Error::new(path, super::Problem::NeedsHdf5)),
         Format::Gadget => gadget::write(path, header, bodies),
         Format::Tipsy => tipsy::write(path, header, bodies),
         Format::Table => table::write(path, header, bodies),
+        _ => hdf5::write(path, header, bodies).map(|()| Default::default()),
     }?;
     Ok(losses.sentences().map(|loss| format!("{}: {loss}", path.display())).collect())
 }

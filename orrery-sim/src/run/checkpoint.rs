@@ -2,6 +2,7 @@
 //! of all that. Numbers outside the MessagePack are little-endian.
 
 use std::{
+    borrow::Cow,
     fs::{self, File},
     io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write},
     path::{Path, PathBuf},
@@ -22,9 +23,11 @@ const BUFFER_BYTES: usize = 1 << 18;
 /// All that resuming needs.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Saved<'a> {
+    /// The release of Orrery that wrote it.
+    pub release: Cow<'a, str>,
     /// The resolved scene, as TOML.
-    pub scene: String,
-    pub record: Record,
+    pub scene: Cow<'a, str>,
+    pub record: Cow<'a, Record>,
     pub simulation: Checkpoint<'a>,
 }
 

@@ -1,9 +1,8 @@
 //! Taking a run from one output to the next.
 
 use std::{
+    borrow::Cow,
     fmt,
-    fs::File,
-    io::Write,
     ops::ControlFlow,
     time::{Duration, Instant},
 };
@@ -14,16 +13,12 @@ use super::{
     Observer, Progress, RunError,
     checkpoint::{self, Saved},
     error::in_file,
-    folder::Lock,
+    folder::{self, Lock},
     forces::missed_tolerance,
     schedule::{Event, Schedule},
+    store::Store,
 };
-use crate::{
-    Diagnostics, Quantity, Simulation,
-    io::{self, Header, RunFolder},
-    scene::Scene,
-    wording::counted,
-};
+use crate::{Diagnostics, Quantity, Simulation, io::RunFolder, scene::Scene, wording::counted};
 
 /// The energy error at the end above which a run is called out.
 const SUSPECT_ENERGY_ERROR: f64 = 1e-2;
@@ -44,6 +39,8 @@ pub struct Run {
     pub(super) lost_snapshots: usize,
     pub(super) notices: Vec<String>,
     pub(super) folder: RunFolder,
+    /// It comes before the lock, so that it has finished writing when that is dropped.
+    pub(super) store: Store,
     pub(super) _lock: Lock,
 }
 
@@ -118,6 +115,9 @@ impl Run {
                 saved_at = Instant::now();
             }
         }
+        if self.is_finished() && !self.folder.segments()?.is_empty() {
+            self.store.join(self.record.snapshots)?;
+        }
 
         let energy_error = self.record.energy_error;
         if self.is_finished() && energy_error.abs() > SUSPECT_ENERGY_ERROR {
@@ -156,14 +156,14 @@ impl Run {
     ) -> Result<ControlFlow<()>, RunError> {
         // For a few bodies, a look at the clock would cost as much as the step.
         let count = self.simulation.bodies().len();
-        let stride = (4096 / count / count).max(1) as u64;
+        let stride = (4096 / count.pow(2).max(1)).next_power_of_two() as u64;
         let (schedule, energy_error) = (&self.schedule, self.record.energy_error);
         let mut word = ControlFlow::Continue(());
         self.simulation.advance_watching(time, |step| {
-            let (time, steps) = (step.time(), step.number());
-            if steps % stride != 0 {
+            if step.number() & (stride - 1) != 0 {
                 return ControlFlow::Continue(());
             }
+            let (time, steps) = (step.time(), step.number());
             let fraction = schedule.fraction(time);
             word = observer.progress(&Progress { time, fraction, steps, energy_error });
             if saved_at.elapsed() >= schedule.checkpoint_interval {
@@ -178,9 +178,7 @@ impl Run {
     /// Writes what is due, and returns the row of diagnostics if there is one.
     fn write(&mut self, event: Event) -> Result<Option<Diagnostics>, RunError> {
         if event.snapshot {
-            let header = Header::new(event.time, *self.simulation.units()).with_scene(&self.text);
-            let path = self.folder.snapshot_path(self.record.snapshots);
-            io::write(path, &header, self.simulation.bodies())?;
+            self.store.add(self.record.snapshots, event.time, self.simulation.bodies())?;
             self.record.snapshots += 1;
         }
         let diagnostics = event.row.then(|| self.simulation.diagnostics()).transpose()?;
@@ -191,8 +189,7 @@ impl Run {
                 csv::WriterBuilder::new().has_headers(text.is_empty()).from_writer(&mut row);
             writer.serialize(diagnostics).map_err(|error| in_file(&path)(error.into()))?;
             drop(writer);
-            let file = File::options().append(true).create(true).open(&path);
-            file.and_then(|mut file| file.write_all(&row)).map_err(in_file(&path))?;
+            folder::append(&path, &row)?;
             text.push_str(&String::from_utf8_lossy(&row));
             self.record.energy_error = diagnostics.energy_error;
         }
@@ -200,12 +197,16 @@ impl Run {
         Ok(diagnostics)
     }
 
-    pub(super) fn save_checkpoint(&self) -> Result<(), RunError> {
-        let (scene, record) = (self.text.clone(), self.record.clone());
-        checkpoint::save(
-            &self.folder,
-            &Saved { scene, record, simulation: self.simulation.checkpoint() },
-        )
+    /// Saves a checkpoint, after the outputs that it counts.
+    pub(super) fn save_checkpoint(&mut self) -> Result<(), RunError> {
+        self.store.flush()?;
+        let saved = Saved {
+            release: env!("CARGO_PKG_VERSION").into(),
+            scene: self.text.as_str().into(),
+            record: Cow::Borrowed(&self.record),
+            simulation: self.simulation.checkpoint(),
+        };
+        checkpoint::save(&self.folder, &saved)
     }
 
     fn likely_cause(&self) -> &'static str {

@@ -41,9 +41,9 @@ pub enum RunError {
     /// The folder has nothing to resume from.
     #[error("{} holds no checkpoint; give the folder of a run", .0.display())]
     NoCheckpoint(PathBuf),
-    /// The folder has no checkpoint, but it has snapshots, of which this is the last.
+    /// The folder has no checkpoint, but it has outputs.
     #[error(
-        "the run's checkpoints are gone; start a new run from its last snapshot, {}, with `orrery run`", .0.display()
+        "the checkpoints of {} are gone; start a new run from its last output by giving that folder to `orrery run`", .0.display()
     )]
     OnlySnapshots(PathBuf),
     /// The checkpoint is damaged, and there is no sound one before it.

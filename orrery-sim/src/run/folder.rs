@@ -1,14 +1,14 @@
 //! Taking charge of a run's folder without harming what is there.
 
 use std::{
-    collections::HashSet,
     fs::{self, File, TryLockError},
-    io::{ErrorKind, Read},
+    io::{ErrorKind, Read, Write},
+    ops::Range,
     path::{Path, PathBuf},
 };
 
 use super::{RunError, checkpoint, error::in_file};
-use crate::io::{self, RunFolder};
+use crate::io::{self, Problem, RunFolder, trajectory::Trajectory};
 
 const LOCK: &str = ".lock";
 
@@ -31,6 +31,11 @@ pub enum Existing {
 pub(super) struct Lock(#[expect(dead_code, reason = "held, never read")] File);
 
 impl Lock {
+    /// Whether a run has ever been written in `folder`.
+    pub fn exists(folder: &RunFolder) -> bool {
+        folder.path().join(LOCK).exists()
+    }
+
     /// Locks the folder, and removes the half-written files that a killed writer left in it.
     pub fn take(folder: &RunFolder) -> Result<Self, RunError> {
         let path = folder.path().join(LOCK);
@@ -64,11 +69,11 @@ pub(super) fn files_to_replace(
     // Checkpoints go first, so that a half-deleted run cannot be resumed.
     let mut files = Vec::from(checkpoint::paths(folder));
     files.extend([folder.scene_path(), folder.diagnostics_path()]);
-    files.extend(folder.snapshots()?);
+    files.extend(folder.output_files()?);
     let (own, foreign) = own_and_foreign(folder, files);
 
     let path = folder.path().to_owned();
-    match (existing, find_input(&own, inputs)) {
+    match (existing, io::find_input(&own, inputs)) {
         (Existing::Refuse, _) if !own.is_empty() => Err(RunError::Exists(path)),
         _ if !foreign.is_empty() => Err(RunError::Foreign(foreign)),
         (Existing::Refuse, _) => Err(RunError::NotEmpty(path)),
@@ -77,22 +82,57 @@ pub(super) fn files_to_replace(
     }
 }
 
-/// The snapshots from number `first` on, which a resumed run takes again. Fails if one of them, or
-/// the table of diagnostics, is not the run's to replace.
-pub(super) fn snapshots_to_retake(
-    folder: &RunFolder,
-    first: usize,
-) -> Result<Vec<PathBuf>, RunError> {
-    let earlier = HashSet::<PathBuf>::from_iter((0..first).map(|n| folder.snapshot_path(n)));
-    let mut later = folder.snapshots()?;
-    later.retain(|path| !earlier.contains(path));
-    let (_, foreign) = own_and_foreign(folder, [&later[..], &[folder.diagnostics_path()]].concat());
-    if foreign.is_empty() { Ok(later) } else { Err(RunError::Foreign(foreign)) }
+/// The outputs that a folder holds, as a resumed run finds them.
+pub(super) struct Inventory {
+    /// The snapshot files from after the checkpoint.
+    pub later_snapshots: Vec<PathBuf>,
+    /// The segments from after the checkpoint.
+    pub later_segments: Vec<PathBuf>,
+    /// Whether the joined trajectory goes on beyond the checkpoint.
+    pub is_joined_too_long: bool,
+    /// The numbers of the outputs up to the checkpoint that are missing or cannot be opened.
+    pub lost: Vec<usize>,
 }
 
-/// Those of the first `count` snapshots that are missing or cannot be opened.
-pub(super) fn lost_snapshots(folder: &RunFolder, count: usize) -> Vec<PathBuf> {
-    (0..count).map(|n| folder.snapshot_path(n)).filter(|path| !is_runs_snapshot(path)).collect()
+impl Inventory {
+    /// Sorts the outputs by a checkpoint that has `count` of them. Fails if the resumed run would
+    /// replace a file that is not its own.
+    pub fn take(folder: &RunFolder, count: usize) -> Result<Self, RunError> {
+        let split = |files: Vec<(usize, PathBuf)>| -> (Vec<_>, Vec<_>) {
+            files.into_iter().partition(|&(number, _)| number < count)
+        };
+        let paths = |files: Vec<(usize, PathBuf)>| Vec::from_iter(files.into_iter().map(|it| it.1));
+        let (snapshots, later_snapshots) = split(folder.snapshots()?);
+        let (segments, later_segments) = split(folder.segments()?);
+        let (later_snapshots, later_segments) = (paths(later_snapshots), paths(later_segments));
+        let replaced = [&later_snapshots[..], &later_segments, &[folder.diagnostics_path()]];
+        let (_, foreign) = own_and_foreign(folder, replaced.concat());
+        if !foreign.is_empty() {
+            return Err(RunError::Foreign(foreign));
+        }
+
+        let joined = Some(folder.trajectory_path()).filter(|path| path.exists());
+        let mut sound = Vec::new();
+        for path in joined.into_iter().chain(paths(segments)) {
+            sound.extend(numbers_in(&path)?);
+        }
+        let is_joined_too_long = sound.iter().any(|numbers| numbers.end > count);
+        let snapshots = snapshots.into_iter().filter(|(_, path)| is_runs_output(path));
+        sound.extend(snapshots.map(|(number, _)| number..number + 1));
+        let mut is_lost = vec![true; count];
+        sound
+            .into_iter()
+            .for_each(|it| is_lost[it.start.min(count)..it.end.min(count)].fill(false));
+        let lost = (0..count).filter(|&number| is_lost[number]).collect();
+        Ok(Self { later_snapshots, later_segments, is_joined_too_long, lost })
+    }
+}
+
+/// The numbers of the outputs in a file of a trajectory.
+pub(super) fn numbers_in(path: &Path) -> Result<Vec<Range<usize>>, io::Error> {
+    let trajectory = Trajectory::open(path).and_then(|found| found.ok_or(Problem::NotATrajectory));
+    let stretches = trajectory.map_err(|problem| io::Error::new(path, problem))?.stretches;
+    Ok(stretches.iter().map(|stretch| stretch.numbers()).collect())
 }
 
 /// Sorts those of `files` that exist into what a run wrote here and the rest, by their content.
@@ -100,33 +140,32 @@ fn own_and_foreign(folder: &RunFolder, files: Vec<PathBuf>) -> (Vec<PathBuf>, Ve
     let checkpoints = checkpoint::paths(folder);
     let is_checkpoint = |path: &PathBuf| begins_with(path, &checkpoint::SIGNATURE);
     // In any other folder, a run's scene or snapshot is a copy that someone chose to keep.
-    let is_run = folder.path().join(LOCK).exists() || checkpoints.iter().any(is_checkpoint);
+    let is_run = Lock::exists(folder) || checkpoints.iter().any(is_checkpoint);
     let is_own = |path: &PathBuf| match path {
         _ if checkpoints.contains(path) => is_checkpoint(path),
         _ if *path == folder.scene_path() => begins_with(path, SCENE_OPENING.as_bytes()),
         // It is empty until the first row.
         _ if *path == folder.diagnostics_path() => {
-            begins_with(path, DIAGNOSTICS_OPENING.as_bytes())
-                || path.metadata().is_ok_and(|file| file.len() == 0)
+            begins_with(path, DIAGNOSTICS_OPENING.as_bytes()) || is_vacant(path)
         }
-        _ => is_runs_snapshot(path),
+        _ => is_runs_output(path),
     };
     let present = files.into_iter().filter(|file| file.symlink_metadata().is_ok());
     present.partition(|file| is_run && is_own(file))
 }
 
-fn is_runs_snapshot(path: &Path) -> bool {
+fn is_runs_output(path: &Path) -> bool {
     io::read_header(path).is_ok_and(|header| header.scene.is_some())
 }
 
-fn begins_with(path: &Path, opening: &[u8]) -> bool {
-    let mut start = vec![0; opening.len()];
-    File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == opening
+/// Whether nothing would be lost by writing a file at `path`.
+pub(super) fn is_vacant(path: &Path) -> bool {
+    path.metadata().ok().is_none_or(|file| file.is_file() && file.len() == 0)
 }
 
-/// The first of `files` that is one of the `inputs`, by whatever name.
-pub(super) fn find_input<'a>(files: &'a [PathBuf], inputs: &[PathBuf]) -> Option<&'a PathBuf> {
-    files.iter().find(|file| inputs.iter().any(|input| io::is_same_file(file, input)))
+pub(super) fn begins_with(path: &Path, opening: &[u8]) -> bool {
+    let mut start = vec![0; opening.len()];
+    File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == opening
 }
 
 /// Checks that the folder's disk has room for `needed` bytes once the files in `replaced` are gone.
@@ -141,6 +180,13 @@ pub(super) fn ensure_room(
         replaced.iter().filter_map(|file| Some(file.symlink_metadata().ok()?.len())).sum();
     let free = fs4::available_space(existing).map_err(in_file(existing))? as f64 + freed as f64;
     if needed <= free { Ok(()) } else { Err(RunError::NoRoom { needed, free }) }
+}
+
+/// Adds `rows` to a table, or none of them if the disk is full.
+pub(super) fn append(path: &Path, rows: &[u8]) -> Result<(), RunError> {
+    let mut file = File::options().append(true).create(true).open(path).map_err(in_file(path))?;
+    let length = file.metadata().map_err(in_file(path))?.len();
+    file.write_all(rows).inspect_err(|_| drop(file.set_len(length))).map_err(in_file(path))
 }
 
 pub(super) fn remove(files: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<(), RunError> {

@@ -1,6 +1,6 @@
 //! One evaluation of a scene's forces, timed and checked.
 
-use std::{fmt, fs::File, io::Read, num::NonZero, path::Path, time::Instant};
+use std::{fmt, num::NonZero, path::Path, time::Instant};
 
 use serde::Serialize;
 
@@ -99,17 +99,12 @@ pub(super) fn missed_tolerance(p99: f64, tolerance: Option<f64>, slack: f64) -> 
 }
 
 fn ensure_writable(path: &Path, existing: Existing, scene: &Scene) -> Result<(), io::Error> {
-    let header = COLUMNS.join(",");
-    let mut start = vec![0; header.len()];
+    let is_earlier_table = || folder::begins_with(path, COLUMNS.join(",").as_bytes());
     let problem = if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("csv")) {
         Problem::Unsupported("forces are written as a table; end the name in .csv".to_owned())
-    } else if folder::find_input(&[path.to_owned()], &scene.inputs()).is_some() {
+    } else if io::find_input([path], scene.inputs()).is_some() {
         Problem::SameFile
-    } else if existing == Existing::Refuse
-        && let Ok(mut file) = File::open(path)
-        && file.read(&mut start).is_ok_and(|length| length > 0)
-        && start != header.as_bytes()
-    {
+    } else if existing == Existing::Refuse && !folder::is_vacant(path) && !is_earlier_table() {
         Problem::Exists
     } else {
         return Ok(());

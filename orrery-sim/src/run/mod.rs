@@ -21,6 +21,7 @@ mod forces;
 mod observer;
 mod schedule;
 mod start;
+mod store;
 
 pub use driver::{Outcome, Run};
 pub use error::RunError;

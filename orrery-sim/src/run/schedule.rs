@@ -13,6 +13,10 @@ const DEFAULT_SNAPSHOTS: f64 = 100.0;
 const DEFAULT_BYTES: f64 = 2e9;
 /// The fewest rows of diagnostics by default. One that is at no snapshot costs a force evaluation.
 const DEFAULT_ROWS: f64 = 20.0;
+/// The most rows of diagnostics by default, and the most small snapshots that get a file each.
+const MANY_OUTPUTS: f64 = 2000.0;
+/// A system is small for its run if it has more snapshots than this for each body.
+const SNAPSHOTS_FOR_EACH_BODY: f64 = 5.0;
 const DEFAULT_CHECKPOINT_SECONDS: f64 = 300.0;
 /// The most snapshots, and the most rows, that a run may ask for.
 const MOST_OUTPUTS: f64 = 1e6;
@@ -39,6 +43,8 @@ pub(super) struct Schedule {
     /// Those of `output.times` that lie strictly between the start and the end, in order.
     times: Vec<f64>,
     rows: Option<f64>,
+    /// Whether the snapshots go into a trajectory.
+    pub gathers: bool,
     pub checkpoint_interval: Duration,
 }
 
@@ -85,7 +91,9 @@ impl Schedule {
         let every = interval("output.every", &output.every)?;
         if length > 0.0 && output.diagnostics.is_none() {
             let longest = every.unwrap_or(length).min(length);
-            let step = longest / (DEFAULT_ROWS * longest / length - 1e-6).ceil().max(1.0);
+            let parts = (DEFAULT_ROWS * longest / length - 1e-6).ceil().max(1.0);
+            let thinning = ((length / longest / MANY_OUTPUTS).log10() - 1e-6).ceil().max(0.0);
+            let step = longest * 10f64.powf(thinning) / parts;
             output.diagnostics = Some(tidy(step, step).into());
         }
         let rows = interval("output.diagnostics", &output.diagnostics)?;
@@ -114,11 +122,22 @@ impl Schedule {
             ));
         }
 
+        // Only a yes is recorded, so that a run that is extended far is judged again.
+        let snapshots = every.map_or(0.0, |every| length / every) + times.len() as f64;
+        let many = MANY_OUTPUTS.max(SNAPSHOTS_FOR_EACH_BODY * count as f64);
+        if snapshots.round() > many && output.trajectory.is_none() {
+            output.trajectory = Some(true);
+            notices.push(format!(
+                "the snapshots are gathered into trajectory.hdf5, as there are over {many}; `output.trajectory = false` gives each a file"
+            ));
+        }
+        let gathers = output.trajectory == Some(true);
+
         output.checkpoint.get_or_insert(DEFAULT_CHECKPOINT_SECONDS.into());
         let seconds = positive_time("output.checkpoint", &output.checkpoint, &Units::SI)?;
         let checkpoint_interval =
             seconds.and_then(|s| Duration::try_from_secs_f64(s).ok()).unwrap_or(Duration::MAX);
-        Ok(Self { direction, start, end, every, times, rows, checkpoint_interval })
+        Ok(Self { direction, start, end, every, times, rows, gathers, checkpoint_interval })
     }
 
     /// The time at which the run ends.
@@ -170,7 +189,10 @@ impl Schedule {
         let time = self.direction * time;
         let regular = self.every.map_or(0.0, |every| (self.end - time) / every);
         let listed = self.times.iter().filter(|&&listed| listed > time).count();
-        (regular + listed as f64 + 2.0) * snapshot_bytes(count)
+        // While a trajectory is joined, its segments are there too.
+        let gathered = 2.0 * ((1 + 6 * count) * size_of::<f64>()) as f64;
+        (regular + listed as f64 + 2.0)
+            * if self.gathers { gathered } else { snapshot_bytes(count) }
     }
 }
 

@@ -8,16 +8,17 @@ use super::{
     Existing, Run, RunError, checkpoint,
     driver::Record,
     error::in_file,
-    folder::{self, Lock, SCENE_OPENING},
+    folder::{self, Inventory, Lock, SCENE_OPENING},
     schedule::{self, Schedule},
+    store::Store,
 };
 use crate::{
     IntegratorKind, Simulation, SimulationError, Units,
     gravity::{Device, Method},
     integrate::StepRule,
-    io::{RunFolder, write_atomically},
+    io::{Header, RunFolder, write_atomically},
     scene::{AtKey, Scene, SceneError, Setup},
-    wording::listed,
+    wording::{counted, listed},
 };
 
 /// The keys, and the tables of keys, that may change when a run is resumed.
@@ -37,6 +38,9 @@ impl Run {
     ) -> Result<Self, RunError> {
         let folder = RunFolder::new(dir);
         let inputs = scene.inputs();
+        // Held from now, the old run's lock keeps the list of its files true.
+        let is_replacing = existing == Existing::Replace && Lock::exists(&folder);
+        let held = is_replacing.then(|| Lock::take(&folder)).transpose()?;
         let replaced = folder::files_to_replace(&folder, existing, &inputs)?;
 
         let plan = |scene: &mut Scene, units: &Units, count, notices: &mut Vec<String>| {
@@ -56,11 +60,15 @@ impl Run {
         let text = scene.to_toml()?;
 
         fs::create_dir_all(folder.path()).map_err(in_file(folder.path()))?;
-        let lock = Lock::take(&folder)?;
-        // Another run may have come and gone while this one was being built.
-        folder::remove(folder::files_to_replace(&folder, existing, &inputs)?)?;
+        let (lock, replaced) = match held {
+            Some(lock) => (lock, replaced),
+            // Another run may have come and gone while this one was being built.
+            None => (Lock::take(&folder)?, folder::files_to_replace(&folder, existing, &inputs)?),
+        };
+        folder::remove(replaced)?;
         let record = Record::default();
-        let run = Self {
+        let mut run = Self {
+            store: store(&folder, &simulation, &text, &schedule),
             simulation,
             scene,
             text,
@@ -83,9 +91,9 @@ impl Run {
     pub fn resume(dir: impl AsRef<Path>, settings: &[&str]) -> Result<Self, RunError> {
         let folder = RunFolder::new(dir);
         if !folder::has_checkpoint(&folder) {
-            return Err(match folder.snapshots().ok().and_then(|mut all| all.pop()) {
-                Some(last) => RunError::OnlySnapshots(last),
-                None => RunError::NoCheckpoint(folder.path().to_owned()),
+            return Err(match folder.output_files() {
+                Ok(files) if !files.is_empty() => RunError::OnlySnapshots(folder.path().to_owned()),
+                _ => RunError::NoCheckpoint(folder.path().to_owned()),
             });
         }
         let lock = Lock::take(&folder)?;
@@ -112,25 +120,20 @@ impl Run {
             return Err(SceneError::key("time.end", problem).into());
         }
         let schedule = Schedule::resolve(&mut scene, &units, count, &mut notices)?;
-        let later = folder::snapshots_to_retake(&folder, saved.record.snapshots)?;
-        let lost = folder::lost_snapshots(&folder, saved.record.snapshots);
-        if !lost.is_empty() {
-            let advice = "to make them again, run its scene.toml into another folder";
-            notices.push(format!(
-                "the run has missing or damaged snapshots: {}; {advice}",
-                listed(&lost)
-            ));
-        }
+        let Inventory { later_snapshots, later_segments, is_joined_too_long, lost } =
+            Inventory::take(&folder, saved.record.snapshots)?;
+        notices.extend(lost_outputs(&folder, &lost, schedule.gathers));
         if schedule.after(saved.record.last_event).is_some() {
-            folder::ensure_room(&folder, schedule.bytes_after(now, count), &later)?;
+            folder::ensure_room(&folder, schedule.bytes_after(now, count), &later_snapshots)?;
         } else {
             notices.push(format!(
                 "the run has reached its end at {now}; --set time.end=TIME extends it"
             ));
         }
 
-        let (text, record) = (scene.to_toml()?, saved.record);
-        let run = Self {
+        let (text, record) = (scene.to_toml()?, saved.record.into_owned());
+        let mut run = Self {
+            store: store(&folder, &simulation, &text, &schedule),
             simulation,
             scene,
             text,
@@ -141,9 +144,14 @@ impl Run {
             folder,
             _lock: lock,
         };
+        // Outputs from after the checkpoint are taken again. Segments then end at other places, and
+        // under a new scene snapshots may fall at other times.
+        folder::remove(later_segments.iter().rev())?;
+        if is_joined_too_long {
+            run.store.join(run.record.snapshots)?;
+        }
         if run.scene != old {
-            // Snapshots from after the checkpoint are taken again, now perhaps at other times.
-            folder::remove(later.iter().rev())?;
+            folder::remove(later_snapshots.iter().rev())?;
             run.save_checkpoint()?;
         }
         run.write_text_files()?;
@@ -160,6 +168,23 @@ impl Run {
         let rows = self.record.diagnostics.as_bytes();
         Ok(write_atomically(self.folder.diagnostics_path(), |file| file.write_all(rows))?)
     }
+}
+
+fn store(folder: &RunFolder, simulation: &Simulation, scene: &str, schedule: &Schedule) -> Store {
+    let header = Header::new(simulation.time(), *simulation.units()).with_scene(scene);
+    Store::new(folder.clone(), header, schedule.gathers)
+}
+
+/// A notice of the outputs of these `numbers`, which are lost.
+fn lost_outputs(folder: &RunFolder, numbers: &[usize], gathers: bool) -> Option<String> {
+    let first = numbers.first()?;
+    let what = if gathers {
+        format!("lost {}, from number {first}", counted(numbers.len(), "output", "outputs"))
+    } else {
+        let files = Vec::from_iter(numbers.iter().map(|&number| folder.snapshot_path(number)));
+        format!("missing or damaged snapshots: {}", listed(&files))
+    };
+    Some(format!("the run has {what}; to make them again, run its scene.toml into another folder"))
 }
 
 /// Writes what the simulation chose into `scene`.

@@ -149,10 +149,10 @@ fn reword(message: &str) -> String {
 
 /// Where the key `name` belongs, if a scene has it anywhere.
 fn home_of(name: &str) -> Option<String> {
-    // No key takes a Boolean, so the complaint tells a known key from an unknown one.
+    // Whatever the value, only an unknown key draws this complaint.
     fn has<T: de::DeserializeOwned>(name: &str) -> bool {
         let probe = Table::from_iter([(name.to_owned(), true.into())]);
-        T::deserialize(probe).is_err_and(|error| !error.message().starts_with("unknown field"))
+        !T::deserialize(probe).is_err_and(|error| error.message().starts_with("unknown field"))
     }
     if has::<Scene>(name) {
         return Some("it belongs at the top of the scene, above the first [table]".to_owned());

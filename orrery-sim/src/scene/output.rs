@@ -13,6 +13,8 @@ pub struct OutputTable {
     pub every: Option<Quantity>,
     /// Times at which to take snapshots.
     pub times: Option<Vec<Quantity>>,
+    /// Whether the snapshots are gathered into one file. By default they are if they are many and small.
+    pub trajectory: Option<bool>,
     /// The time between rows of `diagnostics.csv`.
     pub diagnostics: Option<Quantity>,
     /// The seconds of wall-clock time between checkpoints.

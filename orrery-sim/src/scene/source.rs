@@ -9,8 +9,8 @@ use super::{BuiltIn, Scene, SceneError, apply_setting, setting, softening};
 use crate::io;
 
 impl Scene {
-    /// Opens a TOML file, a snapshot file or a built-in scene, and applies `settings` such as
-    /// `time.end=3` to it.
+    /// Opens a TOML file, a built-in scene or anything that [`io::read`] takes, and applies
+    /// `settings` such as `time.end=3` to it.
     ///
     /// Paths in a TOML file start from that file's folder; those in settings, from the current one.
     pub fn open(source: impl AsRef<Path>, settings: &[&str]) -> Result<Self, SceneError> {
@@ -19,22 +19,20 @@ impl Scene {
         let is_toml = source.file_name().is_some_and(|name| {
             name.to_string_lossy().split('.').skip(1).any(|part| part.eq_ignore_ascii_case("toml"))
         });
-        let is_file = source.exists() && !source.is_dir();
-        let table = match BuiltIn::named(&name) {
-            _ if is_file && is_toml => read(source)?,
-            _ if is_file => {
+        let stored = io::without_time(source);
+        let (table, is_stored) = match BuiltIn::named(&name) {
+            _ if is_toml && source.exists() && !source.is_dir() => (read(source)?, true),
+            // A run's folder is often named after its scene.
+            Ok(built_in) if !stored.exists() || stored.is_dir() => {
+                (parse(built_in.text, built_in.name)?, false)
+            }
+            Err(unknown) if !stored.exists() => return Err(unknown),
+            _ => {
                 let entry = Table::from_iter([("file".to_owned(), name.as_ref().into())]);
-                Table::from_iter([("bodies".to_owned(), vec![entry].into())])
+                (Table::from_iter([("bodies".to_owned(), vec![entry].into())]), true)
             }
-            Ok(built_in) => parse(built_in.text, built_in.name)?,
-            Err(_) if source.is_dir() => {
-                let why =
-                    "this is a folder; name a scene or a snapshot in it, or use `orrery resume`";
-                return Err(SceneError::unusable(source, why));
-            }
-            Err(unknown) => return Err(unknown),
         };
-        let path = is_file.then(|| source.to_owned());
+        let path = is_stored.then(|| source.to_owned());
         Ok(Self { path, ..Self::with_settings(table, settings)? })
     }
 

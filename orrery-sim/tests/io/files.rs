@@ -12,7 +12,7 @@ const TABLE: &str = "m (Msun),x (au),y,z,vx (au/yr),vy,vz\n3,0,0,0,0,0,0\n1,4,0,
 fn what_is_no_snapshot_is_refused_by_name() {
     let scratch = Scratch::new();
     assert_refused(io::read(scratch.path("absent")), &["absent", "check the path"]);
-    assert_refused(io::read(scratch.0.path()), &["give a file"]);
+    assert_refused(io::read(scratch.0.path()), &["or a file"]);
     assert_refused(read(""), &["empty"]);
     assert_refused(read(b"\x92\x0bc\0Headline\0"), &["NEMO"]);
     assert_refused(read(b"\x1f\x8b\x08\0\0\0"), &["compressed"]);
@@ -91,11 +91,11 @@ fn snapshots_are_listed_by_number() {
     {
         scratch.file(stranger, "");
     }
-    assert_refused(io::RunFolder::open(scratch.0.path()), &["no snapshot"]);
+    assert_refused(io::Outputs::open(scratch.0.path()), &["no snapshot"]);
     let names = ["snapshot_0000.hdf5", "snapshot_9999.hdf5", "snapshot_10000.hdf5"];
     let paths = names.map(|name| scratch.file(name, ""));
-    let folder = io::RunFolder::open(scratch.0.path()).unwrap();
-    assert_eq!(folder.snapshots().unwrap(), paths);
+    let folder = io::RunFolder::new(scratch.0.path());
+    assert_eq!(folder.output_files().unwrap(), paths);
     assert_eq!([0, 9999, 10_000].map(|number| folder.snapshot_path(number)), paths);
 }
 

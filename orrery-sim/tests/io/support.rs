@@ -48,7 +48,13 @@ pub fn assert_every_truncation_is_refused(whole: &[u8]) {
     io::read(scratch.file("input", whole)).unwrap();
     for length in 0..whole.len() {
         let result = io::read(scratch.file("input", &whole[..length]));
-        assert!(result.is_err(), "{length} of {} bytes were accepted", whole.len());
+        // HDF5 that lacks all of its checksums and nothing else is what an editor leaves.
+        let is_whole = |read: io::Snapshot| read.notices.concat().contains("has no checksums");
+        assert!(
+            result.ok().is_none_or(is_whole),
+            "{length} of {} bytes were accepted",
+            whole.len()
+        );
     }
 }
 

@@ -27,7 +27,7 @@ fn a_bad_scene_or_file_is_refused_before_anything_is_written() {
     for (arguments, expected) in [
         ("plumer".to_owned(), "did you mean `plummer`?"),
         ("missing.dat".to_owned(), "no file or built-in scene named `missing.dat`"),
-        (".".to_owned(), "this is a folder"),
+        (".".to_owned(), "the folder holds no snapshots"),
         ("lost.toml".to_owned(), "gone.dat"),
         ("empty.toml".to_owned(), "no bodies"),
         (format!("cut.gadget {ready}"), "cut off"),

@@ -14,6 +14,8 @@ mod scenes;
 mod shell;
 #[cfg(feature = "hdf5")]
 mod support;
+#[cfg(all(unix, feature = "cli"))]
+mod trajectories;
 
 /// Settings for property tests that are quick, and the same every time.
 fn seeded(cases: u32) -> proptest::test_runner::Config {

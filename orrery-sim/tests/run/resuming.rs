@@ -1,36 +1,17 @@
 //! Stopping a run and going on with it.
 
-use std::{fs, ops::ControlFlow, path::Path};
+use std::{fs, path::Path};
 
 use orrery_sim::{
-    run::{Existing, Observer, Outcome, Progress, Run, RunError},
+    run::{Existing, Run, RunError},
     scene::Scene,
 };
 use proptest::prelude::*;
-use tempfile::{TempDir, tempdir};
+use tempfile::tempdir;
 
 use crate::support::*;
 
 const EVERY: &[&str] = &["output.every=0.25"];
-
-/// Stops a run once its time has passed this.
-struct StopAfter(f64);
-
-impl Observer for StopAfter {
-    fn progress(&mut self, progress: &Progress) -> ControlFlow<()> {
-        if progress.time > self.0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    }
-}
-
-fn finished(settings: &[&str]) -> TempDir {
-    let dir = tempdir().unwrap();
-    run(dir.path(), settings);
-    dir
-}
-
-fn resume(dir: &Path, settings: &[&str]) -> Outcome {
-    Run::resume(dir, settings).unwrap().complete(&mut ()).unwrap()
-}
 
 fn refusal(dir: &Path, settings: &[&str]) -> String {
     Run::resume(dir, settings).err().unwrap().to_string()
@@ -149,7 +130,7 @@ fn without_checkpoints_the_last_snapshot_is_offered() {
         fs::remove_file(dir.path().join(name)).unwrap();
     }
     let message = refusal(dir.path(), &[]);
-    assert!(message.contains("start a new run") && message.contains("snapshot_0004"), "{message}");
+    assert!(message.contains("start a new run") && message.contains("last output"), "{message}");
 }
 
 #[test]

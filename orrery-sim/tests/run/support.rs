@@ -1,13 +1,14 @@
 //! Making runs, and reading what they wrote.
 
-use std::{collections::BTreeMap, fs, path::Path};
+use std::{collections::BTreeMap, fs, ops::ControlFlow, path::Path};
 
 use orrery_sim::{
     Bodies, Diagnostics,
-    io::{self, RunFolder},
-    run::{Existing, Observer, Outcome, Run},
+    io::Outputs,
+    run::{Existing, Observer, Outcome, Progress, Run},
     scene::Scene,
 };
+use tempfile::{TempDir, tempdir};
 
 /// Runs a small Plummer sphere to t = 1, unless `settings` say otherwise.
 pub fn run_watched(dir: &Path, settings: &[&str], observer: &mut impl Observer) -> Outcome {
@@ -17,6 +18,25 @@ pub fn run_watched(dir: &Path, settings: &[&str], observer: &mut impl Observer) 
 
 pub fn run(dir: &Path, settings: &[&str]) -> Outcome {
     run_watched(dir, settings, &mut ())
+}
+
+/// Stops a run once its time has passed this.
+pub struct StopAfter(pub f64);
+
+impl Observer for StopAfter {
+    fn progress(&mut self, progress: &Progress) -> ControlFlow<()> {
+        if progress.time > self.0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+}
+
+pub fn finished(settings: &[&str]) -> TempDir {
+    let dir = tempdir().unwrap();
+    run(dir.path(), settings);
+    dir
+}
+
+pub fn resume(dir: &Path, settings: &[&str]) -> Outcome {
+    Run::resume(dir, settings).unwrap().complete(&mut ()).unwrap()
 }
 
 /// Keeps a run's notices, one to a line.
@@ -30,8 +50,8 @@ impl Observer for Notices {
 }
 
 pub fn snapshots(dir: &Path) -> Vec<(f64, Bodies)> {
-    let read = |path| io::read(path).map(|it| (it.header.time.unwrap(), it.bodies)).unwrap();
-    RunFolder::new(dir).snapshots().unwrap().into_iter().map(read).collect()
+    let outputs = Outputs::open(dir).unwrap();
+    outputs.iter().map(Result::unwrap).map(|it| (it.header.time.unwrap(), it.bodies)).collect()
 }
 
 pub fn snapshot_times(dir: &Path) -> Vec<f64> {

@@ -21,8 +21,8 @@ use super::{
 pub struct Source {
     path: Option<PathBuf>,
     first: Bodies,
-    /// The snapshots after the first, which are read when they are needed.
-    later: Vec<PathBuf>,
+    /// Where the snapshots after the first are read from when they are needed.
+    outputs: Option<io::Outputs>,
     times: Vec<f64>,
     units: Units,
     notices: Vec<String>,
@@ -31,16 +31,13 @@ pub struct Source {
 }
 
 impl Source {
-    /// Opens a run's folder, a snapshot file, or the start of a scene, which is a `.toml` file or a
-    /// built-in name. `settings` are as after `--set`: `camera.width=40 kpc`.
+    /// Opens a run's folder, a trajectory, a snapshot, or the start of a scene, which is a `.toml`
+    /// file or a built-in name. `settings` are as after `--set`: `camera.width=40 kpc`.
     pub fn open(path: impl AsRef<Path>, settings: &[&str]) -> Result<Self, SourceError> {
         let path = path.as_ref();
-        if path.is_dir() {
-            Self::of_run(&io::RunFolder::open(path)?, settings)
-        } else if path.exists()
-            && !path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml"))
-        {
-            Self::of_snapshot(path, None, settings)
+        let is_toml = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml"));
+        if path.is_dir() || (io::without_time(path).exists() && !is_toml) {
+            Self::of_outputs(path, settings)
         } else {
             let setup = Scene::open(path, settings)?.build()?;
             let (time, scene) = (setup.settings.start, Some(setup.scene));
@@ -54,29 +51,22 @@ impl Source {
         Self::new(bodies, 0.0, Some(units), None, settings)
     }
 
-    fn of_run(run: &io::RunFolder, settings: &[&str]) -> Result<Self, SourceError> {
-        let mut snapshots = run.snapshots()?.into_iter();
-        let first = snapshots.next().unwrap_or_else(|| run.snapshot_path(0));
-        let scene = run.scene_path().exists().then(|| Scene::open(run.scene_path(), &[]));
-        let mut source = Self::of_snapshot(&first, scene.transpose()?, settings)?;
-        for path in snapshots {
-            let time = io::read_header(&path)?.time.filter(|&time| source.continues_to(time));
-            source.times.push(time.ok_or_else(|| SourceError::OutOfOrder(path.clone()))?);
-            source.later.push(path);
+    fn of_outputs(path: &Path, settings: &[&str]) -> Result<Self, SourceError> {
+        let outputs = io::Outputs::open(path)?;
+        let io::Snapshot { header, bodies, notices } = outputs.read(0)?;
+        // The folder's scene may have been edited since the run stored it in its outputs.
+        let scene = match io::RunFolder::new(path).scene_path() {
+            edited if edited.exists() => Some(Scene::open(edited, &[])?),
+            _ => header.scene.map(|text| text.parse()).transpose()?,
+        };
+        let start = header.time.unwrap_or(0.0);
+        let mut source = Self::new(bodies, start, header.units, scene, settings)?;
+        for index in 1..outputs.len() {
+            let time = Some(outputs.time(index)?).filter(|&time| source.continues_to(time));
+            let out_of_order = || SourceError::OutOfOrder(outputs.file(index).to_owned());
+            source.times.push(time.ok_or_else(out_of_order)?);
         }
-        Ok(source)
-    }
-
-    /// With no `scene`, the one that a run stored in the file is used.
-    fn of_snapshot(
-        path: &Path,
-        scene: Option<Scene>,
-        settings: &[&str],
-    ) -> Result<Self, SourceError> {
-        let io::Snapshot { header, bodies, notices } = io::read(path)?;
-        let scene = scene.map(Ok).or_else(|| header.scene.map(|text| text.parse())).transpose()?;
-        let source = Self::new(bodies, header.time.unwrap_or(0.0), header.units, scene, settings)?;
-        Ok(Self { path: Some(path.to_owned()), notices, ..source })
+        Ok(Self { path: Some(path.to_owned()), outputs: Some(outputs), notices, ..source })
     }
 
     fn new(
@@ -109,7 +99,7 @@ impl Source {
         Ok(Self {
             path: None,
             first,
-            later: Vec::new(),
+            outputs: None,
             times: vec![time],
             units,
             notices: Vec::new(),
@@ -124,7 +114,7 @@ impl Source {
         step.is_finite() && step != 0.0 && step.signum() * (self.end() - self.start()) >= 0.0
     }
 
-    /// The file from which the first bodies came, if any.
+    /// The file or folder from which the bodies come, if any.
     pub fn path(&self) -> Option<&Path> {
         self.path.as_deref()
     }
@@ -155,9 +145,9 @@ impl Source {
     }
 
     pub(super) fn bodies(&self, index: usize) -> Result<Cow<'_, Bodies>, SourceError> {
-        Ok(match index.checked_sub(1) {
-            None => Cow::Borrowed(&self.first),
-            Some(later) => Cow::Owned(io::read(&self.later[later])?.bodies),
+        Ok(match &self.outputs {
+            Some(outputs) if index > 0 => Cow::Owned(outputs.read(index)?.bodies),
+            _ => Cow::Borrowed(&self.first),
         })
     }
 

@@ -77,6 +77,11 @@ impl Particles {
         Ok(Self { kind, count, group, positions, velocities, ids, masses, shared_mass })
     }
 
+    /// The datasets that [`fill`](Self::fill) reads.
+    pub fn datasets(&self) -> impl Iterator<Item = &Dataset> {
+        [&self.positions, &self.velocities].into_iter().chain(&self.ids).chain(&self.masses)
+    }
+
     /// The names of the datasets that [`fill`](Self::fill) passes over.
     pub fn unread(&self) -> hdf5::Result<Vec<String>> {
         let known = [POSITIONS, VELOCITIES, MASSES, IDS].concat();

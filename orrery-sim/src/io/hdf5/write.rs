@@ -8,29 +8,19 @@ use ndarray::ArrayView2;
 
 use super::{
     attributes::{new_dataset, put, put_array},
+    file::{create, new_group},
+    labels,
     own::{self, members},
     particles::{IDS, MASSES, POSITIONS, VELOCITIES, group_name},
-    unlocked,
 };
 use crate::{
     Bodies, Scale, Units, Vec3Span,
     constants::YEAR,
-    io::{Error, Header, Problem, binary::batches, create_atomically, error::InFile},
+    io::{Error, Header, Problem, binary::batches},
 };
 
 pub(in crate::io) fn write(path: &Path, header: &Header, bodies: &Bodies) -> Result<(), Error> {
-    create_atomically(path, |draft| -> Result<(), Problem> {
-        let file = unlocked().with_fcpl(|list| list.obj_track_times(false)).create(draft)?;
-        write_groups(&file, header, bodies)?;
-        // Closing alone would not report a full disk.
-        file.flush()?;
-        Ok(file.close()?)
-    })
-    .in_file(path)
-}
-
-fn new_group(file: &File, name: &str) -> hdf5::Result<Group> {
-    file.create_group_builder().obj_track_times(false).create(name)
+    create(path, |file| write_groups(file, header, bodies))
 }
 
 /// The units of length, mass and velocity in cgs.
@@ -82,7 +72,7 @@ fn write_groups(file: &File, header: &Header, bodies: &Bodies) -> Result<(), Pro
             describe(&ids, "id", 1.0)?;
         }
     }
-    own::write(&new_group(file, own::GROUP)?, header, bodies)
+    labels::write(&own::write_header(file, header)?, bodies, header.has_softening)
 }
 
 /// With 0, yt fits its domain to the bodies, which fails only if they have no extent along an axis.

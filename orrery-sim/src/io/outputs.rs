@@ -1,0 +1,206 @@
+//! Reading a run's outputs, however they are stored.
+
+use std::{
+    io::ErrorKind,
+    path::{Path, PathBuf},
+    sync::{Mutex, PoisonError},
+};
+
+use super::{
+    Error, Format, Problem, RunFolder, Snapshot, error::InFile, hdf5::Trajectory, moment,
+    read::Source,
+};
+
+/// The outputs of a run in the order in which they were taken, from snapshot files or a trajectory.
+///
+/// These are the outputs that there were when it was opened; the run may go on meanwhile. Bodies may
+/// merge or leave from one output to the next, so follow them by their ids.
+///
+/// ```no_run
+/// let outputs = orrery_sim::io::Outputs::open("planets")?;
+/// for output in outputs.iter() {
+///     let output = output?;
+///     println!("{:?} {}", output.header.time, output.bodies.centre_of_mass());
+/// }
+/// # Ok::<(), orrery_sim::io::Error>(())
+/// ```
+pub struct Outputs {
+    path: PathBuf,
+    is_run: bool,
+    files: Vec<PathBuf>,
+    places: Vec<Place>,
+    /// The trajectory that was read last, and its index in `files`.
+    open: Mutex<Option<(usize, Trajectory)>>,
+}
+
+/// Where an output is.
+#[derive(Clone, Copy)]
+struct Place {
+    /// Its number in its run, which is its index unless outputs have been lost.
+    number: usize,
+    file: usize,
+    /// Its time, if the file is a trajectory.
+    time: Option<f64>,
+}
+
+impl Outputs {
+    /// Opens a run's folder or a trajectory file. Anything else that [`read`](super::read) takes
+    /// counts as one output.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        Ok(Self::of_run(path)?.unwrap_or_else(|| {
+            let mut outputs = Self::empty(path);
+            outputs.add_snapshot(0, path.to_owned());
+            Self { is_run: false, ..outputs }
+        }))
+    }
+
+    /// The outputs at `path`, if that is a folder or a trajectory.
+    pub(super) fn of_run(path: &Path) -> Result<Option<Self>, Error> {
+        let mut outputs = Self::empty(path);
+        if path.is_dir() {
+            outputs.add_folder(&RunFolder::new(path))?;
+        } else if !(matches!(Format::of_content(path), Ok(Format::Hdf5))
+            && outputs.add_trajectory(path).in_file(path)?)
+        {
+            return Ok(None);
+        }
+        outputs.places.sort_by_key(|place| place.number);
+        // Segments outlast their joining by a moment, or for good if the run is killed then.
+        outputs.places.dedup_by_key(|place| place.number);
+        if outputs.places.is_empty() {
+            return Err(Error::new(path, Problem::NotARun));
+        }
+        Ok(Some(outputs))
+    }
+
+    fn empty(path: &Path) -> Self {
+        let (files, places, open) = Default::default();
+        Self { path: path.to_owned(), is_run: true, files, places, open }
+    }
+
+    fn add_folder(&mut self, folder: &RunFolder) -> Result<(), Error> {
+        folder.snapshots()?.into_iter().for_each(|(number, path)| self.add_snapshot(number, path));
+        // The joined file comes last, so that it has any segment that vanishes meanwhile.
+        let segments = folder.segments()?.into_iter().map(|(_, path)| path);
+        for path in segments.chain([folder.trajectory_path()]) {
+            match self.add_trajectory(&path) {
+                Ok(false) => return Err(Error::new(path, Problem::NotATrajectory)),
+                Err(problem) if !is_absence(&problem) => return Err(Error::new(path, problem)),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn add_snapshot(&mut self, number: usize, path: PathBuf) {
+        self.places.push(Place { number, file: self.files.len(), time: None });
+        self.files.push(path);
+    }
+
+    /// Adds the outputs in the HDF5 file at `path`, and returns whether it is a trajectory.
+    fn add_trajectory(&mut self, path: &Path) -> Result<bool, Problem> {
+        let Some(trajectory) = Trajectory::open(path)? else { return Ok(false) };
+        let file = self.files.len();
+        let place = |(number, time)| Place { number, file, time: Some(time) };
+        self.places.extend(trajectory.outputs().map(place));
+        self.files.push(path.to_owned());
+        self.open = Mutex::new(Some((file, trajectory)));
+        Ok(true)
+    }
+
+    /// Whether this is a run's folder or a trajectory, and not a single snapshot.
+    pub fn is_run(&self) -> bool {
+        self.is_run
+    }
+
+    /// The number of outputs.
+    #[expect(clippy::len_without_is_empty, reason = "there is always one")]
+    pub fn len(&self) -> usize {
+        self.places.len()
+    }
+
+    /// The file that holds the output at `index`. Like a slice, panics if that is out of bounds.
+    pub fn file(&self, index: usize) -> &Path {
+        &self.files[self.places[index].file]
+    }
+
+    /// The time of the output at `index`, or 0 if its file states none. It reads no bodies.
+    pub fn time(&self, index: usize) -> Result<f64, Error> {
+        let stored = match self.place(index)?.time {
+            None => self.source(index)?.header().time,
+            time => time,
+        };
+        Ok(stored.unwrap_or(0.0))
+    }
+
+    /// The [`time`](Self::time) of each output. They fall if the run went backward.
+    pub fn times(&self) -> Result<Vec<f64>, Error> {
+        (0..self.len()).map(|index| self.time(index)).collect()
+    }
+
+    /// Reads the output at `index`. From a trajectory, neighbouring outputs are the quickest.
+    pub fn read(&self, index: usize) -> Result<Snapshot, Error> {
+        self.source(index)?.read(None)
+    }
+
+    /// Reads the last output.
+    pub fn last(&self) -> Result<Snapshot, Error> {
+        self.read(self.len() - 1)
+    }
+
+    /// Reads each output in turn.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Result<Snapshot, Error>> + '_ {
+        (0..self.len()).map(|index| self.read(index))
+    }
+
+    /// The output at `time`, or else the last.
+    pub(super) fn source_at(&self, time: Option<f64>) -> Result<Source, Error> {
+        if let Some(time) = time {
+            return self.source(moment::find(&self.times()?, time).in_file(&self.path)?);
+        }
+        let mut last = self.source(self.len() - 1)?;
+        if self.len() > 1 {
+            let (count, path) = (self.len(), self.path.display());
+            last.notices.push(format!(
+                "{path}: this is the last of {count} outputs; {path}@TIME names another"
+            ));
+        }
+        Ok(last)
+    }
+
+    fn place(&self, index: usize) -> Result<Place, Error> {
+        let problem = Problem::NoSuchOutput { index, count: self.len() };
+        self.places.get(index).copied().ok_or(problem).in_file(&self.path)
+    }
+
+    fn source(&self, index: usize) -> Result<Source, Error> {
+        let Place { number, file, time } = self.place(index)?;
+        let path = &self.files[file];
+        match time {
+            None if self.is_run => Source::of_file(path, None),
+            None => Source::open(path),
+            Some(_) => Source::of_snapshot(path, self.read_gathered(file, number).in_file(path)?),
+        }
+    }
+
+    fn read_gathered(&self, file: usize, number: usize) -> Result<Snapshot, Problem> {
+        let mut slot = self.open.lock().unwrap_or_else(PoisonError::into_inner);
+        let trajectory = match slot.take().filter(|(open, _)| *open == file) {
+            Some((_, trajectory)) => trajectory,
+            None => match Trajectory::open(&self.files[file]) {
+                // The run has ended since, and joined its segments.
+                Err(problem) if is_absence(&problem) => {
+                    Trajectory::open(&RunFolder::new(&self.path).trajectory_path())
+                }
+                result => result,
+            }?
+            .ok_or(Problem::Changed)?,
+        };
+        slot.insert((file, trajectory)).1.read(number)
+    }
+}
+
+fn is_absence(problem: &Problem) -> bool {
+    matches!(problem, Problem::System(error) if error.kind() == ErrorKind::NotFound)
+}
