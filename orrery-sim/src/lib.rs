@@ -2,6 +2,7 @@
 
 pub mod diagnostics;
 pub mod elements;
+pub mod external;
 pub mod force;
 pub mod gravity;
 pub mod integrate;
@@ -24,4 +25,5 @@ pub use simulation::{Checkpoint, Settings, Simulation, SimulationError, Step};
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/library.md")]
+#[doc = include_str!("../../docs/fields.md")]
 struct Manual;

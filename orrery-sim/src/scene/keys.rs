@@ -29,6 +29,9 @@ pub struct Scene {
     pub count: Option<usize>,
     /// The files and models that the bodies come from.
     pub bodies: Vec<Entry>,
+    /// The external fields.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub fields: Vec<super::FieldTable>,
     /// How forces are found.
     pub gravity: GravityTable,
     /// How far to go, and by which steps.

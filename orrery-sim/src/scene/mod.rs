@@ -15,6 +15,7 @@
 mod built_in;
 mod entry;
 mod error;
+mod fields;
 mod keys;
 mod output;
 mod physics;
@@ -27,6 +28,7 @@ mod unit_hint;
 pub use built_in::BuiltIn;
 pub use entry::{Entry, Model};
 pub use error::SceneError;
+pub use fields::{CirclingTable, FieldModel, FieldTable, GrowthTable};
 pub use keys::{GravityTable, Scene, TimeTable};
 pub use output::OutputTable;
 pub use setting::apply_setting;

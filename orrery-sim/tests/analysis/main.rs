@@ -1,6 +1,7 @@
 //! Orbital elements, external fields, measurements and sheets.
 
 mod elements;
+mod fields;
 
 /// Settings for property tests that are quick, and the same every time.
 fn seeded(cases: u32) -> proptest::test_runner::Config {
