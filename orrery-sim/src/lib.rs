@@ -1,5 +1,6 @@
 //! N-body physics: gravity, integrators, models, and the files that hold their results.
 
+pub mod analysis;
 pub mod diagnostics;
 pub mod elements;
 pub mod external;

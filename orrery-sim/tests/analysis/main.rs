@@ -1,7 +1,9 @@
 //! Orbital elements, external fields, measurements and sheets.
 
+mod built;
 mod elements;
 mod fields;
+mod measures;
 
 /// Settings for property tests that are quick, and the same every time.
 fn seeded(cases: u32) -> proptest::test_runner::Config {

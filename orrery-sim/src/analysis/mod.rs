@@ -1,0 +1,33 @@
+//! Measurements of a set of bodies: where it is, how large, how it moves, and what it is made of.
+//!
+//! A [`Population`] is all the bodies or a [`Part`] of them, seen from a [`Centre`]. It gives radii,
+//! profiles and a [`Shape`], and as a [`Disc`] its thickness and its [`Bar`]. Each measurement takes
+//! O(N log N) time or less, and gives the same bits at any thread count. `docs/analysis.md` defines them.
+//!
+//! ```
+//! use orrery_sim::{Units, analysis::{Part, Population}, models::Plummer};
+//!
+//! let bodies = Plummer::henon(5000).sample(&Units::NBODY, 1)?;
+//! let cluster = Population::of(&bodies, Part::All).ok_or("no bodies")?;
+//! assert!((cluster.lagrangian_radius(0.5) - 0.77).abs() < 0.04);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod binding;
+mod bins;
+mod centre;
+mod disc;
+mod friends;
+mod part;
+mod population;
+mod report;
+mod shape;
+
+pub use binding::{bound_bodies, circular_speeds};
+pub use centre::Centre;
+pub use disc::{Bar, Disc, Ring};
+pub use friends::friends_of_friends;
+pub use part::Part;
+pub use population::{Population, Shell};
+pub use report::{Clump, Clumps, DiscReport, OrbitReport, PartReport, Report, ReportOptions};
+pub use shape::Shape;

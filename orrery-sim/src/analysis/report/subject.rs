@@ -1,0 +1,132 @@
+//! What is worth measuring in a snapshot, and about which centres.
+
+use std::{borrow::Cow, cmp::Reverse};
+
+use crate::{
+    Bodies, Column, Species, Units, Vector3,
+    analysis::{Centre, Part, Population},
+    elements,
+    io::Snapshot,
+    models::estimate_softening,
+};
+
+/// Up to this many bodies are told apart; a part needs more to have a size and a shape.
+const FEW: usize = 32;
+const MOST_PARTS: usize = 12;
+const MOST_FOLLOWED: usize = 12;
+/// The share of the mass with which one body rules the others' orbits.
+const DOMINANT: f64 = 0.9;
+/// The rotational support from which a part of any species is a disc.
+const DISC_SUPPORT: f64 = 0.5;
+
+/// The choices that a report and a sheet share.
+pub(crate) struct Subject {
+    /// The finest parts that are large enough to measure, with their counts.
+    pub parts: Vec<(Part, usize)>,
+    /// The bodies whose orbits are of interest, if the system is of that kind. The primary is first.
+    pub followed: Vec<usize>,
+    /// Whether the primary rules the others' orbits.
+    pub is_keplerian: bool,
+    pub notices: Vec<String>,
+}
+
+impl Subject {
+    pub fn of(Snapshot { header, bodies, .. }: &Snapshot) -> Self {
+        let mut notices = Vec::new();
+        if header.units.is_none() {
+            let notice = "the file states no units, so bound mass, circular speeds and orbital elements are left out; add --set units=NAME";
+            notices.push(notice.to_owned());
+        } else if header.cosmological || header.periodic {
+            notices
+                .push("bound mass and circular speeds are found only for isolated systems".into());
+        }
+        if header.periodic {
+            notices.push("the box is measured as it is stored, with no periodic wrapping".into());
+        }
+
+        let masses = bodies.masses();
+        let primary = elements::heaviest(bodies);
+        let is_keplerian =
+            primary.is_some_and(|index| masses[index] > DOMINANT * bodies.total_mass());
+        let massive = masses.iter().filter(|&&mass| mass > 0.0).count();
+        let mut followed = Vec::new();
+        if bodies.len() <= FEW || (1..=FEW).contains(&massive) || is_keplerian {
+            let stands_out = |&index: &usize| {
+                bodies.len() <= FEW || masses[index] > 0.0 || own_name(bodies, index).is_some()
+            };
+            followed.extend((0..bodies.len()).filter(stands_out));
+            followed.sort_by(|&a, &b| masses[b].total_cmp(&masses[a]));
+            if followed.len() > FEW {
+                followed.truncate(MOST_FOLLOWED);
+                notices
+                    .push(format!("only the {MOST_FOLLOWED} heaviest bodies' orbits are followed"));
+            }
+            followed.sort_by_key(|&index| (Some(index) != primary, index));
+        }
+
+        let mut parts = Part::finest(bodies);
+        parts.retain(|&(_, count)| count > FEW);
+        if parts.len() > MOST_PARTS {
+            parts.sort_by_key(|&(_, count)| Reverse(count));
+            parts.truncate(MOST_PARTS);
+            parts.sort();
+            notices.push(format!("only the {MOST_PARTS} largest parts are measured by themselves"));
+        }
+        Self { parts, followed, is_keplerian, notices }
+    }
+
+    /// Whether so many bodies have a size and a shape.
+    pub fn is_measurable(count: usize) -> bool {
+        count > FEW
+    }
+
+    /// `part` about its own centre. Tracers, and the small bodies of a star, have a hole in their
+    /// middle, so they are seen from the centre of the part that pulls hardest on them.
+    pub fn population(&self, bodies: &Bodies, part: Part) -> Option<Population> {
+        let own = Population::of(bodies, part)?;
+        if own.has_mass() && !self.is_keplerian {
+            return Some(own);
+        }
+        let hosts = Part::finest(bodies).into_iter().take(FEW).filter_map(|(host, _)| {
+            let mass = host.mass(bodies);
+            let is_host = mass > if self.is_keplerian { 0.5 * bodies.total_mass() } else { 0.0 };
+            let centre = is_host.then(|| Centre::of(bodies, host))??;
+            let gap = Vector3::from(centre.position) - Vector3::from(own.centre().position);
+            Some((mass / gap.norm_squared(), centre))
+        });
+        match hosts.max_by(|a, b| a.0.total_cmp(&b.0)) {
+            Some((_, centre)) => Population::about(bodies, part, centre),
+            None => Some(own),
+        }
+    }
+
+    pub fn is_disc(part: Part, population: &Population) -> bool {
+        part.species() == Some(Species::Disc) || population.rotational_support() > DISC_SUPPORT
+    }
+
+    /// The bodies and the units with which to compute gravity, if that has a meaning. Bodies that
+    /// sample a smooth mass get a softening if their file has none.
+    pub fn for_gravity(snapshot: &Snapshot) -> Option<(Cow<'_, Bodies>, Units)> {
+        let Snapshot { header, bodies, .. } = snapshot;
+        let is_isolated = !header.cosmological && !header.periodic;
+        let units = header.units.filter(|_| is_isolated && bodies.total_mass() > 0.0)?;
+        let mut bodies = Cow::Borrowed(bodies);
+        if header.collisionless
+            && !header.has_softening
+            && let Some(softening) = estimate_softening(bodies.positions())
+        {
+            bodies.to_mut().softenings_mut().fill(softening);
+        }
+        Some((bodies, units))
+    }
+}
+
+fn own_name(bodies: &Bodies, index: usize) -> Option<&str> {
+    let Column::Text(names) = bodies.columns().get("name")? else { return None };
+    Some(names[index].as_str()).filter(|name| !name.is_empty())
+}
+
+/// What to call the body at `index`.
+pub(crate) fn name_of(bodies: &Bodies, index: usize) -> String {
+    own_name(bodies, index).map_or_else(|| format!("body {}", bodies.ids()[index]), str::to_owned)
+}

@@ -1,0 +1,64 @@
+//! The axes of an ellipsoid that follows the mass (Zemp et al. 2011).
+
+use nalgebra::Matrix3;
+use serde::Serialize;
+
+use super::bins::{Point, mean};
+use crate::Vector3;
+
+const FEWEST_BODIES: f64 = 10.0;
+const MOST_PASSES: usize = 100;
+/// The relative change of the axis ratios at which they have settled.
+const SETTLED: f64 = 2e-4;
+/// The least axis ratio of the ellipsoid, which must keep a volume around a flat sheet.
+const FLATTEST: f64 = 1e-6;
+
+/// The shape of a system's mass.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Shape {
+    /// The intermediate and the minor axis over the major: b/a and c/a.
+    pub axis_ratios: [f64; 2],
+    /// The directions of the major, the intermediate and the minor axis.
+    pub axes: [[f64; 3]; 3],
+}
+
+impl Shape {
+    /// A sphere would make everything look rounder, so it is fitted, pass by pass, to the second
+    /// moments of what it holds.
+    pub(super) fn of(points: &[Point], radius: f64) -> Option<Self> {
+        let mut shape = Self { axis_ratios: [1.0; 2], axes: Matrix3::identity().into() };
+        for _ in 0..MOST_PASSES {
+            let before = shape.axis_ratios;
+            shape = shape.refit(points, radius)?;
+            let mut changes = before.iter().zip(shape.axis_ratios);
+            if changes.all(|(old, new)| (new - old).abs() <= SETTLED * old.max(FLATTEST)) {
+                break;
+            }
+        }
+        Some(shape)
+    }
+
+    fn refit(&self, points: &[Point], radius: f64) -> Option<Self> {
+        let [b, c] = self.axis_ratios.map(|ratio| ratio.max(FLATTEST));
+        let squeeze = Matrix3::from_diagonal(&Vector3::new(1.0, 1.0 / b, 1.0 / c));
+        let to_sphere = squeeze * Matrix3::from(self.axes).transpose();
+        let [xx, yy, zz, xy, xz, yz, share] = mean(points, |point| {
+            let p = point.position / radius;
+            let inside = f64::from((to_sphere * p).norm_squared() < 1.0);
+            [p.x * p.x, p.y * p.y, p.z * p.z, p.x * p.y, p.x * p.z, p.y * p.z, 1.0]
+                .map(|m| m * inside)
+        });
+        let moments = Matrix3::new(xx, xy, xz, xy, yy, yz, xz, yz, zz);
+        let is_usable = share * points.len() as f64 >= FEWEST_BODIES && moments.trace() > 0.0;
+        let eigen = is_usable.then(|| moments.try_symmetric_eigen(f64::EPSILON, 1000))??;
+        let mut order = [0, 1, 2];
+        order.sort_by(|&i, &j| eigen.eigenvalues[j].total_cmp(&eigen.eigenvalues[i]));
+        let [a, b, c] = order.map(|i| eigen.eigenvalues[i].max(0.0).sqrt());
+        let axes = order.map(|i| {
+            let axis: Vector3<f64> = eigen.eigenvectors.column(i).into();
+            (axis * axis[axis.iamax()].signum()).into()
+        });
+        Some(Self { axis_ratios: [b / a, c / a], axes })
+    }
+}
