@@ -20,3 +20,8 @@ pub(crate) fn listed(paths: &[PathBuf]) -> String {
         more => format!("{} and {more} more", names.join(", ")),
     }
 }
+
+/// An estimate to two digits, which is all that it is good for.
+pub(crate) fn rounded(estimate: f64) -> f64 {
+    format!("{estimate:.1e}").parse().unwrap_or(estimate)
+}

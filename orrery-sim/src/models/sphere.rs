@@ -1,94 +1,55 @@
-//! Isotropic spheres, each in equilibrium under its own gravity.
+//! Spheres of any shape, in equilibrium in any spherical field.
 
-use std::f64::consts::TAU;
+use std::sync::Arc;
 
-use rand::{Rng, RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
-use rayon::prelude::*;
-
-use super::{softening, speed};
-use crate::{
-    Bodies, BodiesError, Species, Units, Vector3,
-    memory::{NotEnoughMemory, ensure_fits},
+use super::{
+    Galaxy, ModelError, Profile,
+    draws::{Distribution, Draw},
+    eddington::{Negative, Speeds},
+    error::{Checked, massive, positive, require},
+    shells::Shells,
+    smoothing::Smoothing,
+    softening,
+    tables::Grid,
 };
+use crate::{Bodies, Species, Units, Vector3, wording::rounded};
 
-/// The shape of a sphere, in units that make G, its whole mass and its scale radius 1.
-pub trait Profile: Sync {
-    /// The mass in a unit of volume.
-    fn density(&self, radius: f64) -> f64;
-    /// The radius that holds `fraction` of the mass.
-    fn radius_holding(&self, fraction: f64) -> f64;
-    /// The potential, with its sign changed.
-    fn depth(&self, radius: f64) -> f64;
-    /// The density in phase space, up to a factor. It must rise with the `binding` energy.
-    fn distribution(&self, binding: f64) -> f64;
-}
+/// A shape that is chosen at run time.
+pub type AnyProfile = Arc<dyn Profile>;
 
-/// Why a model cannot be made.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum ModelError {
-    /// A parameter is out of range.
-    #[error("the model's `{name}` is {value}; it must be {requirement}")]
-    Parameter {
-        /// The parameter's name.
-        name: &'static str,
-        /// Its value.
-        value: f64,
-        /// What it should be.
-        requirement: &'static str,
-    },
-    /// The parameters give bodies that cannot be used.
-    #[error(transparent)]
-    Bodies(#[from] BodiesError),
-    /// The bodies do not fit in memory.
-    #[error(transparent)]
-    Memory(#[from] NotEnoughMemory),
-}
-
-/// A sphere of equal bodies: a [`Plummer`](super::Plummer) or a [`Hernquist`](super::Hernquist).
+/// A sphere of equal bodies: [`Plummer`](super::Plummer), [`Hernquist`](super::Hernquist),
+/// [`Dehnen`](super::Dehnen), [`Nfw`](super::Nfw), [`King`](super::King) or a [`Profile`] of your own.
 ///
-/// The profiles reach to infinity, so they are [cut](Self::cut). The bodies are
-/// [softened](Self::softening_length) unless [told otherwise](Self::softening).
+/// For a central black hole, or one sphere inside another, make it part of a [`Galaxy`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
-pub struct Sphere<P> {
+pub struct Sphere<P = AnyProfile> {
     profile: P,
-    mass: f64,
+    pub(super) mass: f64,
     radius: f64,
-    count: usize,
-    cut: f64,
-    softening: Option<f64>,
-    species: Species,
-    position: Vector3<f64>,
-    velocity: Vector3<f64>,
-}
-
-impl<P: Profile + Default> Sphere<P> {
-    /// `count` stars that weigh `mass` in all, with the scale `radius`, at rest at the origin.
-    pub fn new(mass: f64, radius: f64, count: usize) -> Self {
-        Self {
-            profile: P::default(),
-            mass,
-            radius,
-            count,
-            cut: Self::DEFAULT_CUT,
-            softening: None,
-            species: Species::default(),
-            position: Vector3::zeros(),
-            velocity: Vector3::zeros(),
-        }
-    }
+    pub(super) count: usize,
+    taper: Option<f64>,
+    anisotropy_radius: Option<f64>,
+    pub(super) softening: Option<f64>,
+    pub(super) species: Species,
 }
 
 impl<P: Profile> Sphere<P> {
-    /// The share of the endless profile's mass that is kept, unless [`cut`](Self::cut) is called.
-    pub const DEFAULT_CUT: f64 = 0.99;
+    /// `count` stars that weigh `mass` in all, in the shape of `profile` with the scale `radius`.
+    pub fn of(profile: P, mass: f64, radius: f64, count: usize) -> Self {
+        let (taper, anisotropy_radius, softening) = (None, None, None);
+        let species = Species::default();
+        Self { profile, mass, radius, count, taper, anisotropy_radius, softening, species }
+    }
 
-    /// Ends the sphere at the radius that holds this share, from 0.9 to 0.9999, of the endless
-    /// profile's mass. The bodies still weigh the sphere's `mass` in all.
-    pub fn cut(self, cut: f64) -> Self {
-        Self { cut, ..self }
+    /// Multiplies the density by exp(-(r / `radius`)⁴). The bodies still weigh the sphere's mass.
+    pub fn taper(self, radius: f64) -> Self {
+        Self { taper: Some(radius), ..self }
+    }
+
+    /// Makes the orbits radial beyond `radius`, after Osipkov (1979) and Merritt (1985).
+    pub fn anisotropy_radius(self, radius: f64) -> Self {
+        Self { anisotropy_radius: Some(radius), ..self }
     }
 
     /// Sets the softening length; 0 makes point masses.
@@ -101,126 +62,163 @@ impl<P: Profile> Sphere<P> {
         Self { species, ..self }
     }
 
-    /// Puts the centre at `position`.
-    pub fn at(self, position: impl Into<Vector3<f64>>) -> Self {
-        Self { position: position.into(), ..self }
+    /// The same sphere with another scale `radius`, once it is checked.
+    pub(crate) fn with_radius(self, radius: f64) -> Result<Self, ModelError> {
+        let sphere = Self { radius, ..self };
+        sphere.check().map(|()| sphere)
     }
 
-    /// Gives the whole sphere a `velocity`.
-    pub fn moving(self, velocity: impl Into<Vector3<f64>>) -> Self {
-        Self { velocity: velocity.into(), ..self }
+    /// The same sphere, with the scale radius that puts half of its mass within `radius`.
+    pub fn with_half_mass_radius(self, radius: f64) -> Result<Self, ModelError> {
+        positive("half_mass_radius", radius)?;
+        let mut sphere = self.with_radius(radius)?;
+        // One round is enough, unless a taper was set and so does not scale with the sphere.
+        for _ in 0..100 {
+            let ratio = radius / sphere.radius_holding(0.5);
+            if (ratio - 1.0).abs() < 1e-6 {
+                return Ok(sphere);
+            }
+            sphere.radius *= ratio;
+        }
+        require("half_mass_radius", radius, false, "further inside the taper").map(|()| sphere)
     }
 
-    /// The radius that holds `fraction` of the bodies.
+    /// The same sphere, in the type that spheres of every shape share.
+    pub fn into_any(self) -> Sphere {
+        let Self { mass, radius, count, taper, anisotropy_radius, softening, species, .. } = self;
+        let profile: AnyProfile = Arc::new(self.profile);
+        Sphere { profile, mass, radius, count, taper, anisotropy_radius, softening, species }
+    }
+
+    /// The radius of the taper; infinite if there is none.
+    pub fn taper_radius(&self) -> f64 {
+        self.taper.unwrap_or(self.radius * self.profile.taper())
+    }
+
+    /// The radius that holds `fraction` of the mass.
     pub fn radius_holding(&self, fraction: f64) -> f64 {
-        self.radius * self.profile.radius_holding(fraction * self.cut)
+        self.shells().radius_holding(fraction)
     }
 
     /// The bodies' softening length: the one that was set, or else what
     /// [`estimate_softening`](super::estimate_softening) would find, free of sampling noise.
     pub fn softening_length(&self) -> f64 {
         self.softening.unwrap_or_else(|| {
-            let radius = self.profile.radius_holding(softening::DENSE_SHARE * self.cut);
-            let number_density = self.profile.density(radius) * self.count as f64 / self.cut;
-            self.radius * softening::for_number_density(number_density)
+            let shells = self.shells();
+            let density = shells.scale * self.shape(shells.radius_holding(softening::DENSE_SHARE));
+            softening::for_number_density(density * self.count as f64 / self.mass)
         })
     }
 
-    /// Draws the bodies. Each depends only on the sphere, `seed` and its own place in the list.
-    pub fn sample(&self, units: &Units, seed: u64) -> Result<Bodies, ModelError> {
-        self.check()?;
-        ensure_fits(self.count, Bodies::BYTES_EACH)?;
-        let mut bodies = Bodies::zeros(self.count);
-        bodies.masses_mut().fill(self.mass / self.count as f64);
-        bodies.softenings_mut().fill(self.softening_length());
-        bodies.species_mut().fill(self.species);
-
-        const CHUNK: usize = 1024;
-        let unit_speed = (units.g() * self.mass / (self.cut * self.radius)).sqrt();
-        let draws = Draws::new(seed);
-        let (positions, velocities) = bodies.phase_space_mut();
-        let chunks = positions.par_chunks(CHUNK).zip(velocities.par_chunks(CHUNK)).enumerate();
-        chunks.for_each(|(chunk, (mut positions, mut velocities))| {
-            for i in 0..positions.len() {
-                let [position, velocity] = self.body(&draws, chunk * CHUNK + i);
-                positions.set(i, self.position + self.radius * position);
-                velocities.set(i, self.velocity + unit_speed * velocity);
-            }
-        });
-        bodies.validate()?;
-        Ok(bodies)
+    /// Draws the bodies, in equilibrium under their own softened gravity.
+    pub fn sample(&self, units: &Units, seed: u64) -> Result<Bodies, ModelError>
+    where
+        P: Clone,
+    {
+        Galaxy::new().sphere(self.clone()).sample(units, seed)
     }
 
-    /// The position and velocity of a body, in the profile's units.
-    ///
-    /// Bodies come in pairs, opposite each other on orbits of one shape, so the sphere is centred
-    /// and at rest with no shift that would displace a cusp. An odd count ends with a ring of three.
-    fn body(&self, draws: &Draws, index: usize) -> [Vector3<f64>; 2] {
-        let Some(last_pair) = (self.count / 2).checked_sub(1) else {
-            return [Vector3::zeros(); 2];
+    pub(crate) fn check(&self) -> Checked {
+        massive(self.mass, self.radius, self.count, self.softening)?;
+        self.profile.check()?;
+        if let Some(taper) = self.taper {
+            let is_near = (0.1..=1e6).contains(&(taper / self.radius));
+            require("taper", taper, is_near, "from a tenth of the radius to a million times it")?;
+        }
+        positive("anisotropy_radius", self.anisotropy_radius.unwrap_or(1.0))
+    }
+
+    /// The density, up to a factor.
+    fn shape(&self, radius: f64) -> f64 {
+        self.profile.density(radius / self.radius) * (-(radius / self.taper_radius()).powi(4)).exp()
+    }
+
+    /// Radii that leave out a billionth of the mass at each end.
+    fn grid(&self) -> Grid {
+        let outer = (2.2 * self.taper_radius()).min(self.radius * self.profile.edge());
+        let cusp = (self.profile.density(1e-5) / self.profile.density(1e-4)).log10();
+        Grid::new(outer.min(self.radius) * 1e-9_f64.powf((3.0 - cusp).recip()), outer)
+    }
+
+    fn shells(&self) -> Shells {
+        Shells::new(self.mass, self.grid(), |radius| self.shape(radius))
+    }
+
+    /// The sphere as a source of gravity.
+    pub(super) fn source(&self, smoothing: Smoothing) -> Shells {
+        Shells::softened(self.mass, self.grid(), |radius| self.shape(radius), smoothing)
+    }
+
+    /// Its bodies, in the field of the `sources`, which include the sphere itself.
+    pub(super) fn distribution(&self, sources: &[Shells], g: f64) -> Result<Swarm, ModelError> {
+        let shells = self.shells();
+        let unpeopled = shells.radius_holding(1e-7);
+        let speeds = |anisotropy_radius: f64| {
+            let density = |r: f64| self.shape(r) * (1.0 + (r / anisotropy_radius).powi(2));
+            Speeds::new(self.grid(), density, sources, unpeopled)
         };
-        let pair = (index / 2).min(last_pair);
-        let (fraction, mut random) = draws.for_pair(pair as u64);
-        let radius = self.profile.radius_holding(fraction * self.cut);
-        let speed = speed::draw(&self.profile, self.profile.depth(radius), &mut random);
-        let state = [radius * direction(&mut random), speed * direction(&mut random)];
-
-        let place = index - 2 * pair;
-        if pair == last_pair && self.count % 2 == 1 {
-            let normal = state[0].cross(&state[1]).normalize();
-            let (sin, cos) = (TAU / 3.0 * place as f64).sin_cos();
-            return state.map(|vector| cos * vector + sin * normal.cross(&vector));
-        }
-        if place == 0 { state } else { state.map(|vector| -vector) }
+        let anisotropy_radius = self.anisotropy_radius.unwrap_or(f64::INFINITY);
+        let speeds = speeds(anisotropy_radius)
+            .map_err(|fault| self.refusal(fault, |radius| speeds(radius).is_ok()))?;
+        Ok(Swarm { shells, speeds, anisotropy_radius, unit_speed: g.sqrt() })
     }
 
-    fn check(&self) -> Result<(), ModelError> {
-        let positive = |value: f64| value > 0.0 && value.is_finite();
-        let softening = self.softening.unwrap_or(0.0);
-        let rules = [
-            ("count", self.count as f64, self.count > 0, "at least 1"),
-            ("mass", self.mass, positive(self.mass), "a positive number"),
-            ("radius", self.radius, positive(self.radius), "a positive number"),
-            ("cut", self.cut, (0.9..=0.9999).contains(&self.cut), "from 0.9 to 0.9999"),
-            ("softening", softening, softening == 0.0 || positive(softening), "zero or more"),
-        ];
-        match rules.into_iter().find(|&(_, _, holds, _)| !holds) {
-            Some((name, value, _, requirement)) => {
-                Err(ModelError::Parameter { name, value, requirement })
+    /// Explains a negative distribution function. `works` tries another anisotropy radius.
+    fn refusal(&self, Negative(radius): Negative, works: impl Fn(f64) -> bool) -> ModelError {
+        let larger = |given: f64| {
+            let first = given.max(0.01 * self.radius);
+            (1..100).map(|step| rounded(first * 1.2_f64.powi(step))).find(|&larger| works(larger))
+        };
+        let advice = match self.anisotropy_radius.filter(|_| works(f64::INFINITY)).and_then(larger) {
+            Some(larger) => {
+                format!("its orbits are too radial; an `anisotropy_radius` of {larger} would work")
             }
-            None => Ok(()),
-        }
+            None => "its centre is too flat for the black hole or the denser mass within it; one with a cusp would work, such as hernquist, nfw, or dehnen with a gamma of 1 or more".to_owned(),
+        };
+        let radius = rounded(radius);
+        let reason =
+            format!("its distribution function is negative near a radius of {radius}, as {advice}");
+        let is_named = [Species::Bulge, Species::Halo].contains(&self.species);
+        let part = if is_named { self.species.name() } else { "sphere" };
+        ModelError::NoEquilibrium { part, reason }
     }
 }
 
-/// The random numbers of one sphere, of which any pair's can be had without the others'.
-struct Draws {
-    random: ChaCha8Rng,
-    phase: u64,
+/// The bodies of a sphere in equilibrium.
+pub(super) struct Swarm {
+    shells: Shells,
+    speeds: Speeds,
+    anisotropy_radius: f64,
+    unit_speed: f64,
 }
 
-impl Draws {
-    fn new(seed: u64) -> Self {
-        let mut random = ChaCha8Rng::seed_from_u64(seed);
-        Self { phase: random.next_u64(), random }
+impl Distribution for Swarm {
+    fn position(&self, draw: &mut Draw) -> Vector3<f64> {
+        self.shells.radius_holding(draw.even[0]) * draw.direction()
     }
 
-    /// The share of the mass that lies inside a pair, in (0, 1), and a stream for all else about it.
-    ///
-    /// The shares advance by the golden ratio, which spreads them evenly: the mass profile is then
-    /// free of the shot noise that would set the whole sphere ringing.
-    fn for_pair(&self, pair: u64) -> (f64, ChaCha8Rng) {
-        const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
-        let turn = self.phase.wrapping_add(pair.wrapping_mul(GOLDEN_RATIO));
-        let mut random = self.random.clone();
-        random.set_stream(pair + 1);
-        (((turn >> 16) as f64 + 0.5) / (1u64 << 48) as f64, random)
+    fn velocity(&self, position: Vector3<f64>, share: f64, draw: &mut Draw) -> Vector3<f64> {
+        let (radius, heading) = (position.norm(), draw.direction());
+        let radial = position * (heading.dot(&position) / (radius * radius));
+        let across = (heading - radial) / (1.0 + (radius / self.anisotropy_radius).powi(2)).sqrt();
+        self.unit_speed * self.speeds.quantile(radius, share) * (radial + across)
     }
 }
 
-fn direction(random: &mut impl Rng) -> Vector3<f64> {
-    let z = 2.0 * random.random::<f64>() - 1.0;
-    let (sin, cos) = (TAU * random.random::<f64>()).sin_cos();
-    let across = (1.0 - z * z).sqrt();
-    Vector3::new(across * cos, across * sin, z)
+impl Profile for AnyProfile {
+    fn density(&self, radius: f64) -> f64 {
+        (**self).density(radius)
+    }
+
+    fn taper(&self) -> f64 {
+        (**self).taper()
+    }
+
+    fn edge(&self) -> f64 {
+        (**self).edge()
+    }
+
+    fn check(&self) -> Checked {
+        (**self).check()
+    }
 }

@@ -9,12 +9,30 @@ pub struct BuiltIn {
     pub text: &'static str,
 }
 
+macro_rules! built_in {
+    ($($name:literal,)*) => {
+        &[$(BuiltIn { name: $name, text: include_str!(concat!("../../scenes/", $name, ".toml")) }),*]
+    };
+}
+
 impl BuiltIn {
     /// Every built-in scene.
-    pub const ALL: &[Self] = &[
-        Self { name: "collision", text: include_str!("../../scenes/collision.toml") },
-        Self { name: "hernquist", text: include_str!("../../scenes/hernquist.toml") },
-        Self { name: "plummer", text: include_str!("../../scenes/plummer.toml") },
+    pub const ALL: &[Self] = built_in![
+        "collision",
+        "antennae",
+        "milky-way",
+        "milky-way-andromeda",
+        "bar",
+        "hernquist",
+        "plummer",
+        "cluster",
+        "cold-collapse",
+        "stream",
+        "solar-system",
+        "trojans",
+        "figure-eight",
+        "pythagorean",
+        "kozai",
     ];
 
     /// The scene of this name, in any letter case.

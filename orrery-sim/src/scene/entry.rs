@@ -1,26 +1,29 @@
-//! From one `[[bodies]]` entry to its bodies.
+//! One `[[bodies]]` entry, and the reading of its file.
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use toml::Table;
 
 use super::{
-    AtKey, SceneError, Softening,
+    OneOrMore, OrbitTable, SceneError, Softening,
     keys::{any_case, count},
     unit_hint,
 };
 use crate::{
     Bodies, Dimension, Quantity, Species, Units, Vector3,
     io::{self, Header},
-    models::{HernquistProfile, ModelError, PlummerProfile, Profile, Sphere},
     wording::counted,
 };
 
-/// One `[[bodies]]` table: a `file` or a `model`.
+/// One `[[bodies]]` table: a `file`, a `model`, or with neither a single body. A galaxy's parts are
+/// entries too. `docs/scenes.md` and `docs/models.md` say which keys each kind takes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields, expecting = "a table with a `file` or a `model`")]
+#[serde(default, expecting = "a table of keys")]
 #[non_exhaustive]
 pub struct Entry {
+    /// What later entries call it in `around`. A single body keeps it in the column `name`.
+    pub name: Option<String>,
     /// The snapshot or table to read.
     pub file: Option<PathBuf>,
     /// The units of the file's numbers.
@@ -28,23 +31,82 @@ pub struct Entry {
     /// The model to draw.
     #[serde(deserialize_with = "any_case")]
     pub model: Option<Model>,
+    /// The shape of a cluster, a bulge or a halo.
+    #[serde(deserialize_with = "any_case")]
+    pub profile: Option<Model>,
     /// The model's number of bodies.
     #[serde(deserialize_with = "count")]
     pub count: Option<usize>,
-    /// The model's mass.
+    /// The mass of all its bodies.
     pub mass: Option<Quantity>,
-    /// The model's scale radius.
+    /// A model's scale radius, or the radius at which a single body merges.
+    #[serde(alias = "scale_radius", alias = "scale_length")]
     pub radius: Option<Quantity>,
-    /// The share of the endless profile's mass that the model keeps.
-    pub cut: Option<f64>,
+    /// The radius that holds half of a sphere, in place of `radius`.
+    pub half_mass_radius: Option<Quantity>,
+    /// The virial radius that a cluster is scaled to, in place of `radius`.
+    pub virial_radius: Option<Quantity>,
+    /// The radius at which a sphere's density is tapered off.
+    pub taper: Option<Quantity>,
+    /// The radius beyond which a sphere's orbits are radial.
+    pub anisotropy_radius: Option<Quantity>,
+    /// The inner slope of a Dehnen sphere.
+    pub gamma: Option<f64>,
+    /// The virial radius of an NFW halo over its scale radius.
+    pub concentration: Option<f64>,
+    /// The central potential of a King model.
+    #[serde(alias = "W0")]
+    pub w0: Option<f64>,
+    /// The mass of a black hole at the centre.
+    pub black_hole: Option<Quantity>,
+    /// The kinetic energy over the size of the potential energy.
+    pub virial_ratio: Option<f64>,
+    /// A cluster's initial mass function.
+    #[serde(deserialize_with = "any_case", alias = "mass_function")]
+    pub imf: Option<Imf>,
+    /// The least mass of a cluster's stars.
+    pub min_mass: Option<Quantity>,
+    /// The greatest mass of a cluster's stars.
+    pub max_mass: Option<Quantity>,
+    /// The share of a cluster's systems that are binaries.
+    pub binary_fraction: Option<f64>,
+    /// The binaries' semi-major axis, or its range.
+    pub binary_separation: Option<OneOrMore<Quantity>>,
+    /// The z₀ of a disc's sech²(z / z₀).
+    #[serde(alias = "scale_height", alias = "thickness")]
+    pub height: Option<Quantity>,
+    /// A disc's Toomre Q.
+    #[serde(alias = "Q", alias = "q", alias = "toomre_Q")]
+    pub toomre_q: Option<f64>,
+    /// A galaxy's disc.
+    #[serde(alias = "disk")]
+    pub disc: Option<Box<Entry>>,
+    /// A galaxy's bulge.
+    pub bulge: Option<Box<Entry>>,
+    /// A galaxy's halo.
+    pub halo: Option<Box<Entry>>,
+    /// The radius of a ring's inner edge.
+    pub inner_radius: Option<Quantity>,
+    /// The radius of a ring's outer edge.
+    pub outer_radius: Option<Quantity>,
     /// What all these bodies stand for.
     pub species: Option<Species>,
     /// The softening of these bodies, in place of `gravity.softening`.
     pub softening: Option<Softening>,
+    /// The direction that the z axis is turned to.
+    pub spin: Option<Vec<Quantity>>,
+    /// The names of the earlier entries or bodies that it is placed about.
+    #[serde(alias = "primary")]
+    pub around: Option<OneOrMore<String>>,
     /// Three lengths, added to every position.
     pub position: Option<Vec<Quantity>>,
     /// Three speeds, added to every velocity.
     pub velocity: Option<Vec<Quantity>>,
+    /// The Kepler orbit that it is put on, in place of a position and a velocity.
+    pub orbit: Option<OrbitTable>,
+    /// Keys that no entry has, which are refused once it is known what this one's keys are.
+    #[serde(flatten)]
+    unknown: Table,
 }
 
 /// The name of one of the [`models`](crate::models).
@@ -56,12 +118,40 @@ pub enum Model {
     Plummer,
     /// A [`Hernquist`](crate::models::Hernquist) sphere.
     Hernquist,
+    /// A [`Dehnen`](crate::models::Dehnen) sphere.
+    Dehnen,
+    /// An [`Nfw`](crate::models::Nfw) halo.
+    Nfw,
+    /// A [`King`](crate::models::King) model.
+    King,
+    /// A [`Uniform`](crate::models::Uniform) sphere.
+    Uniform,
+    /// A [`Galaxy`](crate::models::Galaxy).
+    #[serde(alias = "disc", alias = "disk")]
+    Galaxy,
+    /// A [`Cluster`](crate::models::Cluster).
+    Cluster,
+    /// A [`Ring`](crate::models::Ring) of tracers.
+    Ring,
+    /// A [`Belt`](crate::models::Belt) of tracers.
+    Belt,
+}
+
+/// The name of a [`MassFunction`](crate::models::MassFunction).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Imf {
+    /// Kroupa's (2001).
+    Kroupa,
+    /// Salpeter's (1955).
+    Salpeter,
 }
 
 /// The bodies of one entry, in the scene's units.
 pub(super) struct Part {
     pub bodies: Bodies,
-    /// The file that they were read from; `None` for a model.
+    /// The file that they were read from; `None` for a model or a single body.
     pub file: Option<(PathBuf, Header)>,
 }
 
@@ -75,25 +165,15 @@ impl Part {
 impl Entry {
     /// Checks that the keys belong together, and returns the header of the file, if there is one.
     pub(super) fn inspect(&self, key: &str) -> Result<Option<Header>, SceneError> {
-        let model_keys = [
-            ("count", self.count.is_some()),
-            ("mass", self.mass.is_some()),
-            ("radius", self.radius.is_some()),
-            ("cut", self.cut.is_some()),
-        ];
-        let fault = |name, problem| Err(SceneError::key(format!("{key}.{name}"), problem));
-        match (&self.file, self.model) {
-            (None, Some(_)) if self.units.is_some() => fault(
-                "units",
-                "only a file has units of its own; put the scene's at the top, above the first [table]",
-            ),
-            (None, Some(_)) => Ok(None),
-            (Some(path), None) => match model_keys.into_iter().find(|&(_, given)| given) {
-                Some((name, _)) => fault(name, "this key is for a model, not a file; remove it"),
-                None => isolated_header(path).map(Some),
-            },
-            _ => Err(SceneError::key(key, "give either a `file` or a `model`")),
-        }
+        self.check_keys(key)?;
+        self.file.as_deref().map(isolated_header).transpose()
+    }
+
+    /// A galaxy's parts, by name.
+    pub(super) fn parts_mut(&mut self) -> impl Iterator<Item = (&'static str, &mut Self)> {
+        let parts =
+            [("disc", &mut self.disc), ("bulge", &mut self.bulge), ("halo", &mut self.halo)];
+        parts.into_iter().filter_map(|(name, part)| Some((name, part.as_deref_mut()?)))
     }
 
     /// Reads the entry's file, and converts it to the scene's `units`.
@@ -123,64 +203,6 @@ impl Entry {
             SceneError::unusable(path, why)
         })?;
         Ok(Part { bodies: snapshot.bodies, file: Some((path.to_owned(), snapshot.header)) })
-    }
-
-    /// Draws the entry's model, about the origin, and fills in the keys that were left open.
-    pub(super) fn draw(&mut self, key: &str, units: &Units, seed: u64) -> Result<Part, SceneError> {
-        let bodies = match self.model {
-            Some(Model::Plummer) => self.sphere::<PlummerProfile>(key, units, seed),
-            Some(Model::Hernquist) => self.sphere::<HernquistProfile>(key, units, seed),
-            None => Err(SceneError::key(key, "give either a `file` or a `model`")),
-        }?;
-        Ok(Part { bodies, file: None })
-    }
-
-    fn sphere<P: Profile + Default>(
-        &mut self,
-        key: &str,
-        units: &Units,
-        seed: u64,
-    ) -> Result<Bodies, SceneError> {
-        let value = |name: &str, quantity: &mut Option<Quantity>, dimension| {
-            // Only where units have no size is 1 a natural choice.
-            if units.scale().is_none() {
-                quantity.get_or_insert(1.0.into());
-            }
-            let key = format!("{key}.{name}");
-            let quantity =
-                quantity.as_ref().ok_or("a model needs this key; add it").at_key(&key)?;
-            quantity.in_units(units, dimension).at_key(&key)
-        };
-        let mass = value("mass", &mut self.mass, Dimension::MASS)?;
-        let radius = value("radius", &mut self.radius, Dimension::LENGTH)?;
-        let cut = *self.cut.get_or_insert(Sphere::<P>::DEFAULT_CUT);
-        self.species.get_or_insert_default();
-        let sphere = Sphere::<P>::new(mass, radius, self.count.unwrap_or(0)).cut(cut);
-        sphere.sample(units, seed).map_err(|error| match error {
-            ModelError::Parameter { name, .. } => SceneError::key(format!("{key}.{name}"), error),
-            _ => SceneError::key(key, error),
-        })
-    }
-
-    /// Gives `bodies` the entry's species, and moves them by its position and velocity.
-    pub(super) fn place(
-        &self,
-        bodies: &mut Bodies,
-        key: &str,
-        units: &Units,
-    ) -> Result<(), SceneError> {
-        if let Some(species) = self.species {
-            bodies.species_mut().fill(species);
-        }
-        if self.position.is_some() || self.velocity.is_some() {
-            bodies.shift(
-                vector(&self.position, units, Dimension::LENGTH)
-                    .at_key(format!("{key}.position"))?,
-                vector(&self.velocity, units, Dimension::VELOCITY)
-                    .at_key(format!("{key}.velocity"))?,
-            );
-        }
-        Ok(())
     }
 }
 

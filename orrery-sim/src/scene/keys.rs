@@ -151,7 +151,7 @@ fn reword(message: &str) -> String {
 }
 
 /// Where the key `name` belongs, if a scene has it anywhere.
-fn home_of(name: &str) -> Option<String> {
+pub(super) fn home_of(name: &str) -> Option<String> {
     // Whatever the value, only an unknown key draws this complaint.
     fn has<T: de::DeserializeOwned>(name: &str) -> bool {
         let probe = Table::from_iter([(name.to_owned(), true.into())]);
@@ -164,7 +164,7 @@ fn home_of(name: &str) -> Option<String> {
         ("gravity", has::<GravityTable>(name)),
         ("time", has::<TimeTable>(name)),
         ("output", has::<OutputTable>(name)),
-        ("bodies.0", has::<Entry>(name)),
+        ("bodies.0", Entry::has_key(name)),
     ];
     let (table, _) = tables.into_iter().find(|&(_, found)| found)?;
     Some(format!("did you mean `{table}.{name}`?"))

@@ -13,12 +13,18 @@
 //! ```
 
 mod built_in;
+mod counts;
+mod drawing;
 mod entry;
+mod entry_keys;
 mod error;
 mod fields;
 mod keys;
+mod orbit;
 mod output;
 mod physics;
+mod placing;
+mod reader;
 mod setting;
 mod setup;
 mod softening;
@@ -26,10 +32,11 @@ mod source;
 mod unit_hint;
 
 pub use built_in::BuiltIn;
-pub use entry::{Entry, Model};
+pub use entry::{Entry, Imf, Model};
 pub use error::SceneError;
 pub use fields::{CirclingTable, FieldModel, FieldTable, GrowthTable};
 pub use keys::{GravityTable, Scene, TimeTable};
+pub use orbit::{OneOrMore, OrbitTable};
 pub use output::OutputTable;
 pub use setting::apply_setting;
 pub use setup::Setup;

@@ -1,6 +1,6 @@
 //! Building a scene: its bodies, its units and the settings of its simulation.
 
-use super::{AtKey, Scene, SceneError, entry::Part, softening};
+use super::{AtKey, Scene, SceneError, drawing::Drawing, entry::Part, reader::Reader, softening};
 use crate::{Bodies, Settings, Species, Units, io::Header, memory::ensure_fits, wording::counted};
 
 /// The memory that a run takes for each body, with its forces and its tree.
@@ -26,17 +26,12 @@ impl Scene {
     /// Reads the scene's files and draws its models.
     pub fn build(mut self) -> Result<Setup, SceneError> {
         if self.bodies.is_empty() {
-            let problem =
-                "the scene has no bodies; add a [[bodies]] table with a `file` or a `model`";
+            let problem = "the scene has no bodies; add a [[bodies]] table with a `file`, a `model` or a `mass`";
             return Err(SceneError::key("bodies", problem));
         }
         let entries = self.bodies.iter().enumerate();
         let headers: Vec<Option<Header>> =
             entries.map(|(index, entry)| entry.inspect(&key(index))).collect::<Result<_, _>>()?;
-        self.share_count()?;
-        let counts = self.bodies.iter().filter_map(|entry| entry.count);
-        let counts = counts.chain(headers.iter().flatten().map(|header| header.count));
-        ensure_fits(counts.fold(0, usize::saturating_add), BYTES_EACH)?;
 
         let mut notices = Vec::new();
         let of_files = (self.bodies.iter().zip(&headers))
@@ -45,9 +40,14 @@ impl Scene {
             notices.push("using units = \"nbody\" (G = 1)".to_owned());
         }
         let units = self.units.or(of_files).unwrap_or(Units::NBODY);
+        let drawn = self.settle_counts(&units)?;
+        let counts = headers.iter().flatten().map(|header| header.count);
+        ensure_fits(counts.fold(drawn, usize::saturating_add), BYTES_EACH)?;
+
         let mut parts = self.parts(units, &mut notices)?;
-        notices.extend(crowding(&parts));
         softening::assign(&mut self, &mut parts, &units, &mut notices)?;
+        self.place(&mut parts, &units)?;
+        notices.extend(crowding(&parts));
         let settings = self.settings(&parts, &units)?;
         let bodies = join(parts, &mut notices)?;
 
@@ -63,71 +63,47 @@ impl Scene {
     /// building it, as they are for models. Faults are left for [`build`](Self::build) to name.
     #[cfg(feature = "hdf5")]
     pub(crate) fn outline(&self) -> Option<(Self, Units, usize)> {
-        let mut scene = self.clone();
-        scene.share_count().ok()?;
-        let count = scene.bodies.iter().try_fold(0, |sum: usize, entry| {
-            let is_model = entry.file.is_none() && entry.inspect("").is_ok();
-            sum.checked_add(entry.count.filter(|_| is_model)?)
-        })?;
+        let is_drawn = |entry: &super::Entry| entry.file.is_none() && entry.check_keys("").is_ok();
+        let mut scene = self.bodies.iter().all(is_drawn).then(|| self.clone())?;
+        let units = self.units.unwrap_or(Units::NBODY);
+        let count = scene.settle_counts(&units).ok()?;
         scene.time.start.get_or_insert(0.0.into());
-        let is_possible = count > 0 && ensure_fits(count, BYTES_EACH).is_ok();
-        is_possible.then(|| (scene, self.units.unwrap_or(Units::NBODY), count))
+        (count > 0 && ensure_fits(count, BYTES_EACH).is_ok()).then_some((scene, units, count))
     }
 
-    /// Turns the scene's `count` into the models' own, which then add up to it exactly.
-    fn share_count(&mut self) -> Result<(), SceneError> {
-        let wanted = self.count.take();
-        let mut models =
-            Vec::from_iter(self.bodies.iter_mut().enumerate().filter(|(_, e)| e.model.is_some()));
-        match &mut models[..] {
-            [] if wanted.is_some() => {
-                let problem = "this scales models, and the scene has only files; remove it";
-                return Err(SceneError::key("count", problem));
-            }
-            [(_, only)] => only.count = wanted.or(only.count),
-            _ => {}
-        }
-        let mut counts = Vec::new();
-        for (index, entry) in models {
-            let count = entry.count.as_mut().ok_or("a model needs this key; add it");
-            counts.push(count.at_key(format!("{}.count", key(index)))?);
-        }
-        let Some(wanted) = wanted else { return Ok(()) };
-        let total: f64 = counts.iter().map(|count| **count as f64).sum();
-        let (mut old_so_far, mut new_so_far) = (0.0, 0);
-        for count in counts {
-            old_so_far += *count as f64;
-            *count = (old_so_far / total * wanted as f64).round() as usize - new_so_far;
-            new_so_far += *count;
-            if *count == 0 {
-                let problem = format!("{wanted} leaves a model with no bodies; raise it");
-                return Err(SceneError::key("count", problem));
-            }
-        }
-        Ok(())
+    /// The seed of the entry at `index`. Equal entries must not draw equal bodies.
+    pub(super) fn seed_of(&mut self, index: usize) -> u64 {
+        *self.seed.get_or_insert(1) ^ ((index as u64) << 48)
     }
 
+    /// The bodies of each entry, before they are placed.
     fn parts(&mut self, units: Units, notices: &mut Vec<String>) -> Result<Vec<Part>, SceneError> {
         let mut parts = Vec::new();
-        for (index, entry) in self.bodies.iter_mut().enumerate() {
-            let key = key(index);
+        for index in 0..self.bodies.len() {
+            let (entry, key) = (&self.bodies[index], key(index));
             let mut part = match &entry.file {
                 Some(path) => entry.read(path, &key, (units, self.units.is_some()), notices)?,
-                // Equal entries must not draw equal bodies.
-                None => entry.draw(
-                    &key,
-                    &units,
-                    *self.seed.get_or_insert(1) ^ ((index as u64) << 48),
-                )?,
+                None => {
+                    let drawing = Drawing {
+                        read: Reader { key: &key, units: &units },
+                        softenings: softening::stated(self, index, &units)?,
+                        kernel: self.gravity.kernel,
+                        seed: if entry.model.is_some() { self.seed_of(index) } else { 0 },
+                    };
+                    Part { bodies: drawing.bodies(&mut self.bodies[index], notices)?, file: None }
+                }
             };
-            entry.place(&mut part.bodies, &key, &units)?;
+            let entry = &self.bodies[index];
+            if let Some(species) = entry.species.filter(|_| entry.black_hole.is_none()) {
+                part.bodies.species_mut().fill(species);
+            }
             parts.push(part);
         }
         Ok(parts)
     }
 }
 
-fn key(index: usize) -> String {
+pub(super) fn key(index: usize) -> String {
     format!("bodies.{index}")
 }
 
@@ -137,7 +113,7 @@ fn crowding(parts: &[Part]) -> Vec<String> {
     const NEGLIGIBLE: f64 = 0.1;
     let models = parts.iter().enumerate().filter(|(_, part)| part.file.is_none());
     let crowded = models.filter(|&(index, Part { bodies, .. })| {
-        if parts.len() == 1 || bodies.len() == 1 {
+        if parts.len() == 1 || bodies.len() == 1 || bodies.total_mass() == 0.0 {
             return false;
         }
         let centre = bodies.centre_of_mass();

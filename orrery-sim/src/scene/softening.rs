@@ -5,10 +5,14 @@ use std::{collections::BTreeMap, fmt};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{AtKey, Scene, SceneError, entry::Part};
-use crate::{Bodies, Dimension, Quantity, Species, Units, Vec3Array, models, nearest_name};
+use crate::{
+    Bodies, Dimension, Quantity, Species, Units, Vec3Array, models, nearest_name, wording::rounded,
+};
 
 /// The key for the species that a table of lengths does not name.
 pub(super) const OTHERS: &str = "others";
+
+const SMALLEST: &str = "the smallest of the other bodies";
 
 /// The most massive bodies that a table may hold and still be taken for point masses unasked.
 const MOST_POINT_MASSES: usize = 20_000;
@@ -23,7 +27,7 @@ pub struct Softening {
 }
 
 /// A length, or none, for each species in the order of [`Species::ALL`].
-type Lengths = [Option<f64>; Species::ALL.len()];
+pub(super) type Lengths = [Option<f64>; Species::ALL.len()];
 
 fn lengths(softening: &Option<Softening>, units: &Units, key: &str) -> Result<Lengths, SceneError> {
     let mut lengths = Lengths::default();
@@ -38,6 +42,13 @@ fn lengths(softening: &Option<Softening>, units: &Units, key: &str) -> Result<Le
         lengths[species.index()] = Some(value(length, &format!("{key}.{species}"))?);
     }
     Ok(lengths)
+}
+
+/// The lengths that the scene states for the entry at `index`. A model must know them to be drawn.
+pub(super) fn stated(scene: &Scene, index: usize, units: &Units) -> Result<Lengths, SceneError> {
+    let shared = lengths(&scene.gravity.softening, units, "gravity.softening")?;
+    let own = lengths(&scene.bodies[index].softening, units, &format!("bodies.{index}.softening"))?;
+    Ok(std::array::from_fn(|species| own[species].or(shared[species])))
 }
 
 /// Sets the softening of every body, and writes the lengths that were chosen here into `scene`.
@@ -67,7 +78,9 @@ pub(super) fn assign(
                     lone.push(index);
                 } else {
                     let length = *length.insert(default_length(part, species)?);
-                    chosen.push((index, species, length, "estimated from their spacing"));
+                    let is_hole = species == Species::BlackHole && part.file.is_none();
+                    let origin = if is_hole { SMALLEST } else { "estimated from their spacing" };
+                    chosen.push((index, species, length, origin));
                 }
             }
         }
@@ -84,9 +97,11 @@ pub(super) fn assign(
     let smallest = massive.map(|body| body.softening).reduce(f64::min).unwrap_or(0.0);
     for index in lone {
         parts[index].bodies.softenings_mut().fill(smallest);
-        chosen.push((index, present[index][0], smallest, "the smallest of the other bodies"));
+        chosen.push((index, present[index][0], smallest, SMALLEST));
     }
 
+    // That a planet or a cluster's star is a point mass goes without saying.
+    chosen.retain(|&(index, _, length, _)| length > 0.0 || parts[index].file.is_some());
     for (index, species, length, origin) in chosen {
         let is_sole = takers.iter().filter(|&&taker| taker == species).count() == 1;
         let (softening, owner) = match is_sole {
@@ -101,9 +116,13 @@ pub(super) fn assign(
     Ok(())
 }
 
-/// Whether the part's length would be estimated, but it is one body and so has no spacing.
+/// Whether the part's length would be estimated, but it is one body or only tracers, whose spacing
+/// says nothing of it.
 fn is_lone(part: &Part) -> bool {
-    part.bodies.len() == 1 && part.file.as_ref().is_none_or(|(_, header)| header.collisionless)
+    match &part.file {
+        Some((_, header)) => header.collisionless && part.bodies.len() == 1,
+        None => part.bodies.len() == 1 || part.bodies.total_mass() == 0.0,
+    }
 }
 
 fn species_in(bodies: &Bodies) -> Vec<Species> {
@@ -134,7 +153,7 @@ fn default_length(part: &Part, species: Species) -> Result<f64, SceneError> {
     };
     let massive = bodies.masses().iter().filter(|&&mass| mass > 0.0).count();
     match &part.file {
-        None => Ok(bodies.softenings()[0]),
+        None => Ok(bodies.iter().find(|body| body.species == species).map_or(0.0, |b| b.softening)),
         Some((_, header)) if header.collisionless => Ok(rounded(estimate())),
         Some(_) if massive <= MOST_POINT_MASSES => Ok(0.0),
         Some((path, _)) => Err(SceneError::unusable(
@@ -147,11 +166,6 @@ fn default_length(part: &Part, species: Species) -> Result<f64, SceneError> {
             ),
         )),
     }
-}
-
-/// An estimate to two digits, which is all that it is good for.
-fn rounded(length: f64) -> f64 {
-    format!("{length:.1e}").parse().unwrap_or(length)
 }
 
 impl Serialize for Softening {

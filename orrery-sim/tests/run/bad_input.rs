@@ -48,7 +48,7 @@ fn a_bad_scene_or_file_is_refused_before_anything_is_written() {
         ("plummer --set count=1e6 --set output.every=3e-5".to_owned(), "GB free"),
         // Drawing the bodies would find the other fault.
         (
-            "plummer --set count=1e6 --set output.every=3e-5 --set bodies.0.cut=2".to_owned(),
+            "plummer --set count=1e6 --set output.every=3e-5 --set bodies.0.taper=0".to_owned(),
             "GB free",
         ),
         ("plummer --set time.step=1e-30".to_owned(), "steps; raise it, as the most is 1e12"),

@@ -16,8 +16,11 @@ use crate::{
 
 #[test]
 fn the_examples_in_the_manual_work() {
-    for page in [include_str!("../../../docs/commands.md"), include_str!("../../../docs/scenes.md")]
-    {
+    for page in [
+        include_str!("../../../docs/commands.md"),
+        include_str!("../../../docs/scenes.md"),
+        include_str!("../../../docs/models.md"),
+    ] {
         let shell = Shell::new();
         let blocks = Vec::from_iter(page.split("```").skip(1).step_by(2));
         assert!(!blocks.is_empty());
@@ -41,7 +44,12 @@ fn every_built_in_scene_is_listed_printed_and_runs() {
     for scene @ BuiltIn { name, text } in BuiltIn::ALL {
         assert!(list.lines().any(|line| line.starts_with(name) && line.ends_with(scene.summary())));
         assert_eq!(shell.ok(&format!("orrery scenes {name}")), *text);
-        let settings = "--set count=400 --set time.end=0.1 --set output.every=0.1";
+        let count = if text.contains("\ncount =") || text.contains("{ count") {
+            "--set count=400"
+        } else {
+            ""
+        };
+        let settings = format!("{count} --set time.end=0.1 --set output.every=0.1");
         let outcome = shell.json(&format!("orrery run {name} --out {name} {settings}"));
         assert!(outcome["energy_error"].as_f64().unwrap() < 1e-2, "{name}: {outcome}");
     }

@@ -4,11 +4,13 @@
 mod bad_input;
 #[cfg(all(unix, feature = "cli"))]
 mod commands;
+mod discs;
 mod models;
 #[cfg(feature = "hdf5")]
 mod outputs;
 #[cfg(feature = "hdf5")]
 mod resuming;
+mod scene_models;
 mod scenes;
 #[cfg(all(unix, feature = "cli"))]
 mod shell;

@@ -87,7 +87,7 @@ fn the_resolved_scene_leaves_nothing_open_and_gives_the_same_bits() {
 
         let resolved = first.path().join("scene.toml");
         let text = fs::read_to_string(&resolved).unwrap();
-        for key in ["units", "seed", "cut", "softening", "tolerance", "leapfrog", "diagnostics"] {
+        for key in ["units", "seed", "taper", "softening", "tolerance", "leapfrog", "diagnostics"] {
             assert!(text.contains(key), "{key} is not in {text}");
         }
         let again = Run::create(Scene::open(resolved, &[]).unwrap(), &second, Existing::Refuse);

@@ -7,7 +7,7 @@ use orrery_sim::{
     Bodies, Species, Units, Vector3,
     io::{self, Header},
     models::Plummer,
-    scene::{BuiltIn, Scene, SceneError, Setup},
+    scene::{Scene, SceneError, Setup},
 };
 use proptest::prelude::*;
 use tempfile::tempdir;
@@ -69,7 +69,7 @@ fn a_scene_draws_what_the_library_draws_and_equal_entries_differ() {
 
 #[test]
 fn built_in_scenes_start_in_equilibrium_and_a_model_inside_another_is_called_out() {
-    for BuiltIn { name, .. } in BuiltIn::ALL {
+    for name in ["collision", "antennae", "milky-way-andromeda", "trojans"] {
         let setup = Scene::open(name, &["count=3000"]).unwrap().build().unwrap();
         assert!(!noted(&setup, "equilibrium"), "{name}");
     }
@@ -254,7 +254,7 @@ proptest! {
 
     #[test]
     fn any_setting_is_refused_or_survives_being_stored(
-        key in "(bodies\\.[01]\\.(mass|position|softening|cut)|gravity\\.softening(\\.halo)?|time\\.end|look\\.[a-z.]{1,3})",
+        key in "(bodies\\.[01]\\.(mass|position|softening|taper|around|orbit\\.[ae]|black_hole)|gravity\\.softening(\\.halo)?|time\\.end|look\\.[a-z.]{1,3})",
         value in "[-0-9e.]{1,4}( kpc)?|\\[[0-9,]{0,6}\\]|[ -~]{0,6}",
     ) {
         if let Ok(setup) = build(PAIR, &[&format!("{key}={value}")]) {

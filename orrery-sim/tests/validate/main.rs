@@ -5,6 +5,8 @@ mod distributions;
 #[path = "../physics/reference.rs"]
 mod reference;
 
+mod galaxies;
+
 use std::path::Path;
 
 use orrery_sim::{

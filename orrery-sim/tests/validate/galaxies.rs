@@ -1,0 +1,171 @@
+//! Models that must stay as they start, and scenes that must do what they are known for.
+//!
+//! Each test leaves its last stars in `target/tmp`, for `orrery-export` to draw.
+
+use std::path::Path;
+
+use orrery_sim::{
+    Bodies, Simulation, Species, Units, Vector3,
+    analysis::{Centre, Disc, Part, Population, circular_speeds},
+    io::{self, Header},
+    models::{self, Galaxy, Hernquist, Nfw},
+    scene::Scene,
+};
+
+/// The galactic unit of time.
+const GYR: f64 = 1.0 / 0.977_792_22;
+
+fn start(scene: Scene) -> Simulation {
+    let setup = scene.build().unwrap();
+    Simulation::new(setup.bodies, setup.units, setup.settings).unwrap()
+}
+
+fn built_in(name: &str, settings: &[&str]) -> Simulation {
+    start(Scene::open(name, settings).unwrap())
+}
+
+/// What `measure` finds at the start, and after each of some equal `steps` to `end`.
+fn follow<T>(
+    name: &str,
+    simulation: &mut Simulation,
+    (end, steps): (f64, u32),
+    measure: impl Fn(&Bodies) -> T,
+) -> Vec<T> {
+    let mut found = Vec::new();
+    for step in 0..=steps {
+        simulation.advance_to(end * f64::from(step) / f64::from(steps)).unwrap();
+        found.push(measure(simulation.bodies()));
+    }
+    let bodies = simulation.bodies();
+    let stars = (0..bodies.len()).filter(|&i| bodies.species()[i] != Species::Halo);
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name).with_extension("hdf5");
+    let header = Header::new(end, *simulation.units());
+    io::write(path, &header, &bodies.select(&Vec::from_iter(stars))).unwrap();
+    let error = simulation.diagnostics().unwrap().energy_error;
+    println!("{name}: {} steps, energy error {error:.1e}", simulation.steps());
+    assert!(error < 5e-3);
+    found
+}
+
+/// The largest relative change of each quantity from its first value.
+fn drifts<const N: usize>(name: &str, history: &[[f64; N]]) -> [f64; N] {
+    let changes = history.iter().map(|now| std::array::from_fn(|k| now[k] / history[0][k] - 1.0));
+    let changes: Vec<[f64; N]> = changes.collect();
+    changes.iter().for_each(|change| println!("{name}: {change:+.4?}"));
+    std::array::from_fn(|k| changes.iter().map(|change| change[k].abs()).fold(0.0, f64::max))
+}
+
+fn radii(bodies: &Bodies) -> [f64; 3] {
+    let all = Population::of(bodies, Part::All).unwrap();
+    [0.1, 0.5, 0.9].map(|share| all.lagrangian_radius(share))
+}
+
+fn disc(bodies: &Bodies) -> Disc {
+    Population::of(bodies, Part::Species(Species::Disc)).unwrap().disc()
+}
+
+/// The fastest mean radial motion of any ring, over the circular speed. A running ring has about a tenth.
+fn ringing(disc: &Disc) -> f64 {
+    let rings = disc.profile();
+    let speed = rings.iter().map(|ring| ring.rotation).fold(0.0, f64::max);
+    rings.iter().map(|ring| ring.radial_velocity.abs() / speed).fold(0.0, f64::max)
+}
+
+#[test]
+fn a_plummer_sphere_keeps_its_radii_for_twenty_crossing_times() {
+    let mut simulation = built_in("plummer", &["count=1e5"]);
+    let history = follow("plummer", &mut simulation, (20.0 * 8_f64.sqrt(), 20), radii);
+    assert!(drifts("plummer", &history).iter().all(|&drift| drift < 0.02));
+}
+
+#[test]
+fn a_hernquist_sphere_keeps_its_radii_for_twenty_crossing_times() {
+    // A scale radius of a third gives it the energy -1/4, and so the standard crossing time.
+    let text = "[[bodies]]\nmodel = 'hernquist'\ncount = 1e5\nradius = 0.3333333333333333";
+    let mut simulation = start(text.parse().unwrap());
+    let history = follow("hernquist", &mut simulation, (20.0 * 8_f64.sqrt(), 20), radii);
+    assert!(drifts("hernquist", &history).iter().all(|&drift| drift < 0.02));
+}
+
+#[test]
+fn a_light_disc_neither_spreads_nor_rings() {
+    let text = "[[bodies]]\nmodel = 'galaxy'\n\
+                disc = { mass = 1, radius = 1, toomre_q = 1.5, count = 20000 }\n\
+                halo = { mass = 20, radius = 6 }";
+    let history = follow("disc", &mut start(text.parse().unwrap()), (15.0, 15), disc);
+    let sizes = history.iter().map(|disc| {
+        let [inner, half, outer] = [0.1, 0.5, 0.9].map(|share| disc.lagrangian_radius(share));
+        [inner, half, outer, disc.half_mass_height()]
+    });
+    let [inner, half, outer, height] = drifts("disc", &Vec::from_iter(sizes));
+    let ringing = history.iter().map(ringing).fold(0.0, f64::max);
+    println!("disc: rings move at up to {ringing:.3} of the circular speed");
+    assert!(inner.max(half).max(outer) < 0.05 && height < 0.2 && ringing < 0.04);
+}
+
+#[test]
+fn the_milky_way_stays_as_it_starts_for_a_billion_years() {
+    let mut simulation = built_in("milky-way", &[]);
+    let pulls = simulation.field().unwrap().accelerations.clone();
+    let bodies = simulation.bodies();
+    assert_eq!(bodies.len(), 200_000);
+    let virial = bodies.iter().zip(pulls.span().iter()).map(|(b, a)| -b.mass * b.position.dot(&a));
+    let twice_kinetic: f64 = bodies.iter().map(|b| b.mass * b.velocity.norm_squared()).sum();
+    let balance = twice_kinetic / virial.sum::<f64>();
+
+    let radii = [1.0, 2.0, 3.0, 5.0, 8.0, 12.0, 16.0, 20.0, 30.0];
+    let model = Galaxy::new()
+        .disc(models::Disc::new(4.5, 3.0, 58_000).height(0.6))
+        .bulge(Hernquist::new(1.0, 0.6, 13_000).taper(6.0))
+        .halo(Nfw::new(100.0, 17.0, 12.0, 129_000));
+    let model = model.rotation_curve(&Units::GALACTIC, &radii).unwrap();
+    let misfit = |bodies: &Bodies| {
+        let stars = Population::of(bodies, Part::Species(Species::Disc)).unwrap();
+        let (centre, axis) = (stars.centre(), stars.spin_axis());
+        let found = circular_speeds(bodies, &Units::GALACTIC, centre, axis, &radii).unwrap();
+        found
+            .iter()
+            .zip(&model)
+            .map(|(found, model)| (found / model - 1.0).abs())
+            .fold(0.0, f64::max)
+    };
+    let history = follow("milky-way", &mut simulation, (GYR, 20), |now| (disc(now), misfit(now)));
+    let sizes =
+        history.iter().map(|(disc, _)| [disc.lagrangian_radius(0.5), disc.half_mass_height()]);
+    let [radius, height] = drifts("milky-way", &Vec::from_iter(sizes));
+    for (disc, misfit) in &history {
+        let (ringing, bar) = (ringing(disc), disc.bar().strength);
+        println!("milky-way: rings {ringing:.3}, bar {bar:.3}, rotation curve off by {misfit:.3}");
+    }
+    println!("milky-way: 2T/|W| = {balance:.4}, rotation curve {model:.1?}");
+    assert!((balance - 1.0).abs() < 0.01 && radius < 0.03 && height < 0.15);
+    assert!(history[0].1 < 0.02 && (model[4] - 220.0).abs() < 5.0);
+    assert!(history.iter().all(|(disc, _)| ringing(disc) < 0.04));
+}
+
+#[test]
+fn a_heavy_disc_grows_a_bar() {
+    let strength = |bodies: &Bodies| disc(bodies).bar().strength;
+    let history = follow("bar", &mut built_in("bar", &[]), (GYR, 10), strength);
+    println!("bar: {history:.2?}");
+    assert!(history[0] < 0.05 && history[10] > 0.4);
+}
+
+/// The times and the distance are those of van der Marel and others (2012), with their errors.
+#[test]
+fn andromeda_passes_and_merges_on_time() {
+    let separation = |bodies: &Bodies| {
+        let centre =
+            |group| Vector3::from(Centre::of(bodies, Part::Group(group)).unwrap().position);
+        (centre(1) - centre(4)).norm()
+    };
+    let mut simulation = built_in("milky-way-andromeda", &[]);
+    let history = follow("andromeda", &mut simulation, (7.5 * GYR, 300), separation);
+    println!("andromeda: {history:.0?}");
+    let passage = history.windows(2).position(|pair| pair[1] > pair[0]).unwrap();
+    let merger = history.iter().rposition(|&distance| distance > 25.0).unwrap() + 1;
+    let [passes, merges] = [passage, merger].map(|step| 0.025 * step as f64);
+    println!("andromeda: {:.0} kpc at {passes:.2} Gyr; merged at {merges:.2}", history[passage]);
+    assert!((3.55..4.29).contains(&passes) && (11.2..69.0).contains(&history[passage]));
+    assert!((5.14..7.47).contains(&merges));
+}
