@@ -14,12 +14,12 @@ pub struct Diagnostics {
     pub steps: u64,
     /// The kinetic energy.
     pub kinetic_energy: f64,
-    /// The potential energy, with softening.
+    /// The potential energy, with softening, and with that in external fields.
     pub potential_energy: f64,
     /// Their sum.
     pub total_energy: f64,
-    /// The size of the change of the total energy, over the larger of |E| and the kinetic energy at
-    /// the start.
+    /// The size of the change of the total energy, less the `work` and the `lost_energy`, over the
+    /// larger of |E| and the kinetic energy at the start.
     pub energy_error: f64,
     /// The momentum along x.
     pub momentum_x: f64,
@@ -33,29 +33,56 @@ pub struct Diagnostics {
     pub angular_momentum_y: f64,
     /// The angular momentum about the z axis.
     pub angular_momentum_z: f64,
-    /// The kinetic energy about the centre of mass over the size of the potential energy: 1/2 in
-    /// equilibrium, and 0 where there is no potential energy.
+    /// The kinetic energy about the centre of mass over the size of the bodies' own potential
+    /// energy: 1/2 in isolated equilibrium, and 0 where there is no such energy.
     pub virial_ratio: f64,
     /// The median relative force error on a sample of the bodies.
     pub force_error_median: f64,
     /// The 99th percentile of that error.
     pub force_error_p99: f64,
+    /// The number of bodies.
+    pub count: usize,
+    /// The energy that changing fields and forces with no potential have given the bodies.
+    pub work: f64,
+    /// The energy that mergers and escapes have taken.
+    pub lost_energy: f64,
+}
+
+/// What the energy should be.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Budget {
+    at_start: f64,
+    /// What a miss is measured against.
+    scale: f64,
+    pub work: f64,
+    pub lost: f64,
+}
+
+impl Budget {
+    pub fn open(start: &Totals) -> Self {
+        let at_start = start.energy();
+        Self { at_start, scale: at_start.abs().max(start.kinetic), work: 0.0, lost: 0.0 }
+    }
 }
 
 /// The sums over bodies that [`Diagnostics`] are made from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Totals {
+    count: usize,
     mass: f64,
     kinetic: f64,
     potential: f64,
+    /// The potential energy in everything but the bodies' own gravity.
+    outside: f64,
     momentum: [f64; 3],
     angular_momentum: [f64; 3],
 }
 
 impl Totals {
-    pub fn of(bodies: &Bodies, potentials: &[f64]) -> Self {
+    pub fn of(bodies: &Bodies, potentials: &[f64], outside: &[f64]) -> Self {
         let (mut momentum, mut angular_momentum) = (Vector3::zeros(), Vector3::zeros());
-        let mut totals = Self::default();
+        let outside = bodies.masses().iter().zip(outside).map(|(mass, own)| mass * own).sum();
+        let mut totals = Self { count: bodies.len(), outside, ..Self::default() };
         for (body, potential) in bodies.iter().zip(potentials) {
             totals.mass += body.mass;
             totals.kinetic += 0.5 * body.mass * body.velocity.norm_squared();
@@ -66,23 +93,29 @@ impl Totals {
         Self { momentum: momentum.into(), angular_momentum: angular_momentum.into(), ..totals }
     }
 
-    fn energy(&self) -> f64 {
-        self.kinetic + self.potential
+    pub fn energy(&self) -> f64 {
+        self.kinetic + self.potential + self.outside
     }
 
-    pub fn report(&self, start: &Self, time: f64, steps: u64, errors: ForceErrors) -> Diagnostics {
+    pub fn report(
+        &self,
+        budget: &Budget,
+        time: f64,
+        steps: u64,
+        errors: ForceErrors,
+    ) -> Diagnostics {
         let ratio = |above: f64, below: f64| if below > 0.0 { above / below } else { 0.0 };
         let bulk = 0.5 * ratio(Vector3::from(self.momentum).norm_squared(), self.mass);
-        let energy_scale = start.energy().abs().max(start.kinetic);
+        let miss = (self.energy() - budget.at_start) - (budget.work - budget.lost);
         let [momentum_x, momentum_y, momentum_z] = self.momentum;
         let [angular_momentum_x, angular_momentum_y, angular_momentum_z] = self.angular_momentum;
         Diagnostics {
             time,
             steps,
             kinetic_energy: self.kinetic,
-            potential_energy: self.potential,
+            potential_energy: self.potential + self.outside,
             total_energy: self.energy(),
-            energy_error: ratio((self.energy() - start.energy()).abs(), energy_scale),
+            energy_error: ratio(miss.abs(), budget.scale),
             momentum_x,
             momentum_y,
             momentum_z,
@@ -92,6 +125,9 @@ impl Totals {
             virial_ratio: ratio((self.kinetic - bulk).max(0.0), -self.potential),
             force_error_median: errors.median,
             force_error_p99: errors.p99,
+            count: self.count,
+            work: budget.work,
+            lost_energy: budget.lost,
         }
     }
 }

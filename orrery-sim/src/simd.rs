@@ -83,6 +83,23 @@ pub fn norm_squared<S: Simd, V: SimdFloat<S>>([x, y, z]: [V; 3]) -> V {
     z.mul_add(z, y.mul_add(y, x * x))
 }
 
+/// The scalar product of each lane's two vectors.
+#[inline(always)]
+pub fn dot<S: Simd, V: SimdFloat<S>>(a: [V; 3], b: [V; 3]) -> V {
+    a[2].mul_add(b[2], a[1].mul_add(b[1], a[0] * b[0]))
+}
+
+/// `square^(-3/2)` for a vector of `f64` of any width.
+#[inline(always)]
+pub fn inverse_cube_of<S: Simd, V: SimdFloat<S, Element = f64>>(square: V) -> V {
+    let simd = square.token();
+    if V::LEN == MAX_LANES / 2 && S::f64s::LEN == V::LEN {
+        let cube = f64::inverse_cube::<S>(S::f64s::from_slice(simd, square.as_slice()));
+        return V::from_slice(simd, cube.as_slice());
+    }
+    (square * square.sqrt()).recip()
+}
+
 impl Real for f32 {
     type Lanes<S: Simd> = S::f32s;
 

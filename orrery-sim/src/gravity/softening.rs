@@ -8,7 +8,7 @@ use crate::simd::{Lanes, Real, splat};
 impl Kernel {
     /// The length that the formulas are written in, in softening lengths. For the spline it is the
     /// radius of its support (Monaghan and Lattanzio 1985, in GADGET's convention).
-    pub(super) fn reach(self) -> f64 {
+    pub(crate) fn reach(self) -> f64 {
         match self {
             Self::Spline => 2.8,
             Self::Plummer => 1.0,
@@ -18,7 +18,7 @@ impl Kernel {
     /// For a unit mass at a squared distance that is not zero: the acceleration over the distance,
     /// and the depth of the potential. At zero, both kernels have a depth of one over the softening.
     #[inline(always)]
-    pub(super) fn pull<T: Real, S: Simd>(
+    pub(crate) fn pull<T: Real, S: Simd>(
         self,
         simd: S,
         square: Lanes<T, S>,

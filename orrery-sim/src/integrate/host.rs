@@ -7,11 +7,12 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    IntegrationError, StepRule,
+    IntegrationError, StepRule, System,
     leapfrog::{Backend, Clock, TOP_LEVEL},
     step_rule::Motion,
+    system::Pulls,
 };
-use crate::force::{Field, Force, Targets};
+use crate::force::Targets;
 
 /// How many bodies a thread takes at a time.
 const CHUNK: usize = 8192;
@@ -28,26 +29,38 @@ pub(super) struct Tracks {
     pub levels: Vec<u8>,
     /// At the start of each body's current step.
     pub accelerations: Vec3Array,
+    /// The power of the extra forces then, per unit mass; nothing if there are none.
+    pub powers: Vec<f64>,
+    /// The work of the extra forces, up to the start of each body's current step.
+    pub work: f64,
     /// The bodies whose steps have just ended, in rising order.
     #[serde(skip)]
     active: Vec<u32>,
+    /// Their velocities in the middle of those steps, while the extra forces are found.
+    #[serde(skip)]
+    held: Vec<Vector3<f64>>,
 }
 
 impl Tracks {
-    pub fn new(rule: StepRule, bodies: &Bodies, field: &Field) -> Self {
+    pub fn new(rule: StepRule, system: &System<'_>) -> Self {
+        let (bodies, pulls) = (&*system.bodies, system.forces.pulls());
         Self {
             rule,
             shared: StepRule::is_shared(bodies),
             frame: bodies.centre_of_mass_velocity().into(),
             levels: vec![0; bodies.len()],
-            accelerations: field.accelerations.clone(),
+            accelerations: Vec3Array::from_fn(bodies.len(), |i| pulls.acceleration(i)),
+            powers: system.forces.extras.powers.clone(),
+            work: 0.0,
             active: Vec::new(),
+            held: Vec::new(),
         }
     }
 
     pub fn fits(&self, len: usize) -> bool {
         self.accelerations.len() == len
             && self.levels.len() == len
+            && [0, len].contains(&self.powers.len())
             && self.levels.iter().all(|&level| level <= TOP_LEVEL)
     }
 
@@ -55,7 +68,7 @@ impl Tracks {
     pub fn first_steps<'a>(
         &self,
         bodies: &'a Bodies,
-        field: &'a Field,
+        pulls: Pulls<'a>,
     ) -> impl Iterator<Item = f64> + use<'a> {
         let (rule, frame) = (self.rule, Vector3::from(self.frame));
         bodies.iter().enumerate().map(move |(i, body)| match rule {
@@ -64,9 +77,9 @@ impl Tracks {
                 let motion = Motion {
                     softening: body.softening,
                     velocity: body.velocity - frame,
-                    acceleration: field.accelerations.at(i),
+                    acceleration: pulls.acceleration(i),
                     jerk: Vector3::zeros(),
-                    potential: field.potentials[i],
+                    potential: pulls.depth(i, body.velocity),
                 };
                 let caution = if body.softening > 0.0 { 1.0 } else { FIRST_STEP_CAUTION };
                 caution * motion.longest_step(accuracy)
@@ -75,8 +88,8 @@ impl Tracks {
     }
 
     /// Gives every body its first level and its first kick, and returns the lowest level.
-    pub fn open(&mut self, clock: &Clock, bodies: &mut Bodies, field: &Field) -> u8 {
-        let steps = self.first_steps(bodies, field);
+    pub fn open(&mut self, clock: &Clock, bodies: &mut Bodies, pulls: Pulls<'_>) -> u8 {
+        let steps = self.first_steps(bodies, pulls);
         self.levels = steps.map(|longest| clock.level_for(longest).unwrap_or(0)).collect();
         let lowest = self.settle();
         let kick = |i: usize| self.accelerations.at(i) * (0.5 * clock.step(self.levels[i]));
@@ -100,17 +113,40 @@ fn active_in(active: &[u32], chunk: usize) -> Range<usize> {
     first_from(chunk * CHUNK)..first_from((chunk + 1) * CHUNK)
 }
 
-pub(super) struct Host<'a> {
+pub(super) struct Host<'a, 'b> {
     pub tracks: &'a mut Tracks,
-    pub bodies: &'a mut Bodies,
-    pub force: &'a mut dyn Force,
-    /// The force on each active body.
-    pub field: &'a mut Field,
+    pub system: &'a mut System<'b>,
 }
 
-impl Backend for Host<'_> {
+impl Host<'_, '_> {
+    /// Finds the extra forces on the active bodies, at the velocities that these will about have
+    /// after their closing kicks, and enters the work of the steps that end.
+    fn extra_forces(&mut self, clock: &Clock) -> Result<(), IntegrationError> {
+        let Tracks { levels, accelerations, powers, work, active, held, .. } = self.tracks;
+        let bodies = || active.iter().map(|&body| body as usize);
+        let half_step = |body: usize| 0.5 * clock.step(levels[body]);
+        let mut velocities = self.system.bodies.velocities_mut();
+        held.clear();
+        held.extend(bodies().map(|body| velocities.at(body)));
+        for (body, velocity) in bodies().zip(&*held) {
+            velocities.set(body, velocity + accelerations.at(body) * half_step(body));
+        }
+        let outcome = self.system.evaluate_extras(clock.time(), Targets::Bodies(active));
+        let mut velocities = self.system.bodies.velocities_mut();
+        bodies().zip(&*held).for_each(|(body, &velocity)| velocities.set(body, velocity));
+        outcome?;
+        powers.resize(levels.len(), 0.0);
+        for (body, &power) in bodies().zip(&self.system.forces.extras.powers) {
+            *work += self.system.bodies.masses()[body] * (powers[body] + power) * half_step(body);
+            powers[body] = power;
+        }
+        Ok(())
+    }
+}
+
+impl Backend for Host<'_, '_> {
     fn drift(&mut self, duration: f64) {
-        let (positions, velocities) = self.bodies.phase_space_mut();
+        let (positions, velocities) = self.system.bodies.phase_space_mut();
         let chunks = positions.par_chunks(CHUNK).zip(velocities.span().par_chunks(CHUNK));
         chunks.for_each(|(positions, velocities)| {
             for (x, v) in positions.components().into_iter().zip(velocities.components()) {
@@ -119,7 +155,7 @@ impl Backend for Host<'_> {
         });
     }
 
-    fn forces(&mut self, time: f64, level: u8) -> Result<(), IntegrationError> {
+    fn forces(&mut self, clock: &Clock, level: u8) -> Result<(), IntegrationError> {
         let Tracks { levels, active, .. } = self.tracks;
         // Every index is written and only some are kept, as a branch here would be unpredictable.
         active.resize(levels.len(), 0);
@@ -130,16 +166,17 @@ impl Backend for Host<'_> {
         }
         active.truncate(count);
         let targets = if count == levels.len() { Targets::All } else { Targets::Bodies(active) };
-        Ok(self.force.apply(time, self.bodies, targets, self.field)?)
+        self.system.evaluate_gravity(targets)?;
+        if self.system.forces.extras.is_empty() { Ok(()) } else { self.extra_forces(clock) }
     }
 
     fn kick(&mut self, clock: &Clock) {
-        let (Tracks { levels, active, .. }, field) = (&*self.tracks, &*self.field);
-        let chunks = self.bodies.velocities_mut().par_chunks(CHUNK).enumerate();
+        let (Tracks { levels, active, .. }, pulls) = (&*self.tracks, self.system.forces.pulls());
+        let chunks = self.system.bodies.velocities_mut().par_chunks(CHUNK).enumerate();
         chunks.for_each(|(chunk, mut velocities)| {
             for place in active_in(active, chunk) {
                 let body = active[place] as usize;
-                let kick = field.accelerations.at(place) * (0.5 * clock.step(levels[body]));
+                let kick = pulls.acceleration(place) * (0.5 * clock.step(levels[body]));
                 velocities.set(body % CHUNK, velocities.at(body % CHUNK) + kick);
             }
         });
@@ -147,12 +184,12 @@ impl Backend for Host<'_> {
 
     fn assign_steps(&mut self, clock: &Clock, ceiling: u8) -> Result<u8, IntegrationError> {
         let Tracks { rule, frame, levels, accelerations, active, .. } = self.tracks;
-        let (bodies, field) = (&*self.bodies, &*self.field);
+        let (bodies, pulls) = (&*self.system.bodies, self.system.forces.pulls());
         let chunks = levels.par_chunks_mut(CHUNK).zip(accelerations.span_mut().par_chunks(CHUNK));
         let stalled = chunks.enumerate().filter_map(|(chunk, (levels, mut accelerations))| {
             let mut stalled = None;
             for place in active_in(active, chunk) {
-                let (body, acceleration) = (active[place] as usize, field.accelerations.at(place));
+                let (body, acceleration) = (active[place] as usize, pulls.acceleration(place));
                 let level = &mut levels[body % CHUNK];
                 if let StepRule::Adaptive(accuracy) = *rule {
                     let motion = Motion {
@@ -160,7 +197,7 @@ impl Backend for Host<'_> {
                         velocity: bodies.velocities().at(body) - Vector3::from(*frame),
                         acceleration,
                         jerk: (acceleration - accelerations.at(body % CHUNK)) / clock.step(*level),
-                        potential: field.potentials[place],
+                        potential: pulls.depth(place, bodies.velocities().at(body)),
                     };
                     match clock.level_for(motion.longest_step(accuracy)) {
                         // A step at most doubles, so one quiet moment cannot launch a long one.
@@ -173,15 +210,8 @@ impl Backend for Host<'_> {
             stalled
         });
         match stalled.min() {
-            Some(body) => Err(collision(bodies, body, clock.time())),
+            Some(body) => Err(IntegrationError::stall_among(bodies, body, clock.time())),
             None => Ok(self.tracks.settle()),
         }
     }
-}
-
-fn collision(bodies: &Bodies, body: usize, time: f64) -> IntegrationError {
-    let distance = |i: &usize| (bodies.positions().at(*i) - bodies.positions().at(body)).norm();
-    let others = (0..bodies.len()).filter(|&i| i != body && bodies.masses()[i] > 0.0);
-    let nearest = others.min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(body);
-    IntegrationError::Collision { ids: [body, nearest].map(|i| bodies.ids()[i]), time }
 }

@@ -8,11 +8,14 @@ use orrery_core::{Bodies, Vec3Array, Vector3};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    IntegrationError, Integrator, StepRule,
+    Contact, IntegrationError, Integrator, StepRule, System,
+    contact::{Path, Sweep},
     host::{Host, Tracks},
 };
-use crate::force::{Field, Force};
+use crate::force::Targets;
 
+/// The number of bodies from which memory counts for more than the time to take it anew.
+const LARGE_SYSTEM: usize = 1 << 20;
 /// The level of the shortest step at the start. The levels below it are for close encounters.
 const STARTING_LEVEL: u8 = 48;
 /// The level of the longest step. It leaves room in the tick count for 2^32 of them.
@@ -24,7 +27,7 @@ pub(super) trait Backend {
     fn drift(&mut self, duration: f64);
 
     /// Makes the bodies up to `level` the active ones, and finds the forces on them.
-    fn forces(&mut self, time: f64, level: u8) -> Result<(), IntegrationError>;
+    fn forces(&mut self, clock: &Clock, level: u8) -> Result<(), IntegrationError>;
 
     /// Accelerates each active body for half of its step.
     fn kick(&mut self, clock: &Clock);
@@ -68,39 +71,63 @@ impl Clock {
 
 /// Second-order leapfrog, with a fixed step or with a power-of-two step for each body.
 ///
-/// With a fixed step it is symplectic and time-reversible. Between steps the bodies' velocities are
-/// those in the middle of each one's step.
+/// With a fixed step it is symplectic and time-reversible. It works on the system's own bodies, whose
+/// velocities between steps are those in the middle of each one's step.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Leapfrog {
+pub(crate) struct Leapfrog {
     clock: Clock,
     lowest_level: u8,
     tracks: Tracks,
+    /// The working positions and velocities, while the bodies show a time between steps.
+    aside: Option<[Vec3Array; 2]>,
+    #[serde(skip)]
+    sweep: Sweep,
 }
 
 impl Leapfrog {
-    /// Starts from the `bodies` at `time`, on which `force` gives `field`, and turns them into the
-    /// working state. The sign of `direction` is that of the steps.
     pub fn new(
         rule: StepRule,
         time: f64,
         direction: f64,
-        bodies: &mut Bodies,
-        force: &dyn Force,
-        field: &Field,
+        system: &mut System<'_>,
     ) -> Result<Self, IntegrationError> {
-        if force.abilities().reads_velocities {
-            let force = force.name().to_owned();
-            return Err(IntegrationError::Pairing { integrator: "leapfrog", force });
-        }
-        let mut tracks = Tracks::new(rule, bodies, field);
-        let tick = match (rule, tracks.first_steps(bodies, field).fold(f64::INFINITY, f64::min)) {
+        system.refresh(time)?;
+        let mut tracks = Tracks::new(rule, system);
+        let (bodies, pulls) = (&mut *system.bodies, system.forces.pulls());
+        let tick = match (rule, tracks.first_steps(bodies, pulls).fold(f64::INFINITY, f64::min)) {
             (StepRule::Fixed(step), _) => step,
             (_, f64::INFINITY) => 1.0,
+            (_, 0.0) => return Err(IntegrationError::Stalled { id: bodies.ids()[0], time }),
             (_, shortest) => (shortest.log2().floor() - f64::from(STARTING_LEVEL)).exp2(),
         };
         let clock = Clock { start: time, tick: tick.copysign(direction), now: 0 };
-        let lowest_level = tracks.open(&clock, bodies, field);
-        Ok(Self { clock, lowest_level, tracks })
+        let lowest_level = tracks.open(&clock, bodies, pulls);
+        Ok(Self { clock, lowest_level, tracks, aside: None, sweep: Sweep::default() })
+    }
+
+    /// Makes the system's bodies the working state again.
+    fn put_back(&mut self, system: &mut System<'_>) {
+        if let Some([positions, velocities]) = self.aside.take() {
+            system.bodies.positions_mut().copy_from(positions.span());
+            system.bodies.velocities_mut().copy_from(velocities.span());
+            system.forces.field_is_current = false;
+        }
+    }
+
+    /// The first contact during the next drift.
+    fn contact(&mut self, system: &System<'_>) -> Option<Contact> {
+        let (time, duration) = (self.time(), self.clock.step(self.lowest_level));
+        let paths = system.forces.radii.iter().enumerate().map(|(index, &radius)| {
+            let body = system.bodies.at(index);
+            Path {
+                body: index,
+                radius,
+                is_massive: body.mass > 0.0,
+                positions: [body.position, body.position + body.velocity * duration],
+                velocities: [body.velocity; 2],
+            }
+        });
+        self.sweep.first_contact(time, duration, paths)
     }
 
     /// For each body, the time from the start of its current step to `time`.
@@ -116,11 +143,6 @@ impl Leapfrog {
         let step = self.clock.step(self.tracks.levels[body]);
         self.tracks.accelerations.at(body) * (0.5 * (step - duration))
     }
-
-    /// Whether this could be the state of an integration of `len` bodies.
-    pub(crate) fn fits(&self, len: usize) -> bool {
-        self.lowest_level <= TOP_LEVEL && self.clock.tick.is_normal() && self.tracks.fits(len)
-    }
 }
 
 /// Advances to the next moment at which any body's step ends, and returns the new lowest level.
@@ -128,7 +150,7 @@ fn step(clock: &mut Clock, lowest: u8, backend: &mut impl Backend) -> Result<u8,
     backend.drift(clock.step(lowest));
     clock.now += 1 << lowest;
     let highest_ending = clock.now.trailing_zeros().min(TOP_LEVEL.into()) as u8;
-    backend.forces(clock.time(), highest_ending)?;
+    backend.forces(clock, highest_ending)?;
     backend.kick(clock);
     let lowest = backend.assign_steps(clock, highest_ending)?;
     backend.kick(clock);
@@ -144,39 +166,61 @@ impl Integrator for Leapfrog {
         self.clock.time_at(self.clock.now + (1 << self.lowest_level))
     }
 
-    fn direction(&self) -> f64 {
-        self.clock.tick.signum()
-    }
-
-    fn step(
-        &mut self,
-        bodies: &mut Bodies,
-        force: &mut dyn Force,
-        field: &mut Field,
-    ) -> Result<(), IntegrationError> {
-        let mut host = Host { tracks: &mut self.tracks, bodies, force, field };
+    fn step(&mut self, system: &mut System<'_>) -> Result<Option<Contact>, IntegrationError> {
+        self.put_back(system);
+        if let Some(contact) = self.contact(system) {
+            return Ok(Some(contact));
+        }
+        let mut host = Host { tracks: &mut self.tracks, system };
         self.lowest_level = step(&mut self.clock, self.lowest_level, &mut host)?;
-        Ok(())
+        Ok(None)
     }
 
     /// Each body takes a shortened step from the start of its current one to `time`.
-    fn show_positions(&self, time: f64, bodies: &mut Bodies) {
+    fn show(&mut self, time: f64, system: &mut System<'_>) -> Result<f64, IntegrationError> {
+        self.put_back(system);
+        // The solver's memory and the copies here would together be the peak of a whole run.
+        let make_room = |system: &mut System<'_>| {
+            if system.bodies.len() >= LARGE_SYSTEM {
+                system.forces.gravity.release_memory();
+            }
+        };
         let (elapsed, beyond) = (self.elapsed(time), time - self.time());
-        let (positions, velocities) = bodies.phase_space_mut();
+        system.forces.field_is_current &= beyond == 0.0;
+
+        make_room(system);
+        let working_positions = system.bodies.positions().into();
+        let (positions, velocities) = system.bodies.phase_space_mut();
         let excess = |i| self.excess_kick(i, elapsed(i)) * elapsed(i);
         positions.par_update(|i, position| position + (velocities.at(i) * beyond - excess(i)));
+        system.refresh_gravity()?;
+
+        make_room(system);
+        let working_velocities = system.bodies.velocities().into();
+        system.bodies.velocities_mut().par_update(|i, v| v - self.excess_kick(i, 2.0 * elapsed(i)));
+        system.evaluate_extras(time, Targets::All)?;
+        let pulls = system.forces.pulls();
+        let change = |i| pulls.acceleration(i) - self.tracks.accelerations.at(i);
+        system.bodies.velocities_mut().par_update(|i, v| v + change(i) * (0.5 * elapsed(i)));
+
+        let powers = self.tracks.powers.iter().zip(&system.forces.extras.powers).enumerate();
+        let masses = system.bodies.masses();
+        let work: f64 = powers.map(|(i, (then, now))| masses[i] * (then + now) * elapsed(i)).sum();
+        drop(elapsed);
+        self.aside = Some([working_positions, working_velocities]);
+        Ok(self.tracks.work + 0.5 * work)
     }
 
-    fn show_velocities(&self, time: f64, bodies: &mut Bodies, field: &Field) {
-        let elapsed = self.elapsed(time);
-        let closing = |i| field.accelerations.at(i) * (0.5 * elapsed(i));
-        bodies.velocities_mut().par_update(|i, v| v - self.excess_kick(i, elapsed(i)) + closing(i));
-    }
-
-    fn velocities(&self, bodies: &Bodies) -> Vec3Array {
+    fn peek(&self, bodies: &Bodies) -> [Vec3Array; 2] {
         let elapsed = self.elapsed(self.time());
-        Vec3Array::from_fn(bodies.len(), |i| {
-            bodies.velocities().at(i) - self.excess_kick(i, 2.0 * elapsed(i))
-        })
+        let velocity = |i| bodies.velocities().at(i) - self.excess_kick(i, 2.0 * elapsed(i));
+        [bodies.positions().into(), Vec3Array::from_fn(bodies.len(), velocity)]
+    }
+
+    fn fits(&self, len: usize) -> bool {
+        self.lowest_level <= TOP_LEVEL
+            && self.clock.tick.is_normal()
+            && self.tracks.fits(len)
+            && self.aside.iter().flatten().all(|array| array.len() == len)
     }
 }

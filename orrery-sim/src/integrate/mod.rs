@@ -1,96 +1,48 @@
-//! Integrators, which move bodies through time under a [`Force`].
+//! Integrators, which move bodies through time. `docs/orbits.md` says which suits what.
 
+mod choice;
+mod contact;
+mod error;
 mod host;
+mod ias15;
+mod kepler;
 mod leapfrog;
+mod member;
+mod scheme;
 mod step_rule;
+mod system;
+mod wisdom_holman;
+mod yoshida;
 
 use orrery_core::{Bodies, Vec3Array};
-use serde::{Deserialize, Serialize};
 
-pub use leapfrog::Leapfrog;
+pub use choice::{Choice, IntegratorKind};
+pub(crate) use contact::Contact;
+pub use error::IntegrationError;
+pub(crate) use scheme::Scheme;
 pub use step_rule::StepRule;
+pub(crate) use system::{Forces, System};
 
-use crate::force::{Field, Force, ForceError};
-
-/// Which integrator to use.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum IntegratorKind {
-    /// Whichever suits the bodies.
-    #[default]
-    Auto,
-    /// [`Leapfrog`].
-    Leapfrog,
-}
-
-/// Why the bodies cannot be moved.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum IntegrationError {
-    /// The force failed.
-    #[error(transparent)]
-    Force(#[from] ForceError),
-    /// A setting is zero, negative or not finite.
-    #[error("`time.{name}` is {value}; it must be a positive, finite number")]
-    NotPositive {
-        /// The setting's name.
-        name: &'static str,
-        /// Its value.
-        value: f64,
-    },
-    /// Both a fixed step and an accuracy were given.
-    #[error("`time.accuracy` has no effect with a fixed `time.step`; give only one of them")]
-    StepAndAccuracy,
-    /// The integrator would give wrong results with this force.
-    #[error("{integrator} cannot integrate {force}, which depends on velocities")]
-    Pairing {
-        /// The integrator's name.
-        integrator: &'static str,
-        /// The force's name.
-        force: String,
-    },
-    /// Two bodies came so close that no step is short enough.
-    #[error(
-        "the bodies with ids {} and {} collide at time {time}; give them a softening with `gravity.softening`",
-        ids[0], ids[1]
-    )]
-    Collision {
-        /// The body that needs the step, and its nearest neighbour.
-        ids: [u64; 2],
-        /// When.
-        time: f64,
-    },
-}
-
-/// A scheme that moves bodies in steps of its own choosing.
-///
-/// Between steps the bodies are the integrator's working state: their positions are those at
-/// [`time`](Self::time), but their velocities need not be.
-pub trait Integrator {
+/// A scheme that moves bodies in steps of its own choosing, which never depend on what is shown.
+pub(crate) trait Integrator {
     /// The time at the end of the last step.
     fn time(&self) -> f64;
 
-    /// The time at which the next step will end.
+    /// A time that the next step will not pass.
     fn next_time(&self) -> f64;
 
-    /// 1 if time runs forward and -1 if it runs backward.
-    fn direction(&self) -> f64;
+    /// Takes the next step, unless two bodies would touch in it.
+    fn step(&mut self, system: &mut System<'_>) -> Result<Option<Contact>, IntegrationError>;
 
-    /// Takes the next step, and leaves in `field` the force on the bodies whose steps end with it.
-    fn step(
-        &mut self,
-        bodies: &mut Bodies,
-        force: &mut dyn Force,
-        field: &mut Field,
-    ) -> Result<(), IntegrationError>;
+    /// Gives the system's bodies their positions and velocities at `time`, which lies between
+    /// [`time`](Self::time) and [`next_time`](Self::next_time). Returns the work done on them since
+    /// this integrator was started.
+    fn show(&mut self, time: f64, system: &mut System<'_>) -> Result<f64, IntegrationError>;
 
-    /// Moves the working state's positions to `time`, which lies within the next step. To go on
-    /// afterwards, the caller must put back the positions and the velocities as they were.
-    fn show_positions(&self, time: f64, bodies: &mut Bodies);
+    /// The positions and the velocities just after a step, as well as they are known without
+    /// another force.
+    fn peek(&self, bodies: &Bodies) -> [Vec3Array; 2];
 
-    /// Then does the same for the velocities, given the `field` at those positions.
-    fn show_velocities(&self, time: f64, bodies: &mut Bodies, field: &Field);
-
-    /// The velocities at [`time`](Self::time), as well as they are known without another force.
-    fn velocities(&self, bodies: &Bodies) -> Vec3Array;
+    /// Whether this could be the state of an integration of `len` bodies.
+    fn fits(&self, len: usize) -> bool;
 }

@@ -35,6 +35,11 @@ impl RunFolder {
         self.0.join("diagnostics.csv")
     }
 
+    /// Where the table of mergers and escapes is, if there have been any.
+    pub fn events_path(&self) -> PathBuf {
+        self.0.join("events.csv")
+    }
+
     /// Where the output of this number is, if it has a file to itself. The start is 0.
     pub fn snapshot_path(&self, number: usize) -> PathBuf {
         self.0.join(name(SNAPSHOT, number))

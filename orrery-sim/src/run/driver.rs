@@ -12,16 +12,20 @@ use serde::{Deserialize, Serialize};
 use super::{
     Observer, Progress, RunError,
     checkpoint::{self, Saved},
+    energy,
     error::in_file,
     folder::{self, Lock},
     forces::missed_tolerance,
     schedule::{Event, Schedule},
     store::Store,
 };
-use crate::{Diagnostics, Quantity, Simulation, io::RunFolder, scene::Scene, wording::counted};
+use crate::{
+    Diagnostics, Quantity, Simulation,
+    io::{RunFolder, write_atomically},
+    scene::Scene,
+    wording::counted,
+};
 
-/// The energy error at the end above which a run is called out.
-const SUSPECT_ENERGY_ERROR: f64 = 1e-2;
 /// How many times the tolerance a row's force error may be by chance. It is the third largest of
 /// only 200, and a run has many rows.
 const SAMPLING_SLACK: f64 = 3.0;
@@ -86,14 +90,16 @@ impl fmt::Display for Outcome {
 }
 
 impl Run {
-    /// Runs to `time.end`, or until `observer` says to stop. Either way it ends with a checkpoint.
+    /// Runs to `time.end`, or until `observer` says to stop, or the energy error passes its bound,
+    /// which is an error. In each case it ends with a checkpoint.
     pub fn complete(mut self, observer: &mut impl Observer) -> Result<Outcome, RunError> {
         self.notices.iter().for_each(|notice| observer.notice(notice));
         observer.notice(&self.simulation.describe());
 
         let mut integrating = Duration::ZERO;
         let mut saved_at = Instant::now();
-        let mut stopped = false;
+        let (mut stopped, mut breach) = (false, None);
+        let bound = energy::bound(&self.scene, &self.simulation)?;
         let mut unmissed_tolerance = self.scene.gravity.tolerance;
         while let Some(event) = self.schedule.after(self.record.last_event).filter(|_| !stopped) {
             let began = Instant::now();
@@ -101,11 +107,15 @@ impl Run {
             integrating += began.elapsed();
             if self.simulation.time() == event.time
                 && let Some(row) = self.write(event)?
-                && let Some(miss) =
-                    missed_tolerance(row.force_error_p99, unmissed_tolerance, SAMPLING_SLACK)
             {
-                observer.notice(&miss);
-                unmissed_tolerance = None;
+                if let Some(miss) =
+                    missed_tolerance(row.force_error_p99, unmissed_tolerance, SAMPLING_SLACK)
+                {
+                    observer.notice(&miss);
+                    unmissed_tolerance = None;
+                }
+                breach = energy::breach(&row, bound, &self.simulation);
+                stopped |= breach.is_some();
             }
             let (time, steps) = (self.simulation.time(), self.simulation.steps());
             stopped |= observer.progress(&self.progress(time, steps)).is_break();
@@ -120,11 +130,12 @@ impl Run {
         }
 
         let energy_error = self.record.energy_error;
-        if self.is_finished() && energy_error.abs() > SUSPECT_ENERGY_ERROR {
-            let cause = self.likely_cause();
-            observer.notice(&format!(
-                "the energy error is {energy_error:.1e}, too large to trust this run; {cause}"
-            ));
+        if let events @ 1.. = self.simulation.events().len() {
+            let bodies = counted(events, "body has", "bodies have");
+            observer.notice(&format!("{bodies} merged or escaped; see events.csv"));
+        }
+        if let Some(error) = breach {
+            return Err(error);
         }
         Ok(Outcome {
             finished: self.is_finished(),
@@ -206,18 +217,20 @@ impl Run {
             record: Cow::Borrowed(&self.record),
             simulation: self.simulation.checkpoint(),
         };
-        checkpoint::save(&self.folder, &saved)
+        checkpoint::save(&self.folder, &saved)?;
+        self.write_events()
     }
 
-    fn likely_cause(&self) -> &'static str {
-        let has_point_masses =
-            self.simulation.bodies().iter().any(|b| b.mass > 0.0 && b.softening == 0.0);
-        if self.scene.time.step.is_some() {
-            "the fixed step is probably too long: lower `time.step`, or leave it out"
-        } else if has_point_masses {
-            "point masses probably passed close by each other: lower `time.accuracy`, or set `gravity.softening`"
-        } else {
-            "the steps are probably too long: lower `time.accuracy`, and if that fails `gravity.tolerance`"
+    /// Writes the table of mergers and escapes, if there have been any.
+    pub(super) fn write_events(&self) -> Result<(), RunError> {
+        let (path, events) = (self.folder.events_path(), self.simulation.events());
+        if !events.is_empty() {
+            write_atomically(&path, |file| {
+                let mut writer = csv::Writer::from_writer(file);
+                events.iter().try_for_each(|event| writer.serialize(event))?;
+                writer.flush()
+            })?;
         }
+        Ok(())
     }
 }

@@ -52,6 +52,20 @@ pub enum RunError {
     /// The checkpoint is of a later format.
     #[error("{} was written by a newer Orrery; resume it with that", .0.display())]
     Newer(PathBuf),
+    /// The energy error has passed its bound. The run has stopped at a checkpoint.
+    #[error(
+        "stopped at time {time}, where the energy error of {error:.1e} passes the bound of {bound:e}; {cause}. To go on regardless, resume with a higher `time.max_energy_error`"
+    )]
+    EnergyError {
+        /// The energy error.
+        error: f64,
+        /// The bound.
+        bound: f64,
+        /// When.
+        time: f64,
+        /// The likely cause, and what to do about it.
+        cause: &'static str,
+    },
     /// The scene cannot be used.
     #[error(transparent)]
     Scene(#[from] SceneError),

@@ -68,7 +68,7 @@ pub(super) fn files_to_replace(
     }
     // Checkpoints go first, so that a half-deleted run cannot be resumed.
     let mut files = Vec::from(checkpoint::paths(folder));
-    files.extend([folder.scene_path(), folder.diagnostics_path()]);
+    files.extend([folder.scene_path(), folder.diagnostics_path(), folder.events_path()]);
     files.extend(folder.output_files()?);
     let (own, foreign) = own_and_foreign(folder, files);
 
@@ -144,6 +144,7 @@ fn own_and_foreign(folder: &RunFolder, files: Vec<PathBuf>) -> (Vec<PathBuf>, Ve
     let is_own = |path: &PathBuf| match path {
         _ if checkpoints.contains(path) => is_checkpoint(path),
         _ if *path == folder.scene_path() => begins_with(path, SCENE_OPENING.as_bytes()),
+        _ if *path == folder.events_path() => begins_with(path, b"time,kind,id,into,"),
         // It is empty until the first row.
         _ if *path == folder.diagnostics_path() => {
             begins_with(path, DIAGNOSTICS_OPENING.as_bytes()) || is_vacant(path)

@@ -15,6 +15,7 @@
 
 mod checkpoint;
 mod driver;
+mod energy;
 mod error;
 mod folder;
 mod forces;

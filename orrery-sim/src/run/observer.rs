@@ -17,7 +17,7 @@ pub struct Progress {
 }
 
 /// Whoever watches a run. `()` is an observer that ignores it.
-pub trait Observer {
+pub trait Observer: Send {
     /// Receives something that the user should know.
     fn notice(&mut self, _text: &str) {}
 

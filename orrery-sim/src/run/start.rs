@@ -7,13 +7,14 @@ use toml::{Table, Value};
 use super::{
     Existing, Run, RunError, checkpoint,
     driver::Record,
+    energy,
     error::in_file,
     folder::{self, Inventory, Lock, SCENE_OPENING},
     schedule::{self, Schedule},
     store::Store,
 };
 use crate::{
-    IntegratorKind, Simulation, SimulationError, Units,
+    Simulation, Units,
     gravity::{Device, Method},
     integrate::StepRule,
     io::{Header, RunFolder, write_atomically},
@@ -22,7 +23,8 @@ use crate::{
 };
 
 /// The keys, and the tables of keys, that may change when a run is resumed.
-const CHANGEABLE: [&str; 5] = ["time.end", "output", "camera", "look", "version"];
+const CHANGEABLE: [&str; 6] =
+    ["time.end", "time.max_energy_error", "output", "camera", "look", "version"];
 
 /// The two checkpoints' share of the disk, for each body.
 const CHECKPOINT_BYTES_EACH: f64 = 2.0 * 160.0;
@@ -87,6 +89,7 @@ impl Run {
     /// Takes up the run in `dir` from its last checkpoint.
     ///
     /// `settings` such as `time.end=5`, like edits of the folder's `scene.toml`, may change the end,
+    /// the bound on the energy error,
     /// the outputs and the pictures. A change to any other key is refused.
     pub fn resume(dir: impl AsRef<Path>, settings: &[&str]) -> Result<Self, RunError> {
         let folder = RunFolder::new(dir);
@@ -110,7 +113,7 @@ impl Run {
         };
         scene.path = None;
         if let Some(key) = fixed_key_that_differs("", &table_of(&old)?, &table_of(&scene)?) {
-            let problem = "this cannot change during a run, as only `time.end`, `output`, `camera` and `look` can; start a new run from the last snapshot";
+            let problem = "this cannot change during a run, as only `time.end`, `time.max_energy_error`, `output`, `camera` and `look` can; start a new run from the last snapshot";
             return Err(SceneError::key(key, problem).into());
         }
         let ((start, old_end), (_, end)) =
@@ -119,6 +122,7 @@ impl Run {
             let problem = format!("the run has already reached {now}; give a time beyond that");
             return Err(SceneError::key("time.end", problem).into());
         }
+        energy::bound(&scene, &simulation)?;
         let schedule = Schedule::resolve(&mut scene, &units, count, &mut notices)?;
         let Inventory { later_snapshots, later_segments, is_joined_too_long, lost } =
             Inventory::take(&folder, saved.record.snapshots)?;
@@ -165,6 +169,7 @@ impl Run {
             writeln!(file, "{SCENE_OPENING} {version} resolved it:\n# {plan}.")?;
             file.write_all(self.text.as_bytes())
         })?;
+        self.write_events()?;
         let rows = self.record.diagnostics.as_bytes();
         Ok(write_atomically(self.folder.diagnostics_path(), |file| file.write_all(rows))?)
     }
@@ -188,8 +193,7 @@ fn lost_outputs(folder: &RunFolder, numbers: &[usize], gathers: bool) -> Option<
 }
 
 /// Writes what the simulation chose into `scene`.
-fn record_choices(scene: &mut Scene, simulation: &Simulation) -> Result<(), SimulationError> {
-    let settings = simulation.settings();
+fn record_choices(scene: &mut Scene, simulation: &Simulation) -> Result<(), SceneError> {
     let plan = simulation.plan();
     // Where `auto` takes the multipole method it still sums directly for steps that move few bodies,
     // so only `auto` gives the same run again.
@@ -198,10 +202,12 @@ fn record_choices(scene: &mut Scene, simulation: &Simulation) -> Result<(), Simu
     }
     scene.gravity.tolerance = plan.tolerance.or(Some(0.0));
     scene.gravity.device = Device::Cpu;
-    scene.time.integrator = IntegratorKind::Leapfrog;
-    if let StepRule::Adaptive(accuracy) = StepRule::new(settings.step, settings.accuracy)? {
+    let choice = simulation.choice();
+    scene.time.integrator = choice.integrator;
+    if let StepRule::Adaptive(accuracy) = choice.rule {
         scene.time.accuracy = Some(accuracy);
     }
+    scene.time.max_energy_error = Some(energy::bound(scene, simulation)?);
     Ok(())
 }
 

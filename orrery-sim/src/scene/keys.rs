@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_path_to_error::Segment;
 use toml::{Table, Value};
 
-use super::{Entry, OutputTable, SceneError, Softening};
+use super::{Entry, ForceTable, OutputTable, SceneError, Softening};
 use crate::{
     IntegratorKind, Quantity, Units,
     gravity::{Device, Kernel, Method},
@@ -34,6 +34,11 @@ pub struct Scene {
     pub fields: Vec<super::FieldTable>,
     /// How forces are found.
     pub gravity: GravityTable,
+    /// The forces beside Newton's gravity.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub forces: Vec<ForceTable>,
+    /// How bodies leave the simulation.
+    pub events: Option<EventsTable>,
     /// How far to go, and by which steps.
     pub time: TimeTable,
     /// What to write, and when.
@@ -83,6 +88,19 @@ pub struct TimeTable {
     pub step: Option<Quantity>,
     /// The accuracy parameter by which the integrator chooses its step.
     pub accuracy: Option<f64>,
+    /// The energy error at which a run stops.
+    pub max_energy_error: Option<f64>,
+}
+
+/// The `[events]` table.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "an [events] table")]
+#[non_exhaustive]
+pub struct EventsTable {
+    /// Whether bodies with radii merge when they touch, as they do by default.
+    pub merge: Option<bool>,
+    /// The distance from the centre of mass beyond which bodies are removed.
+    pub escape_radius: Option<Quantity>,
 }
 
 impl Scene {
@@ -96,9 +114,11 @@ impl Scene {
             let problem = format!("the scene is of format {version}; use a newer Orrery");
             return Err(SceneError::key("version", problem));
         }
-        if table.get("bodies").is_some_and(|bodies| !bodies.is_array()) {
-            let problem = "this is a list: head each entry [[bodies]], with two pairs of brackets";
-            return Err(SceneError::key("bodies", problem));
+        let is_no_list = |name: &&str| table.get(*name).is_some_and(|list| !list.is_array());
+        if let Some(name) = ["bodies", "fields", "forces"].into_iter().find(is_no_list) {
+            let problem =
+                format!("this is a list: head each entry [[{name}]], with two pairs of brackets");
+            return Err(SceneError::key(name, problem));
         }
         serde_path_to_error::deserialize(table).map_err(|error| {
             let names = error.path().iter().map(|segment| match segment {
@@ -163,6 +183,7 @@ pub(super) fn home_of(name: &str) -> Option<String> {
     let tables = [
         ("gravity", has::<GravityTable>(name)),
         ("time", has::<TimeTable>(name)),
+        ("events", has::<EventsTable>(name)),
         ("output", has::<OutputTable>(name)),
         ("bodies.0", Entry::has_key(name)),
     ];

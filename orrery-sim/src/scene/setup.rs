@@ -50,6 +50,7 @@ impl Scene {
         notices.extend(crowding(&parts));
         let settings = self.settings(&parts, &units)?;
         let bodies = join(parts, &mut notices)?;
+        let settings = Settings { forces: self.extra_forces(&bodies, &units)?, ..settings };
 
         for file in self.bodies.iter_mut().filter_map(|entry| entry.file.as_mut()) {
             *file = std::path::absolute(&file).at_key("bodies")?;

@@ -206,7 +206,10 @@ fn bad_settings_are_errors() {
         (None, None, f64::INFINITY),
     ] {
         let settings = Settings { step, accuracy, start, ..Settings::default() };
-        assert!(Simulation::new(kepler_pair(0.0), Units::NBODY, settings).is_err(), "{settings:?}");
+        assert!(
+            Simulation::new(kepler_pair(0.0), Units::NBODY, settings.clone()).is_err(),
+            "{settings:?}"
+        );
     }
     assert!(start(kepler_pair(0.0), None).advance_to(f64::NAN).is_err());
 }

@@ -1,6 +1,17 @@
-//! What an integrator asks of a force.
+//! What an integrator asks of a force, and the forces that can act beside gravity.
 
-use orrery_core::{Bodies, Vec3Array, Vec3Span, resize_for_overwrite};
+mod closure;
+mod drag;
+mod extra;
+mod extras;
+mod oblateness;
+mod relativity;
+
+use orrery_core::{Bodies, Vec3Array, Vec3Span, Vector3, resize_for_overwrite};
+
+pub use closure::Closure;
+pub use extra::{ExtraForce, ExtraForceError};
+pub(crate) use extras::Extras;
 
 use crate::gravity::GravityError;
 
@@ -51,6 +62,24 @@ impl Field {
         self.accelerations.resize_for_overwrite(len);
         resize_for_overwrite(&mut self.potentials, len);
     }
+
+    /// Gives each of the `targets` the acceleration and the potential that `on` finds for its body.
+    fn fill(
+        &mut self,
+        bodies: &Bodies,
+        targets: Targets<'_>,
+        mut on: impl FnMut(usize) -> (Vector3<f64>, f64),
+    ) -> Result<(), ForceError> {
+        self.resize(targets.count(bodies));
+        let mut accelerations = self.accelerations.span_mut();
+        for (target, potential) in self.potentials.iter_mut().enumerate() {
+            let body = targets.body(target).filter(|&body| body < bodies.len());
+            let (acceleration, depth) = on(body.ok_or(ForceError::NotABody)?);
+            accelerations.set(target, acceleration);
+            *potential = depth;
+        }
+        Ok(())
+    }
 }
 
 /// What a [`Force`] offers and needs, so that an integrator can refuse one that it would get wrong.
@@ -60,6 +89,8 @@ pub struct Abilities {
     pub gives_jerks: bool,
     /// It depends on the bodies' velocities.
     pub reads_velocities: bool,
+    /// Its potentials do not account for it, so its work is entered in the energy budget instead.
+    pub does_work: bool,
     /// It is computed on a graphics card.
     pub runs_on_card: bool,
 }
@@ -71,6 +102,19 @@ pub enum ForceError {
     /// Gravity failed.
     #[error(transparent)]
     Gravity(#[from] GravityError),
+    /// A force that depends on the body was asked for at something else.
+    #[error("this force acts on bodies only; give the indices of some")]
+    NotABody,
+    /// A force came out as NaN or infinite.
+    #[error("{force} is not finite for the body with id {id} at time {time}")]
+    NotFinite {
+        /// The force's name.
+        force: String,
+        /// The body's id.
+        id: u64,
+        /// When.
+        time: f64,
+    },
     /// A force from outside this crate failed.
     #[error(transparent)]
     Other(Box<dyn std::error::Error + Send + Sync>),
@@ -79,7 +123,8 @@ pub enum ForceError {
 /// Something that accelerates bodies.
 ///
 /// The result must depend on the arguments alone, not on earlier calls: that is what lets a run be
-/// looked at, stopped and resumed without changing a bit of it.
+/// looked at, stopped and resumed without changing a bit of it. It may read the targets and the
+/// massive bodies; other tracers may be at another time.
 pub trait Force: Send {
     /// What to call it in messages.
     fn name(&self) -> &str;

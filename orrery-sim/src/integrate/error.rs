@@ -1,0 +1,94 @@
+//! Why an integration cannot start or go on.
+
+use orrery_core::Bodies;
+
+use super::IntegratorKind;
+use crate::{force::ForceError, gravity::GravityError};
+
+/// Why the bodies cannot be moved.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum IntegrationError {
+    /// The force failed.
+    #[error(transparent)]
+    Force(#[from] ForceError),
+    /// A setting is zero, negative or not finite.
+    #[error("`time.{name}` is {value}; it must be a positive, finite number")]
+    NotPositive {
+        /// The setting's name.
+        name: &'static str,
+        /// Its value.
+        value: f64,
+    },
+    /// Both a fixed step and an accuracy were given.
+    #[error("`time.accuracy` has no effect with a fixed `time.step`; give only one of them")]
+    StepAndAccuracy,
+    /// The accuracy is one that the integrator cannot work to.
+    #[error("`time.accuracy` is {value:e}; {integrator} takes {least:e} to {most:e}, and defaults to {default:e}", default = integrator.default_accuracy())]
+    Accuracy {
+        /// The integrator.
+        integrator: IntegratorKind,
+        /// The accuracy that was given.
+        value: f64,
+        /// The smallest that it takes.
+        least: f64,
+        /// The largest.
+        most: f64,
+    },
+    /// The integrator would give wrong results with these bodies or forces.
+    #[error("{integrator} cannot integrate {what}; set `time.integrator` to \"auto\"")]
+    Pairing {
+        /// The integrator.
+        integrator: IntegratorKind,
+        /// What it cannot take.
+        what: String,
+    },
+    /// Two bodies came so close that no step is short enough.
+    #[error(
+        "the bodies with ids {} and {} collide at time {time}; give them radii, so that they merge, or a softening with `gravity.softening`",
+        ids[0], ids[1]
+    )]
+    Collision {
+        /// The body that needs the step, and its nearest neighbour.
+        ids: [u64; 2],
+        /// When.
+        time: f64,
+    },
+    /// An outside force changes so fast that no step is short enough.
+    #[error(
+        "no step is short enough for the body with id {id} at time {time}; look for a force that is infinite there, or give a `time.step`"
+    )]
+    Stalled {
+        /// The body that needs the step.
+        id: u64,
+        /// When.
+        time: f64,
+    },
+    /// The equations of a fixed step have no solution that can be found.
+    #[error("`time.step` is too long for the motion at time {0}; lower it, or leave it out")]
+    StepTooLong(f64),
+}
+
+impl From<GravityError> for IntegrationError {
+    fn from(error: GravityError) -> Self {
+        Self::Force(error.into())
+    }
+}
+
+impl IntegrationError {
+    /// The error for a `body` that no step is short enough for, when an `other` is the nearest.
+    pub(super) fn stall(bodies: &Bodies, body: usize, other: Option<usize>, time: f64) -> Self {
+        let id = bodies.ids()[body];
+        match other.map(|other| bodies.ids()[other]) {
+            Some(other) => Self::Collision { ids: [id.min(other), id.max(other)], time },
+            None => Self::Stalled { id, time },
+        }
+    }
+
+    /// The same, where the `bodies` are as they were at that `time`.
+    pub(super) fn stall_among(bodies: &Bodies, body: usize, time: f64) -> Self {
+        let distance = |i: &usize| (bodies.positions().at(*i) - bodies.positions().at(body)).norm();
+        let others = (0..bodies.len()).filter(|&i| i != body && bodies.masses()[i] > 0.0);
+        Self::stall(bodies, body, others.min_by(|a, b| distance(a).total_cmp(&distance(b))), time)
+    }
+}

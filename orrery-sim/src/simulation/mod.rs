@@ -1,0 +1,248 @@
+//! Bodies, forces and an integrator, put together.
+
+mod advance;
+mod error;
+mod events;
+mod settings;
+
+use std::borrow::Cow;
+
+use orrery_core::{Bodies, Units};
+use serde::{Deserialize, Serialize};
+
+pub use advance::Step;
+pub use error::SimulationError;
+pub use events::{Event, EventKind};
+pub use settings::Settings;
+
+use crate::{
+    Diagnostics, Field, Force,
+    diagnostics::{Budget, Totals},
+    force::Extras,
+    gravity::{Gravity, Plan},
+    integrate::{Choice, Forces, System},
+};
+use advance::Course;
+
+/// How many bodies each [`Diagnostics`] checks against the exact sum.
+const CHECKED_BODIES: usize = 200;
+
+/// Everything that a [`Simulation`] needs to go on exactly as it would have.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Checkpoint<'a>(Cow<'a, State>);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct State {
+    units: Units,
+    settings: Settings,
+    choice: Choice,
+    /// The names of the caller's own forces.
+    added_forces: Vec<String>,
+    /// Between calls, the bodies as they are at `time`.
+    bodies: Bodies,
+    time: f64,
+    steps: u64,
+    budget: Budget,
+    events: Vec<Event>,
+    /// Absent until the direction of time is known.
+    course: Option<Course>,
+}
+
+/// Bodies moving under their own gravity, and whatever else acts on them.
+///
+/// The steps do not depend on the times that are asked for, so the trajectory is the same to the bit
+/// however often it is looked at, and on any number of threads.
+pub struct Simulation {
+    state: State,
+    forces: Forces,
+}
+
+impl Simulation {
+    /// Checks the bodies and the settings, chooses the integrator, and measures the energy at the start.
+    pub fn new(bodies: Bodies, units: Units, settings: Settings) -> Result<Self, SimulationError> {
+        bodies.validate()?;
+        settings.fields.iter().try_for_each(|field| field.validate())?;
+        settings.forces.iter().try_for_each(|force| force.validate(&bodies))?;
+        if let Some(radius) = settings.escape_radius.filter(|&r| !(r > 0.0 && r.is_finite())) {
+            return Err(SimulationError::EscapeRadius(radius));
+        }
+        let mut extras = Extras::new(units.g(), settings.fields.clone());
+        extras.bind(&settings.forces, &bodies);
+        let mut simulation = Self::from_state(State {
+            choice: Choice::new(&settings, &bodies, &extras)?,
+            time: finite(settings.start)?,
+            units,
+            settings,
+            added_forces: Vec::new(),
+            bodies,
+            steps: 0,
+            budget: Budget::default(),
+            events: Vec::new(),
+            course: None,
+        })?;
+        simulation.state.budget = Budget::open(&simulation.totals()?);
+        Ok(simulation)
+    }
+
+    fn from_state(state: State) -> Result<Self, SimulationError> {
+        let g = state.units.g();
+        let forces = Forces {
+            g,
+            kernel: state.settings.gravity.kernel,
+            gravity: state.solver()?,
+            field: Field::default(),
+            field_is_current: false,
+            extras: Extras::new(g, state.settings.fields.clone()),
+            radii: Vec::new(),
+        };
+        let mut simulation = Self { state, forces };
+        simulation.bind_forces().map(|()| simulation)
+    }
+
+    /// Sets the forces up for the bodies that there are now.
+    fn bind_forces(&mut self) -> Result<(), SimulationError> {
+        let State { settings, bodies, .. } = &self.state;
+        self.forces.field_is_current = false;
+        self.forces.extras.bind(&settings.forces, bodies);
+        if !settings.pass_through {
+            self.forces.radii = events::radii(bodies)?;
+        }
+        Ok(())
+    }
+
+    /// Lets a `force` of the caller's own act from now on, such as a [`Closure`](crate::force::Closure).
+    /// With `auto` this may change the integrator.
+    ///
+    /// A checkpoint holds only the names of such forces. After [`restore`](Self::restore), add the
+    /// same ones in the same order, and the simulation goes on to the bit.
+    pub fn add_force(&mut self, force: impl Force + 'static) -> Result<(), SimulationError> {
+        let name = force.name().to_owned();
+        if self.state.added_forces.get(self.forces.extras.added.len()) == Some(&name) {
+            self.forces.extras.added.push(Box::new(force));
+            return Ok(());
+        }
+        let before = self.totals()?.energy();
+        self.forces.extras.added.push(Box::new(force));
+        let (State { settings, bodies, .. }, extras) = (&self.state, &self.forces.extras);
+        let checked = (Choice::new(settings, bodies, extras).map_err(SimulationError::from))
+            .and_then(|choice| Ok((choice, self.totals()?.energy())));
+        let (choice, after) = checked.inspect_err(|_| drop(self.forces.extras.added.pop()))?;
+        self.state.added_forces.push(name);
+        self.state.budget.work += after - before;
+        (self.state.choice, self.state.course) = (choice, None);
+        self.forces.gravity = self.state.solver()?;
+        Ok(())
+    }
+
+    fn ensure_forces_are_back(&self) -> Result<(), SimulationError> {
+        let missing = self.state.added_forces.get(self.forces.extras.added.len());
+        missing.map_or(Ok(()), |name| Err(SimulationError::MissingForce(name.clone())))
+    }
+
+    /// The bodies at [`time`](Self::time), in the order in which they were given, less those that
+    /// have merged or escaped.
+    pub fn bodies(&self) -> &Bodies {
+        &self.state.bodies
+    }
+
+    /// The time that the simulation has reached.
+    pub fn time(&self) -> f64 {
+        self.state.time
+    }
+
+    /// The steps taken so far. With individual steps, any moment at which a body's step ends counts.
+    pub fn steps(&self) -> u64 {
+        self.state.steps
+    }
+
+    /// The mergers and escapes so far.
+    pub fn events(&self) -> &[Event] {
+        &self.state.events
+    }
+
+    /// The units of every number that goes in and comes out.
+    pub fn units(&self) -> &Units {
+        &self.state.units
+    }
+
+    /// The settings that it was made with.
+    pub fn settings(&self) -> &Settings {
+        &self.state.settings
+    }
+
+    /// How the forces on all the bodies are computed.
+    pub fn plan(&self) -> Plan {
+        self.forces.gravity.plan(self.bodies())
+    }
+
+    /// The integrator that moves the bodies, and why it does.
+    pub fn choice(&self) -> &Choice {
+        &self.state.choice
+    }
+
+    /// A line that says how gravity is computed and how the bodies are moved.
+    pub fn describe(&self) -> String {
+        format!("{}; {}", self.plan(), self.state.choice.describe(self.bodies()))
+    }
+
+    fn system(&mut self) -> System<'_> {
+        System { bodies: &mut self.state.bodies, forces: &mut self.forces }
+    }
+
+    /// The accelerations and potentials of the bodies' own gravity.
+    pub fn field(&mut self) -> Result<&Field, SimulationError> {
+        self.system().refresh_gravity()?;
+        Ok(&self.forces.field)
+    }
+
+    fn totals(&mut self) -> Result<Totals, SimulationError> {
+        self.ensure_forces_are_back()?;
+        let time = self.state.time;
+        let mut system = self.system();
+        system.refresh_gravity()?;
+        system.evaluate_extras(time, crate::Targets::All)?;
+        let Forces { field, extras, .. } = &self.forces;
+        let outside = if extras.is_empty() { &[][..] } else { &extras.sum.potentials };
+        Ok(Totals::of(&self.state.bodies, &field.potentials, outside))
+    }
+
+    /// Energies, momenta and the measured force error, at a cost in proportion to the bodies.
+    pub fn diagnostics(&mut self) -> Result<Diagnostics, SimulationError> {
+        let totals = self.totals()?;
+        let State { bodies, time, steps, budget, .. } = &self.state;
+        let errors = self.forces.gravity.check(bodies, &self.forces.field, CHECKED_BODIES)?;
+        Ok(totals.report(budget, *time, *steps, errors))
+    }
+
+    /// The whole state, to be stored with serde and given to [`restore`](Self::restore).
+    pub fn checkpoint(&self) -> Checkpoint<'_> {
+        Checkpoint(Cow::Borrowed(&self.state))
+    }
+
+    /// The simulation that the `checkpoint` was taken of.
+    pub fn restore(checkpoint: Checkpoint<'_>) -> Result<Self, SimulationError> {
+        let mut state = checkpoint.0.into_owned();
+        state.bodies.validate()?;
+        if let Some(course) = &mut state.course
+            && !course.scheme.integrator().fits(state.bodies.len())
+        {
+            return Err(SimulationError::Checkpoint);
+        }
+        Self::from_state(state)
+    }
+}
+
+impl State {
+    fn solver(&self) -> Result<Gravity, SimulationError> {
+        let mut settings = self.settings.gravity;
+        if self.choice.integrator.sums_exactly() {
+            settings.tolerance.get_or_insert(0.0);
+        }
+        Ok(Gravity::new(&self.units, settings)?)
+    }
+}
+
+fn finite(time: f64) -> Result<f64, SimulationError> {
+    if time.is_finite() { Ok(time) } else { Err(SimulationError::Time(time)) }
+}
