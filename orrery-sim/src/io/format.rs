@@ -4,7 +4,7 @@ use std::{fmt, fs::File, io::Read, path::Path};
 
 use serde::Serialize;
 
-use super::{Problem, gadget, tipsy};
+use super::{Problem, gadget, horizons, nemo, text, tipsy};
 
 const HDF5_SIGNATURE: &[u8] = b"\x89HDF\r\n\x1a\n";
 /// HDF5's signature is at the start, or follows a user block of one of these sizes.
@@ -12,13 +12,11 @@ const HDF5_OFFSETS: [usize; 5] = [0, 512, 1024, 2048, 4096];
 /// A binary header has a zero within this many bytes, and text has none.
 const TEXT_BYTES: usize = 32;
 const SNIFFED_BYTES: u64 = 8192;
+/// More than Horizons says about a spacecraft before it names the target.
+const SNIFFED_TEXT_BYTES: u64 = 1 << 17;
 
 /// The beginnings of files that people try and Orrery cannot read, each with what to do.
 const REFUSED: &[(&[&[u8]], &str)] = &[
-    (
-        &[b"\x92\x09", b"\x92\x0b", b"\x09\x92", b"\x0b\x92"],
-        "this is a NEMO file, which Orrery does not read; write it as a table with NEMO's `snapprint`",
-    ),
     (&[b"\x1f\x8b", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"], "the file is compressed; unpack it first"),
     (
         &[b"PK\x03\x04", b"\xd0\xcf\x11\xe0"],
@@ -40,6 +38,10 @@ pub enum Format {
     Gadget,
     /// The tipsy binary format.
     Tipsy,
+    /// NEMO's binary format.
+    Nemo,
+    /// A vector table from JPL Horizons.
+    Horizons,
     /// A text table.
     Table,
 }
@@ -52,11 +54,14 @@ impl Format {
             Self::Trajectory => "trajectory",
             Self::Gadget => "gadget",
             Self::Tipsy => "tipsy",
+            Self::Nemo => "nemo",
+            Self::Horizons => "horizons",
             Self::Table => "table",
         }
     }
 
-    /// The format of the file at `path`, from its first bytes. Any text counts as a table.
+    /// The format of the file at `path`, from its first bytes. Text from anywhere but Horizons
+    /// counts as a table.
     pub(super) fn of_content(path: &Path) -> Result<Self, Problem> {
         let mut start = Vec::new();
         File::open(path)?.take(SNIFFED_BYTES).read_to_end(&mut start)?;
@@ -71,15 +76,18 @@ impl Format {
             Ok(Self::Gadget)
         } else if tipsy::recognise(&start).is_some() {
             Ok(Self::Tipsy)
+        } else if nemo::recognise(&start).is_some() {
+            Ok(Self::Nemo)
         } else if let Some((_, advice)) = REFUSED.iter().find(|(marks, _)| begins_with(marks)) {
             Err(Problem::Unsupported((*advice).to_owned()))
         } else if begins_with(&[b"\xff\xfe", b"\xfe\xff"])
             || !start.iter().take(TEXT_BYTES).any(|&byte| byte == 0)
         {
-            Ok(Self::Table)
+            let is_horizons = horizons::recognise(&text::read(path, SNIFFED_TEXT_BYTES)?);
+            Ok(if is_horizons { Self::Horizons } else { Self::Table })
         } else {
             Err(Problem::Unsupported(
-                "the file is cut off or in an unknown format; Orrery reads HDF5, GADGET, tipsy and text tables"
+                "the file is cut off or in an unknown format; Orrery reads HDF5, GADGET, tipsy, NEMO and text tables"
                     .to_owned(),
             ))
         }

@@ -24,16 +24,20 @@ mod format;
 mod gadget;
 #[cfg_attr(not(feature = "hdf5"), path = "no_hdf5.rs")]
 mod hdf5;
+mod horizons;
 mod losses;
 mod moment;
+mod nemo;
 mod outputs;
 mod parts;
+mod periodic;
 mod read;
 mod run_folder;
 mod same_file;
 mod snapshot;
 mod summary;
 mod table;
+pub(crate) mod text;
 mod tipsy;
 mod write;
 
@@ -43,6 +47,7 @@ pub use error::{Error, Problem};
 pub use format::Format;
 #[cfg(feature = "hdf5")]
 pub(crate) use hdf5::trajectory;
+pub use horizons::Ephemeris;
 pub use moment::without_time;
 pub use outputs::Outputs;
 pub use read::{files_of, read, read_header, read_range};

@@ -33,3 +33,12 @@ pub(super) fn find(times: &[f64], wanted: f64) -> Result<usize, Problem> {
         Err(Problem::NoSuchTime { wanted, nearest: times[index] })
     }
 }
+
+/// For a file of these `times` whose first is read by default, a notice if it was and there are more.
+pub(super) fn notice_of_others(times: &[f64], wanted: Option<f64>) -> Option<String> {
+    let (&[first, .., last], None) = (times, wanted) else { return None };
+    let count = times.len();
+    Some(format!(
+        "this is the first of {count} times, from {first} to {last}; add @TIME to the file's name for another"
+    ))
+}

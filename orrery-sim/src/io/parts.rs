@@ -24,8 +24,8 @@ pub(super) trait Rows {
     fn fill(&mut self, rows: Range<usize>, bodies: &mut Bodies, at: usize) -> Result<(), Problem>;
 }
 
-/// A binary format's reader.
-pub(super) type Opener = fn(&Path) -> Result<Part, Problem>;
+/// A binary format's reader. The time chooses among the snapshots of a file that holds several.
+pub(super) type Opener = fn(&Path, Option<f64>) -> Result<Part, Problem>;
 
 /// The files of a snapshot. They are open one at a time, since there may be thousands.
 pub(super) struct Parts {
@@ -40,8 +40,8 @@ pub(super) struct Parts {
 
 impl Parts {
     /// Reads the headers of the file at `path` and of the others in its snapshot.
-    pub fn find(path: &Path, open: Opener) -> Result<Self, Error> {
-        let part = open(path).in_file(path)?;
+    pub fn find(path: &Path, time: Option<f64>, open: Opener) -> Result<Self, Error> {
+        let part = open(path, time).in_file(path)?;
         let files = part.files;
         let mut parts = Self {
             paths: vec![path.to_owned()],
@@ -74,7 +74,7 @@ impl Parts {
                 )));
             }
             let Part { header, notices, files: theirs, .. } =
-                (self.open)(&sibling).in_file(&sibling)?;
+                (self.open)(&sibling, None).in_file(&sibling)?;
             if theirs != files
                 || header.time.map(f64::to_bits) != self.header.time.map(f64::to_bits)
             {
@@ -105,7 +105,8 @@ impl Parts {
         for Overlap { run, rows, at } in overlaps(&self.counts, range, 0).into_iter().chain(nothing)
         {
             let path = &self.paths[run];
-            let mut part = self.only.take().map_or_else(|| (self.open)(path), Ok).in_file(path)?;
+            let mut part =
+                self.only.take().map_or_else(|| (self.open)(path, None), Ok).in_file(path)?;
             if part.header.count != self.counts[run] {
                 return Err(Error::new(path, Problem::Changed));
             }

@@ -8,14 +8,14 @@ use std::{
 use super::{
     Error, Format, Header, Outputs, Problem, RunFolder, Snapshot,
     error::InFile,
-    gadget, hdf5, moment,
+    gadget, hdf5, horizons, moment, nemo,
     parts::{Opener, Parts},
-    table, tipsy,
+    periodic, table, tipsy,
 };
 use crate::{Bodies, BodiesError};
 
 /// Reads the snapshot at `path`. Any one file of a split snapshot gives the whole. A run's folder or a
-/// trajectory gives its last output, and `PATH@TIME` the one at that time.
+/// trajectory gives its last output, a file from NEMO or Horizons its first time, and `PATH@TIME` that time.
 ///
 /// The bodies are [valid](Bodies::validate), and their ids are unique.
 pub fn read(path: impl AsRef<Path>) -> Result<Snapshot, Error> {
@@ -39,7 +39,7 @@ pub fn files_of(path: impl AsRef<Path>) -> Vec<PathBuf> {
     let path = moment::without_time(path.as_ref());
     let files = match Format::of_content(path).map(opener) {
         _ if path.is_dir() => RunFolder::new(path).output_files().ok(),
-        Ok(Some(open)) => Parts::find(path, open).ok().map(|parts| parts.paths),
+        Ok(Some(open)) => Parts::find(path, None, open).ok().map(|parts| parts.paths),
         _ => None,
     };
     files.unwrap_or_else(|| vec![path.to_owned()])
@@ -48,10 +48,11 @@ pub fn files_of(path: impl AsRef<Path>) -> Vec<PathBuf> {
 /// The reader of a format whose snapshots may be split, or read in ranges.
 fn opener(format: Format) -> Option<Opener> {
     match format {
-        Format::Hdf5 | Format::Trajectory => Some(hdf5::open),
-        Format::Gadget => Some(gadget::open),
-        Format::Tipsy => Some(tipsy::open),
-        Format::Table => None,
+        Format::Hdf5 | Format::Trajectory => Some(|path, _| hdf5::open(path)),
+        Format::Gadget => Some(|path, _| gadget::open(path)),
+        Format::Tipsy => Some(|path, _| tipsy::open(path)),
+        Format::Nemo => Some(nemo::open),
+        Format::Horizons | Format::Table => None,
     }
 }
 
@@ -79,11 +80,15 @@ impl Source {
 
     /// The snapshot in a file that is no trajectory, which must be of this `time` if one is given.
     pub fn of_file(path: &Path, time: Option<f64>) -> Result<Self, Error> {
-        let source = match opener(Format::of_content(path).in_file(path)?) {
-            Some(open) => Self::new(path, Content::Unread(Parts::find(path, open)?)),
+        let format = Format::of_content(path).in_file(path)?;
+        let source = match opener(format) {
+            Some(open) => Self::new(path, Content::Unread(Parts::find(path, time, open)?)),
+            None if format == Format::Horizons => {
+                Self::of_snapshot(path, horizons::read(path, time).in_file(path)?)
+            }
             None => Self::of_snapshot(path, table::read(path).in_file(path)?),
         }?;
-        if let Some(time) = time {
+        if let (Some(time), None) = (time, source.header().epochs) {
             moment::find(source.header().time.as_slice(), time).in_file(path)?;
         }
         Ok(source)
@@ -120,7 +125,7 @@ impl Source {
         if range.start > range.end || range.end > count {
             return Err(Error::new(path, Problem::Range { range, count }));
         }
-        let Snapshot { header, mut bodies, mut notices } = match self.content {
+        let Snapshot { mut header, mut bodies, mut notices } = match self.content {
             Content::Unread(parts) => parts.read(path, range)?,
             Content::Read(all) if range.len() == count => all,
             Content::Read(all) => {
@@ -129,6 +134,13 @@ impl Source {
         };
         if !bodies.is_empty() {
             bodies.validate().in_file(path)?;
+        }
+        if header.format == Format::Tipsy && bodies.len() == count && periodic::fill_a_cube(&bodies)
+        {
+            header.fills_a_cube = true;
+            notices.push(
+                "the bodies fill a cube, so this may be a periodic or comoving box".to_owned(),
+            );
         }
         // Rising ids, which most files have, are unique without a sorted copy to prove it.
         if !bodies.ids().is_sorted_by(|a, b| a < b)

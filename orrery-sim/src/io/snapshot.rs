@@ -1,6 +1,6 @@
 //! Bodies at one time, and what a file says about them.
 
-use super::Format;
+use super::{Ephemeris, Format};
 use crate::{Bodies, Column, Dimension, UnitError, Units};
 
 /// The extra column that holds a length.
@@ -16,17 +16,24 @@ pub struct Header {
     pub count: usize,
     /// The time, if the file has one. In a cosmological file it is usually the scale factor.
     pub time: Option<f64>,
+    /// How many times the file holds, in the formats that can hold several.
+    pub epochs: Option<usize>,
     /// The units, if the file states them.
     pub units: Option<Units>,
     /// Whether the coordinates are comoving.
     pub cosmological: bool,
     /// Whether the bodies fill a periodic box.
     pub periodic: bool,
+    /// Whether the file cannot say if the box is periodic, and the bodies fill a cube. Only a reading
+    /// of all the bodies sets it.
+    pub fills_a_cube: bool,
     /// Whether the file gives softening lengths. If not, the bodies' are all 0.
     pub has_softening: bool,
     /// Whether the bodies come from a code (GADGET, AREPO, SWIFT, tipsy) whose particles sample a
     /// smooth distribution of mass, and so are not meant as point masses. Conversion to HDF5 keeps it.
     pub collisionless: bool,
+    /// The origin, axes and date of a table from JPL Horizons.
+    pub ephemeris: Option<Ephemeris>,
     /// The resolved scene, as TOML, in a file that a run wrote.
     pub scene: Option<String>,
 }

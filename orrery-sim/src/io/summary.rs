@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fmt, path::Path};
 
 use serde::Serialize;
 
-use super::{Error, Format, Outputs, Snapshot};
+use super::{Ephemeris, Error, Format, Outputs, Snapshot};
 use crate::{Species, Units};
 
 /// The main figures of a snapshot, or of a run and its last snapshot, in the file's own units.
@@ -27,8 +27,14 @@ pub struct Summary {
     pub rms_radius: f64,
     /// The least and the greatest softening length, if the file gives them.
     pub softening: Option<[f64; 2]>,
-    /// The time, if the file has one.
+    /// The time, if the file has one. For a table from Horizons it is the Julian date.
     pub time: Option<f64>,
+    /// How many times the file holds, in the formats that can hold several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub epochs: Option<usize>,
+    /// The origin and axes of a table from Horizons.
+    #[serde(flatten)]
+    pub ephemeris: Option<Ephemeris>,
     /// The units, if the file states them.
     pub units: Option<Units>,
     /// Whether the coordinates are comoving.
@@ -91,7 +97,9 @@ impl From<&Snapshot> for Summary {
             centre_of_mass_velocity: bodies.centre_of_mass_velocity().into(),
             rms_radius: squares.sum::<f64>().sqrt(),
             softening: softening.filter(|_| header.has_softening).map(Into::into),
-            time: header.time,
+            time: header.ephemeris.as_ref().map(|it| it.julian_date).or(header.time),
+            epochs: header.epochs,
+            ephemeris: header.ephemeris.clone(),
             units: header.units,
             cosmological: header.cosmological,
             periodic: header.periodic,
@@ -109,6 +117,7 @@ impl fmt::Display for Summary {
         let vector = |vector: [f64; 3]| format!("({})", vector.map(short).join(", "));
         let species: Vec<_> =
             self.counts_by_species.iter().map(|(species, n)| format!("{n} {species}")).collect();
+        let date = self.ephemeris.as_ref().map(|it| format!("Julian date {}", it.julian_date));
         let mut rows = Vec::new();
         if let Some(run) = &self.run {
             rows.push(("snapshots", format!("{}; the figures are the last one's", run.snapshots)));
@@ -117,7 +126,7 @@ impl fmt::Display for Summary {
         rows.extend([
             ("format", self.format.to_string()),
             ("bodies", format!("{} ({})", self.count, species.join(", "))),
-            ("time", stated(self.time.map(short))),
+            ("time", stated(date.or(self.time.map(short)))),
             ("units", stated(self.units.map(|units| units.to_string()))),
             ("total mass", short(self.total_mass)),
             ("centre of mass", vector(self.centre_of_mass)),
@@ -127,6 +136,9 @@ impl fmt::Display for Summary {
             ("cosmological", yes_or_no(self.cosmological)),
             ("periodic", yes_or_no(self.periodic)),
         ]);
+        if let Some(Ephemeris { centre, frame, .. }) = &self.ephemeris {
+            rows.extend([("centre", centre.clone()), ("frame", frame.clone())]);
+        }
         if !self.columns.is_empty() {
             rows.push(("extra columns", self.columns.join(", ")));
         }

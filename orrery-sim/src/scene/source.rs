@@ -1,8 +1,7 @@
 //! From a name or a file, and settings, to a [`Scene`].
 
-use std::{fs::File, io::Read, path::Path, str::FromStr};
+use std::{path::Path, str::FromStr};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use toml::{Table, Value};
 
 use super::{BuiltIn, Scene, SceneError, apply_setting, setting, softening};
@@ -85,13 +84,8 @@ fn entries(scene: &mut Table) -> impl Iterator<Item = &mut Table> {
 }
 
 fn read(path: &Path) -> Result<Table, SceneError> {
-    let mut text = Vec::new();
-    File::open(path)
-        .and_then(|file| {
-            DecodeReaderBytesBuilder::new().strip_bom(true).build(file).read_to_end(&mut text)
-        })
-        .map_err(|problem| io::Error::new(path, problem))?;
-    let mut table = parse(&String::from_utf8_lossy(&text), &path.to_string_lossy())?;
+    let text = io::text::read(path, u64::MAX).map_err(|problem| io::Error::new(path, problem))?;
+    let mut table = parse(&text, &path.to_string_lossy())?;
     for entry in entries(&mut table) {
         if let Some(Value::String(file)) = entry.get_mut("file") {
             *file = path.parent().unwrap_or(path).join(&*file).to_string_lossy().into_owned();

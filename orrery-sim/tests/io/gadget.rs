@@ -94,6 +94,21 @@ fn variants() -> impl Iterator<Item = Builder> {
 }
 
 #[test]
+fn gadget_4s_own_header_is_read() {
+    for builder in variants() {
+        let whole = builder.build(&sample());
+        let integers = [1u64, 2, 0, 0, 2, 1, 2, 0, 0, 2].map(|n| builder.ordered(n.to_le_bytes()));
+        let reals = [0.0, HALO_MASS, 0.0, 0.0, 0.0, 0.5, 0.0, 0.0];
+        let reals = reals.map(|value: f64| builder.ordered(value.to_le_bytes()));
+        let files_and_trees = [builder.ordered(1u32.to_le_bytes()), vec![0; 20]];
+        let head = [&integers[..], &reals, &files_and_trees].concat().concat();
+        let blocks = &whole[builder.block("HEAD", vec![0; 256]).len()..];
+        let snapshot = read([&builder.block("HEAD", head), blocks].concat()).unwrap();
+        assert_eq!((snapshot.bodies, snapshot.header.time), (sample(), Some(0.5)), "{builder:?}");
+    }
+}
+
+#[test]
 fn every_variant_gives_the_same_bodies_whole_or_in_ranges() {
     for builder in variants() {
         let scratch = Scratch::new();

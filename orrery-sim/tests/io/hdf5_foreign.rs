@@ -115,6 +115,25 @@ fn swifts_units_and_flags_are_read() {
 }
 
 #[test]
+fn swifts_parameters_give_g_and_softenings() {
+    let scratch = Scratch::new();
+    build(&scratch.path("input"), &bodies_of(&[Gas, Halo]), |file| {
+        for unit in ["length in cgs (U_L)", "mass in cgs (U_M)", "time in cgs (U_t)"] {
+            put(file, "Units", &format!("Unit {unit}"), &[1]);
+        }
+        for (name, value) in [
+            ("PhysicalConstants:G", "1"),
+            ("Gravity:max_physical_DM_softening", "0.5"),
+            ("Gravity:max_physical_baryon_softening", "0.25"),
+        ] {
+            put(file, "Parameters", name, &[value.parse::<VarLenUnicode>().unwrap()]);
+        }
+    });
+    let io::Snapshot { header, bodies, .. } = io::read(scratch.path("input")).unwrap();
+    assert_eq!((header.units.unwrap().g(), bodies.softenings()), (1.0, &[0.25, 0.5][..]));
+}
+
+#[test]
 fn a_split_snapshot_is_read_whole_and_none_of_its_files_is_overwritten() {
     let scratch = Scratch::new();
     let paths = ["snap.0.hdf5", "snap.1.hdf5"].map(|name| scratch.path(name));

@@ -97,6 +97,42 @@ fn species_that_contradict_the_types_are_refused() {
 }
 
 #[test]
+fn damage_to_any_byte_is_refused() {
+    let scratch = Scratch::new();
+    let mut bytes = fs::read(written(&scratch, &Header::default(), &bodies_of(&[Halo]))).unwrap();
+    for at in 0..bytes.len() {
+        bytes[at] ^= 1 << (at % 8);
+        assert!(io::read(scratch.file("damaged", &bytes)).is_err(), "byte {at}");
+        bytes[at] ^= 1 << (at % 8);
+    }
+}
+
+#[test]
+fn the_bulk_of_a_large_file_is_checked_where_it_is_read() {
+    let (scratch, count) = (Scratch::new(), 20_000);
+    let path = written(&scratch, &Header::default(), &Bodies::zeros(count));
+    let positions = hdf5::File::open(&path).and_then(|file| file.dataset("PartType4/Coordinates"));
+    let middle = positions.unwrap().offset().unwrap() as usize + 24 * count / 2;
+    let mut bytes = fs::read(&path).unwrap();
+    bytes[middle] ^= 1;
+    let path = scratch.file("damaged", bytes);
+    assert!(io::read_header(&path).is_ok() && io::read_range(&path, 0..1000).is_ok());
+    assert_refused(io::read_range(&path, count / 2..count / 2 + 1), &["damaged", "checksums"]);
+    assert_refused(io::read(&path), &["damaged", "checksums"]);
+}
+
+#[test]
+fn a_file_that_another_program_edited_is_read_with_a_notice() {
+    let scratch = Scratch::new();
+    let path = written(&scratch, &Header::default(), &bodies_of(&[Halo]));
+    let edit = |file: hdf5::File| file.dataset("PartType1/Masses")?.write_raw(&[8.0]);
+    hdf5::File::open_rw(&path).and_then(edit).unwrap();
+    let edited = io::read(&path).unwrap();
+    assert_eq!(edited.bodies.masses(), [8.0]);
+    assert_says(&edited.notices, "another program has changed it");
+}
+
+#[test]
 fn every_truncation_is_refused() {
     let whole =
         fs::read(written(&Scratch::new(), &Header::default(), &bodies_of(&[Halo]))).unwrap();

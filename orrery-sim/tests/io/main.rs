@@ -6,6 +6,8 @@ mod gadget;
 mod hdf5_foreign;
 #[cfg(feature = "hdf5")]
 mod hdf5_own;
+mod horizons;
+mod nemo;
 #[cfg(feature = "hdf5")]
 mod real_files;
 mod round_trips;

@@ -2,10 +2,8 @@
 
 use std::{env, fs, path::PathBuf};
 
-use orrery_sim::{Species, io};
+use orrery_sim::{Species, constants::GRAVITATIONAL_CONSTANT, io};
 use serde_json::Value;
-
-use crate::support::assert_refused;
 
 #[test]
 #[ignore = "needs ORRERY_SNAPSHOTS"]
@@ -14,14 +12,7 @@ fn each_file_gives_its_answers() {
     let answers: Value =
         serde_json::from_slice(&fs::read(folder.join("answers.json")).unwrap()).unwrap();
     for (name, answer) in answers.as_object().unwrap() {
-        let summary = io::Summary::of(folder.join(name));
-        if name.ends_with(".nemo") {
-            assert_refused(summary, &["NEMO"]);
-        } else if name.starts_with("horizons") {
-            assert_refused(summary, &["Horizons"]);
-        } else {
-            check(name, &summary.unwrap(), answer);
-        }
+        check(name, &io::Summary::of(folder.join(name)).unwrap(), answer);
     }
 }
 
@@ -36,7 +27,12 @@ fn check(name: &str, summary: &io::Summary, answer: &Value) {
     assert_eq!(answer["count"], summary.count, "{name}");
     assert_eq!(answer["time"].as_f64(), summary.time, "{name}");
     assert_eq!(answer["cosmological"], summary.cosmological, "{name}");
-    close(summary.total_mass, &answer["total_mass"], 0.0);
+    if answer["total_mass"].is_null() {
+        close(summary.total_mass * GRAVITATIONAL_CONSTANT / 1e9, &answer["gm_km3_s2"], 0.0);
+        assert_eq!(answer["epochs"], summary.epochs.unwrap(), "{name}");
+    } else {
+        close(summary.total_mass, &answer["total_mass"], 0.0);
+    }
     close(summary.rms_radius, &answer["rms_radius"], 0.0);
     for axis in 0..3 {
         close(summary.centre_of_mass[axis], &answer["centre_of_mass"][axis], summary.rms_radius);

@@ -116,7 +116,6 @@ fn faults_and_ambiguities_name_the_line_and_the_cause() {
         (format!("mass,x (au),y,z,vx (km/s),vy,vz\n{FIRST}\n"), &["line 1", "mass (Msun)"]),
         (format!("mass (kg),x (kg),y,z,vx (m/s),vy,vz\n{FIRST}\n"), &["`x (kg)`", "a length"]),
         (format!("mass (kg),x (furlong),y,z,vx (m/s),vy,vz\n{FIRST}\n"), &["furlong"]),
-        ("Target body name: Mars (499)\n$$SOE\n".into(), &["Horizons"]),
         ("Dear reader,\nthere is no table.\n".into(), &["no table"]),
     ];
     for (table, words) in cases {
@@ -134,6 +133,21 @@ fn a_table_that_is_cut_within_a_row_is_refused_or_flagged() {
             assert_says(&snapshot.notices, "cut off");
         }
     }
+}
+
+#[test]
+fn a_table_that_is_read_in_many_pieces_keeps_its_rows_and_line_numbers() {
+    const ROWS: usize = 100_000;
+    let comments = "# a long preamble\r\n".repeat(20_000);
+    // Wherever a piece ends in the middle, it is within a quoted cell or between the halves of CRLF.
+    let name = |i: usize| if (20_000..60_000).contains(&i) { "a\r\n1,2\r\n#b" } else { "c" };
+    let row = |i: usize| format!("1.000000000000000000,{i},0,0,0,0,0,\"{}\"\r\n", name(i));
+    let table = format!("{comments}{HEADINGS},name\r\n{}", String::from_iter((0..ROWS).map(row)));
+    let bodies = read(&table).unwrap().bodies;
+    assert!(bodies.positions().iter().map(|position| position.x as usize).eq(0..ROWS));
+    assert!(bodies.columns()["name"] == text(&Vec::from_iter((0..ROWS).map(name))));
+    let last = format!("line {}:", table.lines().count() + 1);
+    assert_refused(read(table + "1,oops,0,0,0,0,0,d\n"), &[&last, "oops"]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 use orrery_sim::{
+    Bodies, Body,
     Species::{Disc, Gas, Halo, Stars},
-    io,
+    Vector3, io,
 };
 
 use crate::support::*;
@@ -62,4 +63,21 @@ fn writing_says_what_it_loses() {
     }
     bodies.species_mut()[0] = Stars;
     assert!(io::read(&path).unwrap().bodies.iter().eq(bodies.select(&[1, 0]).iter()));
+}
+
+#[test]
+fn bodies_that_fill_a_cube_are_told_from_an_isolated_system() {
+    let scratch = Scratch::new();
+    let fills_a_cube = |keep: fn(Vector3<f64>) -> bool| {
+        let at = |i: i32| Vector3::new(i % 12, i / 12 % 12, i / 144).cast::<f64>().add_scalar(-5.5);
+        let positions = (0..12 * 144).map(at).filter(|&position| keep(position));
+        let bodies = Bodies::from_iter(positions.map(|at| Body::new(1.0, at, [0.0; 3])));
+        io::write(scratch.path("box.tipsy"), &io::Header::default(), &bodies).unwrap();
+        io::read(scratch.path("box.tipsy")).unwrap().header.fills_a_cube
+    };
+    assert!(fills_a_cube(|_| true));
+    assert!(fills_a_cube(|at| at.x.abs() > 2.0 && (at.y * at.z).sin() > 0.0), "with voids");
+    assert!(!fills_a_cube(|at| at.norm() < 5.6), "a sphere");
+    assert!(!fills_a_cube(|at| at.z.abs() < 2.0), "a slab");
+    assert!(!fills_a_cube(|at| at.min() > 2.0 || at.max() < -2.0), "two galaxies on a diagonal");
 }

@@ -1,6 +1,7 @@
 //! GADGET's binary formats: Fortran records, the first of them a header. Format 2 puts a record
 //! with a label before each.
 
+mod head;
 mod read;
 mod write;
 

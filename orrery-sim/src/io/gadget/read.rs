@@ -1,12 +1,12 @@
-use std::{array, fs::File, ops::Range, path::Path};
+use std::{fs::File, ops::Range, path::Path};
 
-use super::{HEADER_BYTES, field};
+use super::head::Head;
 use crate::{
     Bodies, Species, Vec3SpanMut, Vector3,
     io::{
         Format, Header, Problem,
         binary::{ByteOrder, bytes_at, for_each_row},
-        parts::{Overlap, Part, Rows, looks_comoving, overlaps},
+        parts::{Overlap, Part, Rows, overlaps},
     },
 };
 
@@ -21,8 +21,8 @@ pub(in crate::io) fn recognise(start: &[u8]) -> Option<(ByteOrder, bool)> {
         let length = order.integer(marker);
         let labelled = length == LABEL_BYTES && start[4..].starts_with(b"HEAD");
         // A tipsy file's time may begin like the first marker, but lacks the second.
-        let closing = start.get(4 + HEADER_BYTES..8 + HEADER_BYTES);
-        let plain = length == HEADER_BYTES as u64 && closing.is_none_or(|bytes| bytes == marker);
+        let closing = start.get(4 + length as usize..8 + length as usize);
+        let plain = Head::may_have(length) && closing.is_none_or(|bytes| bytes == marker);
         (labelled || plain).then_some((order, labelled))
     })
 }
@@ -30,7 +30,7 @@ pub(in crate::io) fn recognise(start: &[u8]) -> Option<(ByteOrder, bool)> {
 pub(in crate::io) fn open(path: &Path) -> Result<Part, Problem> {
     let file = File::open(path)?;
     let size = file.metadata()?.len();
-    if size < HEADER_BYTES as u64 {
+    if size < 2 * MARKER {
         return Err(Problem::CutOff("it ends within the GADGET header".to_owned()));
     }
     let (order, labelled) = recognise(&bytes_at::<8>(&file, 0)?).ok_or_else(|| {
@@ -38,17 +38,15 @@ pub(in crate::io) fn open(path: &Path) -> Result<Part, Problem> {
     })?;
     let mut blocks = Blocks::list(&file, size, order, labelled)?;
 
-    let head =
-        blocks.take("HEAD").filter(|head| head.bytes == HEADER_BYTES as u64).ok_or_else(|| {
-            Problem::Unsupported(
-                "the header is not GADGET-2's; have the code write HDF5 instead".to_owned(),
-            )
-        })?;
-    let head = bytes_at::<HEADER_BYTES>(&file, head.offset)?;
-    let integer = |at: usize| order.integer(&head[at..at + 4]) as usize;
-    let real = |at: usize| order.real(&head[at..at + 8]);
-    let counts: [usize; 6] = array::from_fn(|kind| integer(field::COUNTS + 4 * kind));
-    let shared_masses: [f64; 6] = array::from_fn(|kind| real(field::MASSES + 8 * kind));
+    let head = blocks.take("HEAD").filter(|head| Head::may_have(head.bytes)).ok_or_else(|| {
+        let why =
+            "the header is neither GADGET-2's nor GADGET-4's; have the code write HDF5 instead";
+        Problem::Unsupported(why.to_owned())
+    })?;
+    let mut bytes = Vec::new();
+    for_each_row(&file, head.offset, head.bytes as usize, 0..1, |_, row| bytes.extend(row))?;
+    let Head { counts, shared_masses, time, cosmological, box_size, files } =
+        Head::parse(&bytes, order);
     let count = counts.iter().sum();
     let listed_masses = (0..6).filter(|&k| shared_masses[k] == 0.0).map(|k| counts[k]).sum();
 
@@ -66,18 +64,16 @@ pub(in crate::io) fn open(path: &Path) -> Result<Part, Problem> {
     if count > 0 && reader.velocities.is_none() {
         notices.push("there is no VEL block, so the bodies are at rest".to_owned());
     }
-    let time = real(field::TIME);
-    let cosmological = looks_comoving(time, real(field::REDSHIFT), real(field::OMEGA_MATTER));
     let header = Header {
         format: Format::Gadget,
         count,
         time: Some(time),
         cosmological,
-        periodic: cosmological && real(field::BOX_SIZE) > 0.0,
+        periodic: cosmological && box_size > 0.0,
         collisionless: true,
         ..Header::default()
     };
-    Ok(Part { header, files: integer(field::FILES), notices, rows: Box::new(reader) })
+    Ok(Part { header, files, notices, rows: Box::new(reader) })
 }
 
 /// Where a record's content is.

@@ -60,7 +60,7 @@ fn units(file: &File) -> Result<Option<Units>, Problem> {
     };
     let units = Units::new(Scale { length: centimetres / 1e2, mass: grams / 1e3, time })?;
     // 0 leaves G to follow from the units.
-    match gadget("GravityConstantInternal")? {
+    match gadget("GravityConstantInternal")?.or(gadget("PhysicalConstants:G")?) {
         Some(g) if g != 0.0 => Ok(Some(units.with_g(g)?)),
         _ => Ok(Some(units)),
     }
@@ -97,7 +97,7 @@ fn is_periodic(file: &File, cosmological: bool) -> Result<bool, Problem> {
     }
 }
 
-/// The softening of a type, from the parameters of GADGET-4 (in classes) or AREPO (in types).
+/// The softening of a type, from the parameters of GADGET-4 (in classes), AREPO (in types) or SWIFT.
 fn softening(file: &File, kind: usize) -> Result<Option<f64>, Problem> {
     let parameter = |name: String| number(file, &[("Parameters", &name)]);
     for word in ["Class", "Type"] {
@@ -106,7 +106,16 @@ fn softening(file: &File, kind: usize) -> Result<Option<f64>, Problem> {
                 .filter(|&length| length > 0.0));
         }
     }
-    Ok(None)
+    let matter = match kind {
+        1 => "DM",
+        0 | 3..=5 => "baryon",
+        // SWIFT scales the lengths of background particles and neutrinos in ways of its own.
+        _ => return Ok(None),
+    };
+    let length = parameter(format!("Gravity:max_physical_{matter}_softening"))?;
+    Ok(length
+        .or(parameter("Gravity:max_physical_softening".to_owned())?)
+        .filter(|&length| length > 0.0))
 }
 
 struct Reader {

@@ -38,6 +38,20 @@ impl Columns {
         }
     }
 
+    /// Adds the rows of `later`, which has the same headings.
+    pub fn append(&mut self, later: Self) {
+        for pair in self.values.iter_mut().zip(later.values) {
+            match pair {
+                (Values::Numbers(all), Values::Numbers(more)) => all.extend(more),
+                (Values::Species(all), Values::Species(more)) => all.extend(more),
+                (Values::Cells(all), Values::Cells(more)) => all.append(more),
+                _ => unreachable!("the headings fix the kind of each column"),
+            }
+        }
+        self.rows += later.rows;
+        self.marks.append(later.marks);
+    }
+
     /// Adds a row, which has a cell for each of the `headings`.
     pub fn push(
         &mut self,
@@ -106,6 +120,11 @@ impl Cells {
     fn push(&mut self, cell: &str) {
         self.text.push_str(cell);
         self.ends.push(self.text.len());
+    }
+
+    fn append(&mut self, later: Self) {
+        self.ends.extend(later.ends.iter().map(|end| self.text.len() + end));
+        self.text.push_str(&later.text);
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &str> {

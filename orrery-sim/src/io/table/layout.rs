@@ -6,16 +6,15 @@ use super::{
     NAME, STATE, at_line,
     cells::Separator,
     heading::{Heading, Role},
-    lines::{self, Lines},
+    lines::{self, Block, Blocks},
     name_the_columns, number, units,
 };
-use crate::io::Problem;
+use crate::io::{Problem, text::Lines};
 
 /// A file with more lines of prose than this is no table.
 const MOST_TITLE_LINES: usize = 100;
 /// A line that names this many of the state's columns, or has this many numbers, is no title.
 const TELLING_CELLS: usize = 3;
-const HORIZONS_MARKS: [&str; 3] = ["JPL/HORIZONS", "Target body name:", "$$SOE"];
 
 pub(super) struct Layout {
     pub separator: Separator,
@@ -29,38 +28,59 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    /// Reads up to the headings. If they are in a comment or absent, the first row is left in `text`.
-    pub fn find(lines: &mut Lines, text: &mut String) -> Result<Self, Problem> {
-        let (mut titles, mut commented) = (Vec::new(), None);
-        while titles.len() <= MOST_TITLE_LINES && lines.append_to(text)? {
-            let line = lines.number;
-            while lines::comment(text).is_none() && Separator::may_leave_a_quote_open(text) {
-                lines.continue_quote(line, text)?;
+    /// Reads what comes before the first row, and returns the rest of the text that was read.
+    pub fn find(blocks: &mut Blocks) -> Result<(Self, Block), Problem> {
+        let mut block = blocks.next(0)?;
+        loop {
+            let mut lines = block.lines();
+            let found = Self::find_in(&mut lines).map(|layout| layout.with_units(&mut lines));
+            if block.is_last || lines.clone().any(|(_, line)| !lines::is_passed_over(line)) {
+                return Ok((found?, block.rest(lines)));
             }
+            block.extend(blocks.next(block.text.len())?);
+        }
+    }
+
+    /// Takes the lines up to the headings. If those are in a comment or absent, it leaves the first row.
+    fn find_in(lines: &mut Lines<'_>) -> Result<Self, Problem> {
+        let (mut titles, mut commented) = (Vec::new(), None);
+        let is_whole =
+            |text| lines::comment(text).is_some() || !Separator::may_leave_a_quote_open(text);
+        while titles.len() <= MOST_TITLE_LINES && !lines.rest.is_empty() {
+            let (start, line) = (*lines, lines.number + 1);
+            let row = lines::take_row(lines, |text| is_whole(text).then_some(()))?;
+            let (text, ()) = row.ok_or_else(|| lines::open_quote(line))?;
             if let Some(comment) = lines::comment(text) {
                 let names = comment.split_once(':').map_or(comment, |(_, names)| names);
                 commented = headings_in(names).map(|(_, headings)| (line, headings)).or(commented);
-            } else if HORIZONS_MARKS.iter().any(|mark| text.contains(mark)) {
-                return Err(Problem::Unsupported(format!(
-                    "this is JPL Horizons output, which Orrery does not read; put each body's state in a table of {}",
-                    STATE.join(",")
-                )));
             } else if let Some((separator, headings)) =
                 headings_in(text).filter(|(by, all)| !is_prose(*by, all))
             {
-                text.clear();
                 return Self { separator, headings, line, assumed: false, titles }.checked();
             } else if let Some((separator, cells)) = row_in(text) {
+                *lines = start;
                 return Self::of_first_row(separator, &cells, line, commented, titles);
             } else if !lines::is_empty(text) {
-                titles.push((line, text.clone()));
+                titles.push((line, text.to_owned()));
             }
-            text.clear();
         }
         Err(Problem::Malformed(format!(
             "no table of bodies was found in this text; give one row for each body, and {}",
             name_the_columns()
         )))
+    }
+
+    /// Takes the next row of `lines` if it gives the headings' units.
+    fn with_units(mut self, lines: &mut Lines<'_>) -> Self {
+        let (mut after, width) = (*lines, self.headings.len());
+        let row = after.find(|(_, line)| !lines::is_passed_over(line));
+        if let Some(cells) = row.and_then(|(_, line)| self.separator.row(line, width))
+            && cells.len() == width
+            && self.take_units(&cells)
+        {
+            *lines = after;
+        }
+        self
     }
 
     fn of_first_row(
@@ -145,7 +165,7 @@ impl Layout {
     }
 
     /// Takes the units from `cells`, if they are a row of units under the headings.
-    pub fn take_units(&mut self, cells: &[Cow<'_, str>]) -> bool {
+    fn take_units(&mut self, cells: &[Cow<'_, str>]) -> bool {
         let is_unit = |(heading, cell): (&Heading, &Cow<'_, str>)| {
             let size = heading.role.dimension().map(|dimension| units::size(cell, dimension));
             !heading.is_state() || matches!(size, Some(Ok(_)))

@@ -5,8 +5,9 @@ mod columns;
 mod heading;
 mod layout;
 mod lines;
-mod number;
+pub(super) mod number;
 mod read;
+mod rows;
 mod units;
 mod write;
 

@@ -5,7 +5,7 @@ use crate::io::Problem;
 
 /// The number in `cell`, which may have a decimal comma, a `D` for its exponent, a typographic
 /// minus sign or a comment after it.
-pub(super) fn parse(cell: &str) -> Option<f64> {
+pub(in crate::io) fn parse(cell: &str) -> Option<f64> {
     cell.parse().ok().or_else(|| {
         let plain = |c| match c {
             ',' => '.',
@@ -33,7 +33,7 @@ pub(super) struct DecimalMarks {
 
 impl DecimalMarks {
     pub fn observe(&mut self, line: u64, cell: &str) {
-        let Some(at) = cell.find(['.', ',', '#']) else { return };
+        let Some(at) = cell.bytes().position(|byte| b".,#".contains(&byte)) else { return };
         let first = match cell.as_bytes()[at] {
             b'.' => &mut self.point,
             b',' => {
@@ -47,6 +47,13 @@ impl DecimalMarks {
             _ => return,
         };
         first.get_or_insert_with(|| (line, cell.to_owned()));
+    }
+
+    /// Takes in what was observed further down the table.
+    pub fn append(&mut self, later: Self) {
+        self.comma = self.comma.take().or(later.comma);
+        self.point = self.point.take().or(later.point);
+        self.surely_decimal_comma |= later.surely_decimal_comma;
     }
 
     /// Whether the decimal mark is the comma, unless the table leaves that in doubt.

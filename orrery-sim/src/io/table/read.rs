@@ -1,30 +1,31 @@
 //! From a table's rows to bodies.
 
-use std::{borrow::Cow, collections::HashSet, hash::Hash, path::Path};
+use std::{collections::HashSet, hash::Hash, path::Path};
 
 use super::{
     GROUP, NAME, STATE, at_line,
     columns::{Cells, Columns, Values},
     heading::{Heading, Role},
     layout::Layout,
-    lines::{self, Lines},
-    name_the_columns, number, units,
+    lines::Blocks,
+    name_the_columns, number,
+    rows::Rows,
+    units,
 };
 use crate::{
     Bodies, Column,
     io::{Format, Header, Problem, Snapshot, snapshot::RADIUS},
-    memory::ensure_fits,
-    wording::counted,
 };
 
-const ROWS_BETWEEN_MEMORY_CHECKS: usize = 1 << 20;
 const EPOCH_HEADINGS: [&str; 7] = ["t", "time", "date", "datetime", "epoch", "jd", "jdtdb"];
 
 pub(in crate::io) fn read(path: &Path) -> Result<Snapshot, Problem> {
-    let (mut lines, mut text) = (Lines::open(path)?, String::new());
-    let mut layout = Layout::find(&mut lines, &mut text)?;
+    let mut blocks = Blocks::open(path)?;
+    let (layout, first) = Layout::find(&mut blocks)?;
+    let rows = Rows::read(first, &mut blocks, &layout)?;
     let mut notices = notices_about(&layout);
-    let columns = read_rows(&mut lines, text, &mut layout, &mut notices)?;
+    notices.extend(rows.notices());
+    let columns = rows.columns;
     if layout.assumed {
         check_assumed_order(&layout, &columns)?;
     }
@@ -60,80 +61,6 @@ fn notices_about(layout: &Layout) -> Vec<String> {
         notices.push("there are no columns z and vz, so the bodies lie in a plane".to_owned());
     }
     notices
-}
-
-/// Reads to the end, beginning with the row in `text` if there is one.
-fn read_rows(
-    lines: &mut Lines,
-    mut text: String,
-    layout: &mut Layout,
-    notices: &mut Vec<String>,
-) -> Result<Columns, Problem> {
-    let (mut columns, width) = (Columns::new(&layout.headings), layout.headings.len());
-    let mut commented_rows = Vec::new();
-    while !text.is_empty() || lines.append_to(&mut text)? {
-        let line = lines.number;
-        if lines::is_empty(&text) || lines::comment(&text).is_some() {
-            // Such a row may be a body named `#1` rather than one that was switched off.
-            if layout.separator.row(&text, width).is_some_and(|cells| is_numeric(&cells, width)) {
-                commented_rows.push(line);
-            }
-            text.clear();
-            continue;
-        }
-        let cells = loop {
-            if let Some(cells) = layout.separator.row(&text, width) {
-                break cells;
-            }
-            lines.continue_quote(line, &mut text)?;
-        };
-        if cells.len() != width {
-            let (found, first) = (cells.len(), layout.line);
-            let advice = if found < width {
-                "complete it, or copy the file again if it was cut off"
-            } else {
-                "remove the others, or put quotes round a cell that holds the separator"
-            };
-            return Err(at_line(
-                line,
-                format!(
-                    "the row has {}, but line {first} has {width}; {advice}",
-                    counted(found, "cell", "cells")
-                ),
-            ));
-        }
-        let is_heading_again =
-            cells.iter().zip(&layout.headings).all(|(cell, heading)| *cell == heading.text);
-        if !(is_heading_again || (columns.rows == 0 && layout.take_units(&cells))) {
-            columns.push(line, &layout.headings, &cells).map_err(|problem| match problem {
-                Problem::Line { line, message } if layout.assumed => at_line(
-                    line,
-                    format!("{message}. If that column is something else, {}", name_the_columns()),
-                ),
-                problem => problem,
-            })?;
-        }
-        if (columns.rows + 1) % ROWS_BETWEEN_MEMORY_CHECKS == 0 {
-            ensure_fits(columns.rows, Bodies::BYTES_EACH + width * size_of::<f64>())?;
-        }
-        if !text.ends_with(char::is_whitespace) {
-            notices.push(format!(
-                "line {line} has no line end; check that the file was not cut off there"
-            ));
-        }
-        text.clear();
-    }
-    if let [first, ..] = commented_rows[..] {
-        let count = commented_rows.len();
-        notices.push(format!(
-            "rows that begin like a comment are left out ({count}, from line {first})"
-        ));
-    }
-    Ok(columns)
-}
-
-fn is_numeric(cells: &[Cow<'_, str>], width: usize) -> bool {
-    cells.len() >= width && cells.iter().filter(|cell| number::parse(cell).is_some()).count() >= 4
 }
 
 fn all_differ<T: Eq + Hash>(mut values: impl Iterator<Item = T>) -> bool {
