@@ -8,6 +8,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::{Column, Species, Vec3Array, Vec3Span, Vec3SpanMut, column::select};
 
+/// Enough bodies to pay for handing them to another thread.
+const BATCH: usize = 1 << 16;
+
 /// One body, for building and reading [`Bodies`] a row at a time.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Body {
@@ -112,7 +115,7 @@ impl Bodies {
             positions,
             velocities,
             softenings: vec![0.0; len],
-            ids: (1..=len as u64).collect(),
+            ids: (0..len).into_par_iter().with_min_len(BATCH).map(|i| i as u64 + 1).collect(),
             species: vec![Species::default(); len],
             groups: vec![0; len],
             columns: BTreeMap::new(),
@@ -299,6 +302,9 @@ impl Bodies {
     /// If any did, the ids as they were go into the column [`ORIGINAL_ID`](Self::ORIGINAL_ID), unless
     /// that already holds earlier ones.
     pub fn make_ids_unique(&mut self) -> usize {
+        if are_plainly_unique(&self.ids) {
+            return 0;
+        }
         let mut sorted = self.ids.clone();
         sorted.par_sort_unstable();
         sorted.dedup();
@@ -321,8 +327,13 @@ impl Bodies {
             return Err(BodiesError::Empty);
         }
         let check = |quantity, values: &[f64], least: f64, requirement| {
-            let fault = values.iter().position(|value| !(least..=f64::MAX).contains(value));
-            fault.map_or(Ok(()), |index| {
+            let is_wrong = |value: &f64| !(least..=f64::MAX).contains(value);
+            // Without an early exit the search of a batch vectorises.
+            let has_fault =
+                |batch: &[f64]| batch.iter().fold(false, |any, value| any | is_wrong(value));
+            let fault =
+                values.par_chunks(BATCH).any(has_fault).then(|| values.iter().position(is_wrong));
+            fault.flatten().map_or(Ok(()), |index| {
                 let (id, value) = (self.ids[index], values[index]);
                 Err(BodiesError::Value { index, id, quantity, value, requirement })
             })
@@ -355,6 +366,18 @@ impl Bodies {
             return Ok(());
         }
         Err(BodiesError::Length { array: array.to_owned(), expected: self.len(), found })
+    }
+}
+
+/// Whether `ids` rise, or are small and all different. Most are, and that is quicker to see than to sort.
+fn are_plainly_unique(ids: &[u64]) -> bool {
+    let is_new = |seen: &mut [u64], id: u64| {
+        let (word, bit) = (seen.get_mut(usize::try_from(id / 64).ok()?)?, 1 << (id % 64));
+        (*word & bit == 0).then(|| *word |= bit)
+    };
+    ids.is_sorted_by(|a, b| a < b) || {
+        let mut seen = vec![0; ids.len()];
+        ids.iter().all(|&id| is_new(&mut seen, id).is_some())
     }
 }
 

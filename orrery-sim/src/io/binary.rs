@@ -6,14 +6,8 @@ use std::{
     ops::Range,
 };
 
-/// Rows are read and written this many at a time, so that a buffer stays in the cache.
+/// Rows are read this many at a time, so that a buffer stays in the cache.
 const BATCH: usize = 1 << 14;
-
-/// `rows` in batches, which but for the last are `at_least` so long.
-pub(super) fn batches(rows: Range<usize>, at_least: usize) -> impl Iterator<Item = Range<usize>> {
-    let length = BATCH.max(at_least);
-    rows.clone().step_by(length).map(move |start| start..rows.end.min(start + length))
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum ByteOrder {
@@ -62,7 +56,7 @@ pub(super) fn for_each_row(
 ) -> io::Result<()> {
     file.seek(SeekFrom::Start(offset))?;
     let mut buffer = Vec::new();
-    for batch in batches(at, 0) {
+    for batch in at.clone().step_by(BATCH).map(|start| start..at.end.min(start + BATCH)) {
         buffer.resize(batch.len() * row_bytes, 0);
         file.read_exact(&mut buffer)?;
         batch.zip(buffer.chunks_exact(row_bytes)).for_each(|(index, row)| take(index, row));

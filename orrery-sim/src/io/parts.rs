@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Error, Header, Problem, Snapshot, error::InFile};
+use super::{Error, Header, Problem, Snapshot, error::InFile, hints::prefer_huge_pages};
 use crate::{Bodies, memory::ensure_fits};
 
 /// One open file of a snapshot. Opening has checked that it holds what its header promises.
@@ -113,7 +113,13 @@ impl Parts {
             part.rows.fill(rows, &mut bodies, at.start).in_file(path)?;
         }
         if !self.header.has_softening {
-            bodies.softenings_mut().fill(0.0);
+            // Memory that is never written is never taken.
+            prefer_huge_pages(bodies.softenings_mut());
+            bodies
+                .softenings_mut()
+                .iter_mut()
+                .filter(|length| **length != 0.0)
+                .for_each(|length| *length = 0.0);
         }
         Ok(Snapshot { header: self.header, bodies, notices: self.notices })
     }

@@ -142,10 +142,7 @@ impl Source {
                 "the bodies fill a cube, so this may be a periodic or comoving box".to_owned(),
             );
         }
-        // Rising ids, which most files have, are unique without a sorted copy to prove it.
-        if !bodies.ids().is_sorted_by(|a, b| a < b)
-            && let repeats @ 1.. = bodies.make_ids_unique()
-        {
+        if let repeats @ 1.. = bodies.make_ids_unique() {
             notices.push(format!(
                 "repeated ids were replaced ({repeats} of them); the file's ids are in the column `{}`",
                 Bodies::ORIGINAL_ID

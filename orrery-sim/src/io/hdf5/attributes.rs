@@ -1,7 +1,7 @@
-//! Attributes and small datasets, whatever type their writer chose.
+//! Attributes, whatever type their writer chose.
 
 use hdf5::{
-    Attribute, Dataset, File, Group, H5Type, Location,
+    Attribute, File, H5Type, Location,
     types::{FixedAscii, FixedUnicode, TypeDescriptor, VarLenAscii, VarLenUnicode},
 };
 
@@ -72,22 +72,4 @@ pub(super) fn put<T: H5Type>(place: &Location, name: &str, value: T) -> hdf5::Re
 
 pub(super) fn put_array<T: H5Type>(place: &Location, name: &str, values: &[T]) -> hdf5::Result<()> {
     place.new_attr::<T>().shape(values.len()).create(name)?.write_raw(values)
-}
-
-/// A contiguous dataset with no time stamps, so that the same state gives the same bytes.
-pub(super) fn new_dataset<T: H5Type>(
-    group: &Group,
-    name: &str,
-    shape: &[usize],
-) -> hdf5::Result<Dataset> {
-    group.new_dataset::<T>().obj_track_times(false).shape(shape).create(name)
-}
-
-pub(super) fn put_dataset<T: H5Type>(
-    group: &Group,
-    name: &str,
-    values: &[T],
-) -> hdf5::Result<Dataset> {
-    let dataset = new_dataset::<T>(group, name, &[values.len()])?;
-    dataset.write_raw(values).map(|()| dataset)
 }

@@ -1,10 +1,18 @@
 //! Opening and creating HDF5 files, with their checksums.
 
-use std::{ops::Range, path::Path};
+use std::{path::Path, sync::Arc};
 
-use hdf5::{File, Group, types::TypeDescriptor};
+use bytemuck::Pod;
+use hdf5::{
+    File, Group, H5Type,
+    dataset::{AllocTime, FillTime},
+};
 
-use super::seal::{self, Seal};
+use super::{
+    array::Room,
+    seal::{Seal, Sealer},
+    spread::Spread,
+};
 use crate::io::{Error, Problem, create_atomically, error::InFile};
 
 impl From<hdf5::Error> for Problem {
@@ -21,7 +29,7 @@ impl From<hdf5::Error> for Problem {
     }
 }
 
-pub(super) fn open(path: &Path) -> Result<(File, Seal), Problem> {
+pub(super) fn open(path: &Path) -> Result<(File, Arc<Seal>), Problem> {
     let seal = Seal::open(path)?;
     let file = unlocked().open(path).map_err(|error| match Problem::from(error) {
         Problem::Hdf5(error) => Problem::Malformed(format!(
@@ -29,43 +37,65 @@ pub(super) fn open(path: &Path) -> Result<(File, Seal), Problem> {
         )),
         problem => problem,
     })?;
-    Ok((file, seal))
+    seal.ensure_current()?;
+    Ok((file, Arc::new(seal)))
+}
+
+/// A file that is being written. Nothing in it has a time stamp, so the same state gives the same bytes.
+pub(super) struct Draft<'a> {
+    file: File,
+    sealer: &'a Sealer,
+}
+
+impl<'a> Draft<'a> {
+    pub fn group(&self, name: &str) -> hdf5::Result<Group> {
+        self.file.create_group_builder().obj_track_times(false).create(name)
+    }
+
+    /// Makes room for a dataset of this `shape`, in which there is no 0.
+    pub fn room<T: H5Type + Pod>(
+        &self,
+        group: &Group,
+        name: &str,
+        shape: &[usize],
+    ) -> Result<Room<'a>, Problem> {
+        let builder = group.new_dataset::<T>().obj_track_times(false);
+        let builder = builder.alloc_time(Some(AllocTime::Early)).fill_time(FillTime::Never);
+        let dataset = builder.shape(shape).create(name)?;
+        let offset =
+            dataset.offset().ok_or_else(|| Problem::Hdf5(format!("{name} got no room")))?;
+        let row_bytes = size_of::<T>() * shape[1..].iter().product::<usize>();
+        self.sealer.mark_as_numbers(offset..offset + (shape[0] * row_bytes) as u64);
+        Ok(Room { dataset, file: self.sealer, offset, row_bytes })
+    }
+
+    pub fn put<T: H5Type + Pod + Send + Sync>(
+        &self,
+        group: &Group,
+        name: &str,
+        values: &[T],
+    ) -> Result<hdf5::Dataset, Problem> {
+        let room = self.room::<T>(group, name, &[values.len()])?;
+        room.gather(&Spread::whole(0..values.len(), 0), values).map(|()| room.dataset)
+    }
 }
 
 /// Creates a sealed file of what `write` writes, whole or not at all.
 pub(super) fn create(
     path: &Path,
-    write: impl FnOnce(&File) -> Result<(), Problem>,
+    write: impl FnOnce(&Draft<'_>) -> Result<(), Problem>,
 ) -> Result<(), Error> {
-    create_atomically(path, |draft| -> Result<(), Problem> {
-        let file = unlocked().with_fcpl(|list| list.obj_track_times(false)).create(draft)?;
-        write(&file)?;
-        let numbers = plain_numbers(&file)?;
+    create_atomically(path, |name| -> Result<(), Problem> {
+        let file = unlocked().with_fcpl(|list| list.obj_track_times(false)).create(name)?;
+        let sealer = Sealer::open(name)?;
+        let draft = Draft { file, sealer: &sealer };
+        write(&draft)?;
         // Closing alone would not report a full disk.
-        file.flush()?;
-        file.close()?;
-        Ok(seal::append(draft, &numbers)?)
+        draft.file.flush()?;
+        draft.file.close()?;
+        Ok(sealer.finish()?)
     })
     .in_file(path)
-}
-
-pub(super) fn new_group(file: &File, name: &str) -> hdf5::Result<Group> {
-    file.create_group_builder().obj_track_times(false).create(name)
-}
-
-/// The bytes of `file` that the library copies without interpreting them. A small file is not
-/// worth the search.
-fn plain_numbers(file: &File) -> hdf5::Result<Vec<Range<u64>>> {
-    const SMALL: u64 = 1 << 18;
-    let mut numbers = Vec::new();
-    for group in if file.size() < SMALL { Vec::new() } else { file.groups()? } {
-        for dataset in group.datasets()? {
-            if dataset.dtype()?.to_descriptor()? != TypeDescriptor::VarLenUnicode {
-                numbers.extend(dataset.offset().map(|at| at..at + dataset.storage_size()));
-            }
-        }
-    }
-    Ok(numbers)
 }
 
 /// Opens files without locks, which many clusters' file systems lack. No snapshot changes in place.

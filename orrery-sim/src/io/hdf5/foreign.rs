@@ -1,12 +1,14 @@
 //! Snapshots from GADGET, AREPO, SWIFT and users' scripts.
 
-use std::{collections::BTreeSet, ops::Range};
+use std::{collections::BTreeSet, ops::Range, sync::Arc};
 
 use hdf5::File;
 
 use super::{
     attributes::{find, number},
     particles::Particles,
+    seal::Seal,
+    spread::Spread,
 };
 use crate::{
     Bodies, Scale, Species, Units,
@@ -16,18 +18,18 @@ use crate::{
     },
 };
 
-pub(super) fn open(file: File) -> Result<Part, Problem> {
-    let types = Particles::all(&file)?;
+pub(super) fn open(file: &File, seal: &Arc<Seal>) -> Result<Part, Problem> {
+    let types = Particles::all(file, seal)?;
     let softenings: Option<Vec<f64>> =
-        types.iter().map(|particles| softening(&file, particles.kind)).collect::<Result<_, _>>()?;
-    let time = number(&file, &[("Header", "Time")])?;
-    let cosmological = is_cosmological(&file, time)?;
+        types.iter().map(|particles| softening(file, particles.kind)).collect::<Result<_, _>>()?;
+    let time = number(file, &[("Header", "Time")])?;
+    let cosmological = is_cosmological(file, time)?;
     let header = Header {
         count: types.iter().fold(0, |sum, particles| particles.count.saturating_add(sum)),
         time,
-        units: units(&file)?,
+        units: units(file)?,
         cosmological,
-        periodic: is_periodic(&file, cosmological)?,
+        periodic: is_periodic(file, cosmological)?,
         has_softening: softenings.is_some(),
         collisionless: true,
         ..Header::default()
@@ -43,7 +45,7 @@ pub(super) fn open(file: File) -> Result<Part, Problem> {
     if !unread.is_empty() {
         notices.push(format!("these datasets are not read: {}", Vec::from_iter(unread).join(", ")));
     }
-    let files = number(&file, &[("Header", "NumFilesPerSnapshot")])?.unwrap_or(1.0) as usize;
+    let files = number(file, &[("Header", "NumFilesPerSnapshot")])?.unwrap_or(1.0) as usize;
     Ok(Part { header, files, notices, rows: Box::new(Reader { types, softenings }) })
 }
 
@@ -129,7 +131,7 @@ impl Rows for Reader {
         let counts: Vec<_> = self.types.iter().map(|particles| particles.count).collect();
         for Overlap { run, rows, at } in overlaps(&counts, rows, at) {
             let particles = &self.types[run];
-            particles.fill(rows, bodies, at.clone())?;
+            particles.fill(&Spread::whole(rows, particles.chunk_rows()), bodies, at.clone())?;
             let species = Species::ALL.get(particles.kind).copied().unwrap_or(Species::Halo);
             bodies.species_mut()[at.clone()].fill(species);
             if let Some(softenings) = &self.softenings {

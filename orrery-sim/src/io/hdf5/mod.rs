@@ -3,6 +3,7 @@
 //! Orrery's own files add `/Orrery`, which holds all that the layout has no place for, and end in
 //! checksums. Its trajectories have a layout of their own.
 
+mod array;
 mod attributes;
 mod file;
 mod foreign;
@@ -10,6 +11,7 @@ mod labels;
 mod own;
 mod particles;
 mod seal;
+mod spread;
 pub(crate) mod trajectory;
 mod write;
 
@@ -22,5 +24,5 @@ use super::{Problem, parts::Part};
 
 pub(super) fn open(path: &Path) -> Result<Part, Problem> {
     let (file, seal) = file::open(path)?;
-    if file.link_exists(own::GROUP) { own::open(file, seal) } else { foreign::open(file) }
+    if file.link_exists(own::GROUP) { own::open(&file, &seal) } else { foreign::open(&file, &seal) }
 }

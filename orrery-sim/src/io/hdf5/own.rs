@@ -3,19 +3,20 @@
 //! A snapshot's datasets there are in the caller's order. Each `/PartType<k>` lists its bodies in that
 //! order too, so `Species` alone says where each row belongs.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use hdf5::{File, Group};
 
 use super::{
     attributes::{find, number, numbers, put, put_array, text, to_stored},
-    file::new_group,
+    file::Draft,
     labels::Labels,
     particles::Particles,
-    seal::{Seal, bytes_of},
+    seal::Seal,
+    spread::{Spread, count_of},
 };
 use crate::{
-    Bodies, Scale, Species, Units,
+    Bodies, Scale, Units,
     io::{
         Header, Problem,
         parts::{Part, Rows},
@@ -26,19 +27,9 @@ pub(super) const GROUP: &str = "Orrery";
 /// Raised only when an older Orrery would misread the file; additions need no new version.
 const FORMAT_VERSION: u32 = 1;
 
-/// The type that a species is filed under. Gas joins the halo, as yt wants densities of type 0.
-pub(super) fn kind_of(species: Species) -> usize {
-    species.index().max(1)
-}
-
-/// The indices in `species` of the bodies filed under type `kind`.
-pub(super) fn members(species: &[Species], kind: usize) -> impl Iterator<Item = usize> + Clone {
-    (0..species.len()).filter(move |&i| kind_of(species[i]) == kind)
-}
-
 /// Creates the group, with its attributes.
-pub(super) fn write_header(file: &File, header: &Header) -> Result<Group, Problem> {
-    let group = new_group(file, GROUP)?;
+pub(super) fn write_header(draft: &Draft<'_>, header: &Header) -> Result<Group, Problem> {
+    let group = draft.group(GROUP)?;
     put(&group, "FormatVersion", FORMAT_VERSION)?;
     put(&group, "OrreryVersion", to_stored(env!("CARGO_PKG_VERSION"))?)?;
     put(&group, "HasTime", u8::from(header.time.is_some()))?;
@@ -88,51 +79,39 @@ pub(super) fn inconsistent(what: &str) -> Problem {
     ))
 }
 
-pub(super) fn open(file: File, seal: Seal) -> Result<Part, Problem> {
+pub(super) fn open(file: &File, seal: &Arc<Seal>) -> Result<Part, Problem> {
     let notices = Vec::from_iter(seal.notice_of_absence()?);
-    let header = read_header(&file)?;
-    let types = Particles::all(&file)?;
+    let header = read_header(file)?;
+    let types = Particles::all(file, seal)?;
     let count = types.iter().fold(0, |sum, particles| particles.count.saturating_add(sum));
-    let labels = Labels::open(&file.group(GROUP)?, count)?;
+    let labels = Labels::open(&file.group(GROUP)?, count, seal)?;
     let header = Header { count, has_softening: labels.has_softening(), ..header };
-    Ok(Part { header, files: 1, notices, rows: Box::new(Reader { types, labels, seal }) })
+    Ok(Part { header, files: 1, notices, rows: Box::new(Reader { types, labels }) })
 }
 
 struct Reader {
     types: Vec<Particles>,
     labels: Labels,
-    seal: Seal,
 }
 
 impl Rows for Reader {
     // Orrery's snapshots are never split, so the rows begin at 0 in `bodies`.
     fn fill(&mut self, rows: Range<usize>, bodies: &mut Bodies, _: usize) -> Result<(), Problem> {
-        let Self { types, labels, seal } = self;
-        seal.check(bytes_of(&labels.species, 0..rows.end))?;
-        let species = labels.species(rows.end)?;
+        let species = self.labels.species(rows.end)?;
         let (before, wanted) = species.split_at(rows.start);
-        let share = |particles: &Particles| {
-            let first = members(before, particles.kind).count();
-            first..particles.count.min(first + members(wanted, particles.kind).count())
-        };
-        let shares = Vec::from_iter(types.iter().map(|particles| (particles, share(particles))));
-        if shares.iter().map(|(_, rows)| rows.len()).sum::<usize>() != rows.len() {
+        let mut filled = 0;
+        for particles in &self.types {
+            let first = count_of(before, particles.kind);
+            let spread = Spread::of_kind(wanted, particles.kind, first);
+            if first + spread.rows() <= particles.count {
+                particles.fill(&spread, bodies, 0..rows.len())?;
+                filled += spread.rows();
+            }
+        }
+        if filled != rows.len() {
             return Err(inconsistent("Species"));
         }
-
-        let mut bytes = Vec::from_iter(labels.datasets().map(|all| bytes_of(all, rows.clone())));
-        for (particles, rows) in &shares {
-            bytes.extend(particles.datasets().map(|all| bytes_of(all, rows.clone())));
-        }
-        let read = || {
-            for (particles, rows) in shares {
-                particles.fill(rows, bodies, members(wanted, particles.kind))?;
-            }
-            bodies.species_mut().copy_from_slice(wanted);
-            labels.fill(rows, bodies)
-        };
-        let (read, checked) =
-            rayon::join(read, || bytes.into_iter().try_for_each(|bytes| seal.check(bytes)));
-        checked.and(read)
+        bodies.species_mut().copy_from_slice(wanted);
+        self.labels.fill(rows, bodies)
     }
 }

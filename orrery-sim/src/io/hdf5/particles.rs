@@ -1,14 +1,11 @@
 //! Reading the groups `/PartType<k>`.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
-use hdf5::{Dataset, File, Group, H5Type, dataset::Layout};
+use hdf5::{Dataset, File, Group, dataset::Layout};
 
-use super::attributes::numbers;
-use crate::{
-    Bodies, Vec3SpanMut, Vector3,
-    io::{Problem, binary::batches},
-};
+use super::{array::Array, attributes::numbers, seal::Seal, spread::Spread};
+use crate::{Bodies, Vec3SpanMut, io::Problem};
 
 // The names that each dataset goes by. Orrery writes the first.
 pub(super) const POSITIONS: &[&str] = &["Coordinates"];
@@ -25,16 +22,16 @@ pub(super) struct Particles {
     pub kind: usize,
     pub count: usize,
     group: Group,
-    positions: Dataset,
-    velocities: Dataset,
-    ids: Option<Dataset>,
-    masses: Option<Dataset>,
+    positions: Array<f64>,
+    velocities: Array<f64>,
+    ids: Option<Array<u64>>,
+    masses: Option<Array<f64>>,
     shared_mass: f64,
 }
 
 impl Particles {
     /// Each type that the header gives any bodies, in order.
-    pub fn all(file: &File) -> Result<Vec<Self>, Problem> {
+    pub fn all(file: &File, seal: &Arc<Seal>) -> Result<Vec<Self>, Problem> {
         let counts = numbers(file, "Header", "NumPart_ThisFile")?;
         if counts.is_empty() {
             return Err(Problem::Unsupported(
@@ -49,13 +46,19 @@ impl Particles {
             let stored = file.dataset(&format!("{}/{}", group_name(kind), POSITIONS[0]));
             if count != 0.0 || stored.is_ok_and(|positions| positions.size() > 0) {
                 let shared_mass = shared_masses.get(kind).copied().unwrap_or(0.0);
-                all.push(Self::open(file, kind, count as usize, shared_mass)?);
+                all.push(Self::open(file, seal, kind, count as usize, shared_mass)?);
             }
         }
         Ok(all)
     }
 
-    fn open(file: &File, kind: usize, count: usize, shared_mass: f64) -> Result<Self, Problem> {
+    fn open(
+        file: &File,
+        seal: &Arc<Seal>,
+        kind: usize,
+        count: usize,
+        shared_mass: f64,
+    ) -> Result<Self, Problem> {
         let name = group_name(kind);
         let missing = |what: &str| {
             Problem::Malformed(format!(
@@ -74,12 +77,15 @@ impl Particles {
         if masses.is_none() && shared_mass == 0.0 {
             return Err(missing("/Masses"));
         }
+        let (positions, velocities) = (Array::new(positions, seal)?, Array::new(velocities, seal)?);
+        let ids = ids.map(|ids| Array::new(ids, seal)).transpose()?;
+        let masses = masses.map(|masses| Array::new(masses, seal)).transpose()?;
         Ok(Self { kind, count, group, positions, velocities, ids, masses, shared_mass })
     }
 
-    /// The datasets that [`fill`](Self::fill) reads.
-    pub fn datasets(&self) -> impl Iterator<Item = &Dataset> {
-        [&self.positions, &self.velocities].into_iter().chain(&self.ids).chain(&self.masses)
+    /// The rows in a chunk of the positions, which other datasets' chunks resemble.
+    pub fn chunk_rows(&self) -> usize {
+        self.positions.chunk_rows()
     }
 
     /// The names of the datasets that [`fill`](Self::fill) passes over.
@@ -90,21 +96,26 @@ impl Particles {
         Ok(names)
     }
 
-    /// Copies `rows` into `bodies`, at the indices that `places` yields.
+    /// Spreads rows over the bodies whose indices are in `at`.
     pub fn fill(
         &self,
-        rows: Range<usize>,
+        spread: &Spread<'_>,
         bodies: &mut Bodies,
-        places: impl Iterator<Item = usize> + Clone,
-    ) -> hdf5::Result<()> {
-        read_vectors(&self.positions, rows.clone(), bodies.positions_mut(), places.clone())?;
-        read_vectors(&self.velocities, rows.clone(), bodies.velocities_mut(), places.clone())?;
+        at: Range<usize>,
+    ) -> Result<(), Problem> {
+        let (positions, velocities) = bodies.phase_space_mut();
+        let part = |all| Vec3SpanMut::split_at(all, at.end).0.split_at(at.start).1;
+        self.positions.scatter_vectors(spread, part(positions))?;
+        self.velocities.scatter_vectors(spread, part(velocities))?;
         if let Some(ids) = &self.ids {
-            read_values(ids, rows.clone(), bodies.ids_mut(), places.clone())?;
+            ids.scatter(spread, &mut bodies.ids_mut()[at.clone()])?;
         }
-        match &self.masses {
-            Some(masses) => read_values(masses, rows, bodies.masses_mut(), places)?,
-            None => places.for_each(|i| bodies.masses_mut()[i] = self.shared_mass),
+        let masses = &mut bodies.masses_mut()[at];
+        if let Some(stored) = &self.masses {
+            return stored.scatter(spread, masses);
+        }
+        for (masses, share) in masses.chunks_mut(spread.batch).zip(&spread.shares) {
+            share.for_each(share.rows.clone(), |i, _| masses[i] = self.shared_mass);
         }
         Ok(())
     }
@@ -126,38 +137,4 @@ pub(super) fn dataset(
         )));
     }
     Ok(Some(dataset))
-}
-
-/// `rows` in the pieces to read at once. A compressed chunk is unpacked whole for each piece that
-/// touches it, so pieces are no shorter than chunks.
-fn pieces(dataset: &Dataset, rows: Range<usize>) -> impl Iterator<Item = Range<usize>> + use<> {
-    batches(rows, dataset.chunk().and_then(|chunk| chunk.first().copied()).unwrap_or(0))
-}
-
-pub(super) fn read_values<T: H5Type + Copy>(
-    dataset: &Dataset,
-    rows: Range<usize>,
-    values: &mut [T],
-    mut places: impl Iterator<Item = usize>,
-) -> hdf5::Result<()> {
-    for piece in pieces(dataset, rows) {
-        let stored = dataset.read_slice_1d::<T, _>(piece)?.into_raw_vec_and_offset().0;
-        stored.into_iter().zip(&mut places).for_each(|(value, i)| values[i] = value);
-    }
-    Ok(())
-}
-
-fn read_vectors(
-    dataset: &Dataset,
-    rows: Range<usize>,
-    mut vectors: Vec3SpanMut<'_>,
-    mut places: impl Iterator<Item = usize>,
-) -> hdf5::Result<()> {
-    for piece in pieces(dataset, rows) {
-        let stored = dataset.read_slice_2d::<f64, _>((piece, ..))?.into_raw_vec_and_offset().0;
-        for (&vector, i) in stored.as_chunks::<3>().0.iter().zip(&mut places) {
-            vectors.set(i, Vector3::from(vector));
-        }
-    }
-    Ok(())
 }

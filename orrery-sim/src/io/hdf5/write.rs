@@ -3,24 +3,23 @@
 
 use std::path::Path;
 
-use hdf5::{Dataset, File, Group, H5Type, types::FixedAscii};
-use ndarray::ArrayView2;
+use hdf5::{Dataset, types::FixedAscii};
 
 use super::{
-    attributes::{new_dataset, put, put_array},
-    file::{create, new_group},
-    labels,
-    own::{self, members},
+    attributes::{put, put_array},
+    file::{Draft, create},
+    labels, own,
     particles::{IDS, MASSES, POSITIONS, VELOCITIES, group_name},
+    spread::Spread,
 };
 use crate::{
     Bodies, Scale, Units, Vec3Span,
     constants::YEAR,
-    io::{Error, Header, Problem, binary::batches},
+    io::{Error, Header, Problem},
 };
 
 pub(in crate::io) fn write(path: &Path, header: &Header, bodies: &Bodies) -> Result<(), Error> {
-    create(path, |file| write_groups(file, header, bodies))
+    create(path, |draft| write_groups(draft, header, bodies))
 }
 
 /// The units of length, mass and velocity in cgs.
@@ -28,16 +27,17 @@ fn in_cgs(Scale { length, mass, time }: Scale) -> [f64; 3] {
     [length * 1e2, mass * 1e3, length * 1e2 / time]
 }
 
-fn write_groups(file: &File, header: &Header, bodies: &Bodies) -> Result<(), Problem> {
+fn write_groups(draft: &Draft<'_>, header: &Header, bodies: &Bodies) -> Result<(), Problem> {
     let scale = header.units.and_then(|units| units.scale());
+    let spreads = [0, 1, 2, 3, 4, 5].map(|kind| Spread::of_kind(bodies.species(), kind, 0));
     let mut counts = [0u32; 6];
-    for (kind, count) in counts.iter_mut().enumerate() {
-        *count = members(bodies.species(), kind).count().try_into().map_err(|_| {
+    for (spread, count) in spreads.iter().zip(&mut counts) {
+        *count = spread.rows().try_into().map_err(|_| {
             Problem::Unsupported(format!("a file holds at most {} bodies of a species", u32::MAX))
         })?;
     }
     let time = header.time.unwrap_or(0.0);
-    let group = new_group(file, "Header")?;
+    let group = draft.group("Header")?;
     put_array(&group, "NumPart_ThisFile", &counts)?;
     put_array(&group, "NumPart_Total", &counts)?;
     put_array(&group, "MassTable", &[0.0; 6])?;
@@ -50,29 +50,32 @@ fn write_groups(file: &File, header: &Header, bodies: &Bodies) -> Result<(), Pro
     }
     if let Some(scale) = scale {
         let [length, mass, speed] = in_cgs(scale);
-        let group = new_group(file, "Units")?;
+        let group = draft.group("Units")?;
         put(&group, "UnitLength_in_cm", length)?;
         put(&group, "UnitMass_in_g", mass)?;
         put(&group, "UnitVelocity_in_cm_per_s", speed)?;
         put(&group, "UnitTime_in_s", scale.time)?;
         // Without this yt ignores /Units.
-        put(&*new_group(file, "Config")?, "AMR", 1i32)?;
+        put(&*draft.group("Config")?, "AMR", 1i32)?;
     }
-    for (kind, count) in counts.into_iter().enumerate().filter(|&(_, count)| count > 0) {
-        let group = new_group(file, &group_name(kind))?;
-        let rows = Selection { indices: members(bodies.species(), kind), count: count as usize };
-        let positions = rows.vectors(&group, POSITIONS[0], bodies.positions())?;
-        let velocities = rows.vectors(&group, VELOCITIES[0], bodies.velocities())?;
-        let masses = rows.values(&group, MASSES[0], bodies.masses())?;
-        let ids = rows.values(&group, IDS[0], bodies.ids())?;
+    for (kind, spread) in spreads.iter().enumerate().filter(|(_, spread)| spread.rows() > 0) {
+        let (group, count) = (draft.group(&group_name(kind))?, spread.rows());
+        let positions = draft.room::<f64>(&group, POSITIONS[0], &[count, 3])?;
+        let velocities = draft.room::<f64>(&group, VELOCITIES[0], &[count, 3])?;
+        let masses = draft.room::<f64>(&group, MASSES[0], &[count])?;
+        let ids = draft.room::<u64>(&group, IDS[0], &[count])?;
+        positions.gather_vectors(spread, bodies.positions())?;
+        velocities.gather_vectors(spread, bodies.velocities())?;
+        masses.gather(spread, bodies.masses())?;
+        ids.gather(spread, bodies.ids())?;
         if let Some([length, mass, speed]) = scale.map(in_cgs) {
-            describe(&positions, "U_L", length)?;
-            describe(&velocities, "U_V", speed)?;
-            describe(&masses, "U_M", mass)?;
-            describe(&ids, "id", 1.0)?;
+            describe(&positions.dataset, "U_L", length)?;
+            describe(&velocities.dataset, "U_V", speed)?;
+            describe(&masses.dataset, "U_M", mass)?;
+            describe(&ids.dataset, "id", 1.0)?;
         }
     }
-    labels::write(&own::write_header(file, header)?, bodies, header.has_softening)
+    labels::write(draft, &own::write_header(draft, header)?, bodies, header.has_softening)
 }
 
 /// With 0, yt fits its domain to the bodies, which fails only if they have no extent along an axis.
@@ -92,41 +95,4 @@ fn describe(dataset: &Dataset, unit: &str, in_cgs: f64) -> hdf5::Result<()> {
     put(dataset, "CGSConversionFactor", in_cgs)?;
     put(dataset, "aexp-scale-exponent", 0.0)?;
     put(dataset, "h-scale-exponent", 0.0)
-}
-
-/// Some of the bodies, which are gathered a batch at a time so that no array is copied whole.
-struct Selection<I> {
-    indices: I,
-    count: usize,
-}
-
-impl<I: Iterator<Item = usize> + Clone> Selection<I> {
-    fn values<T: H5Type + Copy>(
-        &self,
-        group: &Group,
-        name: &str,
-        all: &[T],
-    ) -> hdf5::Result<Dataset> {
-        let dataset = new_dataset::<T>(group, name, &[self.count])?;
-        let (mut indices, mut buffer) = (self.indices.clone(), Vec::new());
-        for batch in batches(0..self.count, 0) {
-            buffer.clear();
-            buffer.extend(indices.by_ref().take(batch.len()).map(|i| all[i]));
-            dataset.write_slice(&buffer[..], batch)?;
-        }
-        Ok(dataset)
-    }
-
-    fn vectors(&self, group: &Group, name: &str, all: Vec3Span<'_>) -> hdf5::Result<Dataset> {
-        let dataset = new_dataset::<f64>(group, name, &[self.count, 3])?;
-        let (mut indices, mut buffer) = (self.indices.clone(), Vec::<[f64; 3]>::new());
-        for batch in batches(0..self.count, 0) {
-            buffer.clear();
-            buffer.extend(
-                indices.by_ref().take(batch.len()).map(|i| all.components().map(|axis| axis[i])),
-            );
-            dataset.write_slice(ArrayView2::from(&buffer[..]), (batch, ..))?;
-        }
-        Ok(dataset)
-    }
 }

@@ -12,7 +12,7 @@ use crate::io::{
     text::{self, Decoded, Lines},
 };
 
-const BLOCK_BYTES: usize = 1 << 18;
+const BLOCK_BYTES: usize = 1 << 17;
 /// A quote that is still open after this many lines is a stray one.
 const MOST_LINES_IN_A_ROW: u64 = 1000;
 

@@ -13,8 +13,8 @@ use super::{
 };
 use crate::{Bodies, io::Problem, memory::ensure_fits, wording::counted};
 
-/// How many blocks are in memory at once.
-const BATCH: usize = 16;
+/// How many blocks each thread gets at a time.
+const BLOCKS_EACH: usize = 4;
 const ROWS_BETWEEN_MEMORY_CHECKS: usize = 1 << 22;
 
 /// What some lines of a table hold.
@@ -133,7 +133,8 @@ impl Rows {
 
 fn next_batch(blocks: &mut Blocks) -> std::io::Result<Vec<Block>> {
     let mut batch = Vec::<Block>::new();
-    while batch.len() < BATCH && !batch.last().is_some_and(|block| block.is_last) {
+    let length = BLOCKS_EACH * rayon::current_num_threads();
+    while batch.len() < length && !batch.last().is_some_and(|block| block.is_last) {
         batch.push(blocks.next(0)?);
     }
     Ok(batch)

@@ -1,6 +1,6 @@
-use std::{ops::Range, path::Path};
+use std::{ops::Range, path::Path, sync::Arc};
 
-use hdf5::{Dataset, File, Group};
+use hdf5::{File, Group};
 
 use super::{FIRST, Motion, Stretch, TIMES, VECTORS, group_name};
 use crate::{
@@ -8,19 +8,20 @@ use crate::{
     io::{
         Format, Header, Problem, Snapshot,
         hdf5::{
+            array::Array,
             attributes::number,
             file,
             labels::Labels,
             own,
             particles::{IDS, MASSES, dataset},
-            seal::{Seal, bytes_of},
+            seal::Seal,
+            spread::Spread,
         },
     },
     memory::ensure_fits,
 };
 
-/// Outputs are read in batches of about this many bodies, since a call of the library costs as much
-/// as copying a thousand.
+/// Outputs are read in batches of about this many bodies, which span several blocks of the checksums.
 const BATCH: usize = 2048;
 
 /// An open trajectory, or a segment of one.
@@ -30,7 +31,7 @@ pub(crate) struct Trajectory {
     pub stretches: Vec<Stretch>,
     pub notices: Vec<String>,
     file: File,
-    seal: Seal,
+    seal: Arc<Seal>,
     loaded: Option<Loaded>,
 }
 
@@ -38,7 +39,7 @@ pub(crate) struct Trajectory {
 struct Loaded {
     stretch: usize,
     bodies: Bodies,
-    vectors: [Dataset; 2],
+    vectors: [Array<f64>; 2],
     /// The stretch's rows that `motion` holds.
     rows: Range<usize>,
     motion: Motion,
@@ -47,7 +48,7 @@ struct Loaded {
 impl Trajectory {
     /// The trajectory at `path`; `None` if that is another kind of HDF5 file.
     pub fn open(path: &Path) -> Result<Option<Self>, Problem> {
-        let (file, mut seal) = file::open(path)?;
+        let (file, seal) = file::open(path)?;
         if !(file.link_exists(own::GROUP) && file.link_exists(&group_name(0))) {
             return Ok(None);
         }
@@ -58,11 +59,11 @@ impl Trajectory {
         for name in (0..).map(group_name).take_while(|name| file.link_exists(name)) {
             let times = file.group(&name)?.dataset(TIMES)?;
             ensure_fits(times.size(), size_of::<f64>())?;
-            seal.check(bytes_of(&times, 0..times.size()))?;
             let end = stretches.last().map_or(0, |last| last.numbers().end);
             let first = number(&file, &[(&name, FIRST)])?.map(|first| first as usize);
             let first = first.filter(|&first| first >= end).ok_or_else(|| edited(&name))?;
-            stretches.push(Stretch { first, times: times.read_raw()? });
+            let &[length] = &times.shape()[..] else { return Err(edited(&name)) };
+            stretches.push(Stretch { first, times: Array::new(times, &seal)?.read(0..length)? });
         }
         Ok(Some(Self { header, stretches, notices, file, seal, loaded: None }))
     }
@@ -73,8 +74,8 @@ impl Trajectory {
     }
 
     /// Checks the whole file against its checksums.
-    pub fn check(&mut self) -> Result<(), Problem> {
-        self.seal.check(0..u64::MAX)
+    pub fn check(&self) -> Result<(), Problem> {
+        self.seal.check()
     }
 
     /// The output that has this `number` in its run.
@@ -118,9 +119,7 @@ impl Trajectory {
         if loaded.rows != rows {
             loaded.rows = 0..0;
             for (values, all) in loaded.motion.iter_mut().zip(&loaded.vectors) {
-                seal.check(bytes_of(all, rows.clone()))?;
-                let stored = all.read_slice::<f64, _, ndarray::Ix3>((rows.clone(), .., ..))?;
-                *values = stored.into_raw_vec_and_offset().0;
+                *values = all.read(rows.clone())?;
             }
             loaded.rows = rows;
         }
@@ -135,7 +134,7 @@ impl Loaded {
         stretch: usize,
         length: usize,
         file: &File,
-        seal: &mut Seal,
+        seal: &Arc<Seal>,
     ) -> Result<&'a mut Self, Problem> {
         let loaded = match slot.take().filter(|loaded| loaded.stretch == stretch) {
             Some(loaded) => loaded,
@@ -144,23 +143,24 @@ impl Loaded {
         Ok(slot.insert(loaded))
     }
 
-    fn new(stretch: usize, length: usize, group: &Group, seal: &mut Seal) -> Result<Self, Problem> {
-        let masses = group.dataset(MASSES[0])?;
-        let count = masses.size();
+    fn new(
+        stretch: usize,
+        length: usize,
+        group: &Group,
+        seal: &Arc<Seal>,
+    ) -> Result<Self, Problem> {
+        let count = group.dataset(MASSES[0])?.size();
         ensure_fits(count, Bodies::BYTES_EACH)?;
         let required = |name, shape: &[usize]| {
             let found = dataset(group, &[name], shape).ok().flatten();
             found.filter(|_| count > 0).ok_or_else(|| edited(&group.name()))
         };
-        let shape = [length, count, 3];
-        let vectors = [required(VECTORS[0], &shape)?, required(VECTORS[1], &shape)?];
-        let (ids, labels) = (required(IDS[0], &[count])?, Labels::open(group, count)?);
-        for all in labels.datasets().chain([&masses, &ids]) {
-            seal.check(bytes_of(all, 0..count))?;
-        }
+        let vectors = |name| Array::new(required(name, &[length, count, 3])?, seal);
+        let vectors = [vectors(VECTORS[0])?, vectors(VECTORS[1])?];
+        let (labels, all) = (Labels::open(group, count, seal)?, Spread::whole(0..count, 0));
         let mut bodies = Bodies::zeros(count);
-        masses.read_into_raw(bodies.masses_mut())?;
-        ids.read_into_raw(bodies.ids_mut())?;
+        Array::new(required(MASSES[0], &[count])?, seal)?.scatter(&all, bodies.masses_mut())?;
+        Array::new(required(IDS[0], &[count])?, seal)?.scatter(&all, bodies.ids_mut())?;
         bodies.species_mut().copy_from_slice(&labels.species(count)?);
         labels.fill(0..count, &mut bodies)?;
         Ok(Self { stretch, bodies, vectors, rows: 0..0, motion: Motion::default() })

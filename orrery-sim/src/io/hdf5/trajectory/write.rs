@@ -3,9 +3,6 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use hdf5::{Dataset, File};
-use ndarray::ArrayView3;
-
 use super::{
     FIRST, Motion, Stretch, TIMES, Trajectory, VECTORS, differ_only_in_motion, group_name,
 };
@@ -15,8 +12,9 @@ use crate::{
         Error, Header, Problem,
         error::InFile,
         hdf5::{
-            attributes::{new_dataset, put, put_dataset},
-            file::{create, new_group},
+            array::Room,
+            attributes::put,
+            file::{Draft, create},
             labels, own,
             particles::{IDS, MASSES},
         },
@@ -60,40 +58,34 @@ impl Segment {
     }
 
     pub fn write(&self, path: &Path, header: &Header) -> Result<(), Error> {
-        create(path, |file| {
-            own::write_header(file, header)?;
+        create(path, |draft| {
+            own::write_header(draft, header)?;
             self.stretches.iter().enumerate().try_for_each(|(index, (stretch, bodies, motion))| {
-                write_motion(&create_stretch(file, index, stretch, bodies)?, 0, motion)
+                write_motion(&create_stretch(draft, index, stretch, bodies)?, 0, motion)
             })
         })
     }
 }
 
 /// Writes all of a stretch but its motion, and returns the datasets for that.
-fn create_stretch(
-    file: &File,
+fn create_stretch<'a>(
+    draft: &Draft<'a>,
     index: usize,
     stretch: &Stretch,
     bodies: &Bodies,
-) -> Result<[Dataset; 2], Problem> {
-    let group = new_group(file, &group_name(index))?;
+) -> Result<[Room<'a>; 2], Problem> {
+    let group = draft.group(&group_name(index))?;
     put(&group, FIRST, stretch.first as u64)?;
-    put_dataset(&group, TIMES, &stretch.times)?;
-    put_dataset(&group, MASSES[0], bodies.masses())?;
-    put_dataset(&group, IDS[0], bodies.ids())?;
-    labels::write(&group, bodies, true)?;
-    let vectors = |name| new_dataset::<f64>(&group, name, &[stretch.times.len(), bodies.len(), 3]);
+    draft.put(&group, TIMES, &stretch.times)?;
+    draft.put(&group, MASSES[0], bodies.masses())?;
+    draft.put(&group, IDS[0], bodies.ids())?;
+    labels::write(draft, &group, bodies, true)?;
+    let vectors = |name| draft.room::<f64>(&group, name, &[stretch.times.len(), bodies.len(), 3]);
     Ok([vectors(VECTORS[0])?, vectors(VECTORS[1])?])
 }
 
-fn write_motion(vectors: &[Dataset; 2], first_row: usize, motion: &Motion) -> Result<(), Problem> {
-    for (dataset, values) in vectors.iter().zip(motion) {
-        let count = dataset.shape()[1];
-        let rows = values.len() / (3 * count);
-        let values = ArrayView3::from_shape((rows, count, 3), values).map_err(hdf5::Error::from)?;
-        dataset.write_slice(values, (first_row..first_row + rows, .., ..))?;
-    }
-    Ok(())
+fn write_motion(vectors: &[Room<'_>; 2], first_row: usize, motion: &Motion) -> Result<(), Problem> {
+    vectors.iter().zip(motion).try_for_each(|(room, values)| room.write(first_row, values))
 }
 
 /// A stretch of the joined file, and the rows that it takes from the stretches of the sources.
@@ -123,8 +115,8 @@ pub(crate) fn join(
     for (index, source) in sources.iter().enumerate() {
         add_to_plan(&mut plan, &mut bodies, index, source, end).in_file(source)?;
     }
-    create(path, |file| {
-        own::write_header(file, header)?;
+    create(path, |draft| {
+        own::write_header(draft, header)?;
         let mut current: Option<(usize, Trajectory)> = None;
         for (index, Joined { stretch, pieces }) in plan.iter().enumerate() {
             let (mut vectors, mut written) = (None, 0);
@@ -138,7 +130,7 @@ pub(crate) fn join(
                 let batch = BATCH.div_ceil(bodies.len());
                 let vectors = match &mut vectors {
                     Some(vectors) => vectors,
-                    None => vectors.insert(create_stretch(file, index, stretch, bodies)?),
+                    None => vectors.insert(create_stretch(draft, index, stretch, bodies)?),
                 };
                 for first in piece.rows.clone().step_by(batch) {
                     let rows = first..piece.rows.end.min(first + batch);

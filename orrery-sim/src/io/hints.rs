@@ -1,0 +1,32 @@
+//! Advice that lets Linux move large files faster. It changes no result, and may go unheeded.
+#![cfg_attr(target_os = "linux", expect(unsafe_code, reason = "system calls"))]
+#![cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+
+/// Asks for large pages under `values`, which are then mapped in a third of the time when they are
+/// first touched.
+pub(super) fn prefer_huge_pages<T>(values: &mut [T]) {
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        let start = values.as_mut_ptr().cast::<u8>();
+        let skipped = start.align_offset(HUGE_PAGE);
+        if let length @ 1.. = size_of_val(values).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE {
+            // SAFETY: the range lies within `values`, and this advice changes none of their bytes.
+            unsafe {
+                libc::madvise(start.wrapping_add(skipped).cast(), length, libc::MADV_HUGEPAGE)
+            };
+        }
+    }
+}
+
+/// Lets the disk begin on some `bytes` of `file`, so that little is left to wait for at the end.
+#[cfg(feature = "hdf5")]
+pub(super) fn start_saving(file: &std::fs::File, bytes: std::ops::Range<u64>) {
+    #[cfg(target_os = "linux")]
+    {
+        let descriptor = std::os::fd::AsRawFd::as_raw_fd(file);
+        let (start, length) = (bytes.start as _, (bytes.end - bytes.start) as _);
+        // SAFETY: the call takes no pointers, and the descriptor stays open throughout.
+        unsafe { libc::sync_file_range(descriptor, start, length, libc::SYNC_FILE_RANGE_WRITE) };
+    }
+}
