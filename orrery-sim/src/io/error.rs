@@ -129,6 +129,9 @@ fn advice(error: &io::Error) -> &'static str {
             "; check the permissions, or give another path"
         }
         io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "; make room on the disk",
+        io::ErrorKind::FileTooLarge => {
+            "; raise the limit on the size of files, or use another disk"
+        }
         _ => "",
     }
 }

@@ -62,7 +62,12 @@ impl Format {
 
     /// The format of the file at `path`, from its first bytes. Text from anywhere but Horizons
     /// counts as a table.
-    pub(super) fn of_content(path: &Path) -> Result<Self, Problem> {
+    pub fn of_content(path: impl AsRef<Path>) -> Result<Self, Problem> {
+        let path = path.as_ref();
+        if path.metadata().map(|found| !found.is_file() && !found.is_dir())? {
+            let why = "this is a pipe or a device, and cannot be read twice; save it as a file";
+            return Err(Problem::Unsupported(why.to_owned()));
+        }
         let mut start = Vec::new();
         File::open(path)?.take(SNIFFED_BYTES).read_to_end(&mut start)?;
         let begins_with = |marks: &[&[u8]]| marks.iter().any(|mark| start.starts_with(mark));
@@ -87,7 +92,7 @@ impl Format {
             Ok(if is_horizons { Self::Horizons } else { Self::Table })
         } else {
             Err(Problem::Unsupported(
-                "the file is cut off or in an unknown format; Orrery reads HDF5, GADGET, tipsy, NEMO and text tables"
+                "the file is cut off or in an unknown format; Orrery reads HDF5, GADGET, tipsy, NEMO, and text in UTF-8 or in UTF-16 with a byte-order mark"
                     .to_owned(),
             ))
         }

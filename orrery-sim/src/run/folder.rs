@@ -28,7 +28,14 @@ pub enum Existing {
 
 /// The sole right to write a folder. The system takes it back when the process ends, however it ends.
 #[derive(Debug)]
-pub(super) struct Lock(#[expect(dead_code, reason = "held, never read")] File);
+pub(super) struct Lock(File);
+
+impl Drop for Lock {
+    /// Closing is not enough while a child process that is being started shares the file.
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
+}
 
 impl Lock {
     /// Whether a run has ever been written in `folder`.
@@ -44,12 +51,18 @@ impl Lock {
             TryLockError::WouldBlock => RunError::Busy(folder.path().to_owned()),
             TryLockError::Error(error) => in_file(&path)(error),
         })?;
-        let is_draft = |name: &String| name.starts_with(".orrery-") && name.ends_with(".partial");
         remove(
-            names_in(folder)?.into_iter().filter(is_draft).map(|name| folder.path().join(name)),
+            names_in(folder)?
+                .into_iter()
+                .filter(|name| is_draft(name))
+                .map(|name| folder.path().join(name)),
         )?;
         Ok(Self(file))
     }
+}
+
+fn is_draft(name: &str) -> bool {
+    name.starts_with(".orrery-") && name.ends_with(".partial")
 }
 
 /// Whether there is anything to resume from.
@@ -63,7 +76,7 @@ pub(super) fn files_to_replace(
     existing: Existing,
     inputs: &[PathBuf],
 ) -> Result<Vec<PathBuf>, RunError> {
-    if names_in(folder)?.iter().all(|name| name == LOCK) {
+    if names_in(folder)?.iter().all(|name| name == LOCK || is_draft(name)) {
         return Ok(Vec::new());
     }
     // Checkpoints go first, so that a half-deleted run cannot be resumed.

@@ -13,7 +13,7 @@ const DEFAULT_SNAPSHOTS: f64 = 100.0;
 const DEFAULT_BYTES: f64 = 2e9;
 /// The fewest rows of diagnostics by default. One that is at no snapshot costs a force evaluation.
 const DEFAULT_ROWS: f64 = 20.0;
-/// The most rows of diagnostics by default, and the most small snapshots that get a file each.
+/// The most small snapshots that by default get a file each, and a row of diagnostics each.
 const MANY_OUTPUTS: f64 = 2000.0;
 /// A system is small for its run if it has more snapshots than this for each body.
 const SNAPSHOTS_FOR_EACH_BODY: f64 = 5.0;
@@ -89,14 +89,6 @@ impl Schedule {
             step => Ok(step),
         };
         let every = interval("output.every", &output.every)?;
-        if length > 0.0 && output.diagnostics.is_none() {
-            let longest = every.unwrap_or(length).min(length);
-            let parts = (DEFAULT_ROWS * longest / length - 1e-6).ceil().max(1.0);
-            let thinning = ((length / longest / MANY_OUTPUTS).log10() - 1e-6).ceil().max(0.0);
-            let step = longest * 10f64.powf(thinning) / parts;
-            output.diagnostics = Some(tidy(step, step).into());
-        }
-        let rows = interval("output.diagnostics", &output.diagnostics)?;
 
         let mut times = Vec::new();
         for listed in output.times.iter().flatten() {
@@ -132,6 +124,15 @@ impl Schedule {
             ));
         }
         let gathers = output.trajectory == Some(true);
+
+        if length > 0.0 && output.diagnostics.is_none() {
+            let longest = every.unwrap_or(length).min(length);
+            let parts = (DEFAULT_ROWS * longest / length - 1e-6).ceil().max(1.0);
+            let thinning = ((length / longest / MANY_OUTPUTS).log10() - 1e-6).ceil().max(0.0);
+            let step = longest / parts * if gathers { 10f64.powf(thinning) } else { 1.0 };
+            output.diagnostics = Some(tidy(step, step).into());
+        }
+        let rows = interval("output.diagnostics", &output.diagnostics)?;
 
         output.checkpoint.get_or_insert(DEFAULT_CHECKPOINT_SECONDS.into());
         let seconds = positive_time("output.checkpoint", &output.checkpoint, &Units::SI)?;

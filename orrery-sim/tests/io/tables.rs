@@ -50,6 +50,10 @@ fn tables_as_people_save_them_give_the_clean_result() {
         format!("M,X Position,pos_y,rz,V_x,Y Velocity,zdot\n{rows}"),
         "vz,vy,vx,z,y,x,mass\n-3,0.5,0,0.001,2,-0.25,1.5\n0,0,0.125,-1,0,1234.5,0.5\n".to_owned(),
         "# x y z vx vy vz m\n-0.25 2 0.001 0 0.5 -3 1.5\n1234.5 0 -1 0.125 0 0 0.5\n".to_owned(),
+        "# 1:x 2:y 3:z 4:vx 5:vy 6:vz 7:m\n-0.25 2 0.001 0 0.5 -3 1.5\n1234.5 0 -1 0.125 0 0 0.5\n"
+            .to_owned(),
+        format!("{HEADINGS}\n,-,-,,,-,\n{rows}"),
+        clean.replace("0.001", "1.0-003"),
         rows.clone(),
         rows.replace(',', " "),
         rows.replace(',', ";").replace('.', ","),
@@ -110,6 +114,9 @@ fn faults_and_ambiguities_name_the_line_and_the_cause() {
         (format!("a,b,c,d,e,f,g\n{FIRST}\n"), &["line 1", "name the columns"]),
         (format!("# x y z vx vy vz m in SI\n{FIRST}\n"), &["line 1", "comment names columns"]),
         ("0 0 0 0 0 0 1\n1 0 0 0 1 0 0.001\n".into(), &["line 1", "after the velocities"]),
+        ("#DIV/0! 0 0 0 0 0 0\n1 1 0 0 0 1 0\n".into(), &["line 1", "#DIV/0!"]),
+        ("1 0.1D+01-0.2D+01 0 0 0 0\n1 1 0 0 0 1 0\n".into(), &["line 1", "neither a title"]),
+        (format!("a (au),e,i,node,peri,M,mass\n{FIRST}\n"), &["line 1", "orbital elements"]),
         ("1 2 3 4 5 6\n".into(), &["line 1", "6 columns"]),
         ("0.5 1 0 0 0 1 0 0\n".into(), &["line 1", "does not hold ids"]),
         (format!("name,date,{HEADINGS}\nA,1,{FIRST}\nA,2,{SECOND}\n"), &["several times"]),
@@ -154,6 +161,7 @@ fn a_table_that_is_read_in_many_pieces_keeps_its_rows_and_line_numbers() {
 fn headings_give_the_units() {
     let cases = [
         ("mass (Msun),x (AU),y (AU),z (AU),vx (AU/yr),vy (AU/yr),vz (AU/yr)", Units::SOLAR),
+        ("mass （kg）,x,y,z,vx,vy,vz\n,m,m,m,m/s,-,-", Units::SI),
         ("mass_kg,x_m,y_m,z_m,vx_m_s,vy_m_per_s,vz_m/s", Units::SI),
         ("m [1e10 Msun] x [kpc] y z vx [km s-1] vy vz", Units::GALACTIC),
         ("mass,x,y,z,vx,vy,vz\nMsun,pc,pc,pc,pc/Myr,pc/Myr,pc/Myr", Units::CLUSTER),

@@ -5,6 +5,8 @@ mod bad_input;
 #[cfg(all(unix, feature = "cli"))]
 mod commands;
 mod discs;
+#[cfg(all(unix, feature = "cli"))]
+mod killer;
 mod models;
 #[cfg(feature = "hdf5")]
 mod outputs;
@@ -16,6 +18,8 @@ mod scenes;
 mod shell;
 #[cfg(feature = "hdf5")]
 mod support;
+#[cfg(all(unix, feature = "cli"))]
+mod survival;
 #[cfg(all(unix, feature = "cli"))]
 mod trajectories;
 

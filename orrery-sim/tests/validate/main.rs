@@ -2,6 +2,7 @@
 
 #[path = "../physics/distributions.rs"]
 mod distributions;
+mod kills;
 #[path = "../physics/reference.rs"]
 mod reference;
 

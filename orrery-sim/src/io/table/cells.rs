@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::number;
+use super::{lines::comment, number};
 
 /// Spreadsheets take a cell that begins with this as text.
 pub(super) const TEXT_MARK: char = '\'';
@@ -64,7 +64,9 @@ impl Separator {
         let (mut cells, mut rest) = (Vec::with_capacity(16), line);
         loop {
             rest = rest.trim_start_matches(is_padding);
-            if self == Self::Blanks && (rest.is_empty() || rest.starts_with('#')) {
+            if self == Self::Blanks
+                && (rest.is_empty() || rest.starts_with('#') && comment(rest).is_some())
+            {
                 return Some(cells);
             }
             let quoted = if rest.starts_with('"') { Some(take_quoted(&mut rest)?) } else { None };

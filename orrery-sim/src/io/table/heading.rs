@@ -72,7 +72,7 @@ impl Heading {
         }
         let whole = || Some((Role::named(text)?, None));
         let bracketed = || {
-            let (name, unit) = text.strip_suffix([')', ']'])?.split_once(['(', '['])?;
+            let (name, unit) = text.strip_suffix([')', ']', '）'])?.split_once(['(', '[', '（'])?;
             Some((Role::named(name)?, Some(unit)))
         };
         // Here only a known unit tells `x_kpc` from `x_error`.

@@ -51,8 +51,9 @@ impl Layout {
             let row = lines::take_row(lines, |text| is_whole(text).then_some(()))?;
             let (text, ()) = row.ok_or_else(|| lines::open_quote(line))?;
             if let Some(comment) = lines::comment(text) {
-                let names = comment.split_once(':').map_or(comment, |(_, names)| names);
-                commented = headings_in(names).map(|(_, headings)| (line, headings)).or(commented);
+                commented = headings_in(&names_in(comment))
+                    .map(|(_, headings)| (line, headings))
+                    .or(commented);
             } else if let Some((separator, headings)) =
                 headings_in(text).filter(|(by, all)| !is_prose(*by, all))
             {
@@ -107,14 +108,24 @@ impl Layout {
             }
         }
         if let Some((line, title)) = titles.last()
-            && separator
-                .row(title, cells.len())
-                .is_some_and(|title| filled(&title) == filled(cells))
+            && let Some(title) = separator.row(title, cells.len())
+            && filled(&title) == filled(cells)
         {
+            let has =
+                |name: &str| title.iter().any(|cell| cell.split([' ', '(']).next() == Some(name));
+            if has("a") && has("e") {
+                let why = "these are orbital elements; a table needs positions and velocities";
+                return unclear(*line, why);
+            }
             return unclear(
                 *line,
                 "this is neither a row of numbers nor headings that Orrery knows",
             );
+        }
+        if let Some((line, _)) = titles.iter().find(|(_, title)| is_mostly_numbers(title)) {
+            let why =
+                "this is neither a title nor a row like those below; mend it, or begin it with #";
+            return Err(at_line(*line, why));
         }
         let first = cells.iter().find(|cell| !cell.is_empty());
         let label = match filled(cells).checked_sub(STATE.len()) {
@@ -172,15 +183,47 @@ impl Layout {
         };
         // A cell such as `3 kg` is a value, unlike `kg` or `1e10 Msun`.
         let has_bare_unit = cells.iter().zip(&self.headings).any(|(cell, heading)| {
-            heading.is_state() && cell.starts_with(|c: char| c.is_alphabetic() || "([".contains(c))
+            heading.is_state()
+                && (cell == "-"
+                    || cell.starts_with(|c: char| c.is_alphabetic() || "([".contains(c)))
         });
         let are_units = has_bare_unit && self.headings.iter().zip(cells).all(is_unit);
         if are_units {
-            let units = cells.iter().map(|cell| Some(cell.to_string()));
-            self.headings.iter_mut().zip(units).for_each(|(heading, unit)| heading.unit = unit);
+            let stated = self
+                .headings
+                .iter_mut()
+                .zip(cells)
+                .filter(|(_, cell)| !matches!(&***cell, "" | "-"));
+            stated.for_each(|(heading, cell)| heading.unit = Some(cell.to_string()));
         }
         are_units
     }
+}
+
+/// What may be headings in a comment such as `columns: x y` or `1:x 2:y`.
+fn names_in(comment: &str) -> String {
+    let unnumbered = |word: &str| {
+        let after =
+            word.trim_start_matches(['(', '[']).strip_prefix(|c: char| c.is_ascii_digit())?;
+        Some(
+            after
+                .trim_start_matches(|c: char| c.is_ascii_digit())
+                .strip_prefix([':', ')', ']'])?
+                .to_owned(),
+        )
+    };
+    let words = comment.split_inclusive([' ', '\t', ',']);
+    let names =
+        String::from_iter(words.map(|word| unnumbered(word).unwrap_or_else(|| word.to_owned())));
+    names.split_once(':').map_or(&*names, |(_, names)| names).to_owned()
+}
+
+/// Whether a line that is no row of numbers is so like one that it may be a spoilt one.
+fn is_mostly_numbers(line: &str) -> bool {
+    let words = line.split(|c: char| c.is_whitespace() || ",;|".contains(c));
+    let (numbers, others): (Vec<_>, Vec<_>) =
+        words.filter(|word| !word.is_empty()).partition(|word| number::parse(word).is_some());
+    numbers.len() > TELLING_CELLS.max(others.len())
 }
 
 /// The headings in `line`, if it names enough of the state's columns.

@@ -12,6 +12,7 @@ use crate::io::{
     text::{self, Decoded, Lines},
 };
 
+const SPREADSHEET_ERRORS: [&str; 6] = ["#N/A", "#DIV/0!", "#NAME?", "#NUM!", "#REF!", "#VALUE!"];
 const BLOCK_BYTES: usize = 1 << 17;
 /// A quote that is still open after this many lines is a stray one.
 const MOST_LINES_IN_A_ROW: u64 = 1000;
@@ -100,8 +101,6 @@ pub(super) fn open_quote(line: u64) -> Problem {
 
 /// The text of a line that is a comment.
 pub(super) fn comment(line: &str) -> Option<&str> {
-    const SPREADSHEET_ERRORS: [&str; 6] =
-        ["#N/A", "#DIV/0!", "#NAME?", "#NUM!", "#REF!", "#VALUE!"];
     let line = line.trim_start();
     if SPREADSHEET_ERRORS.iter().any(|error| line.starts_with(error)) {
         return None;

@@ -3,8 +3,8 @@
 use super::{at_line, cells::Separator};
 use crate::io::Problem;
 
-/// The number in `cell`, which may have a decimal comma, a `D` for its exponent, a typographic
-/// minus sign or a comment after it.
+/// The number in `cell`, which may have a decimal comma, a `D` or no letter for its exponent, a
+/// typographic minus sign or a comment after it.
 pub(in crate::io) fn parse(cell: &str) -> Option<f64> {
     cell.parse().ok().or_else(|| {
         let plain = |c| match c {
@@ -13,7 +13,13 @@ pub(in crate::io) fn parse(cell: &str) -> Option<f64> {
             '\u{2212}' => '-',
             c => c,
         };
-        without_comment(cell).chars().map(plain).collect::<String>().parse().ok()
+        let plain = String::from_iter(without_comment(cell).chars().map(plain));
+        plain.parse().ok().or_else(|| {
+            // Fortran drops the letter to make room for an exponent of three digits.
+            let (digits, exponent) = plain.split_at_checked(plain.len().checked_sub(4)?)?;
+            let is_fortran = digits.contains('.') && exponent.starts_with(['+', '-']);
+            is_fortran.then(|| format!("{digits}e{exponent}").parse().ok())?
+        })
     })
 }
 
