@@ -2,6 +2,7 @@
 
 #[cfg(all(unix, feature = "cli"))]
 mod bad_input;
+mod built_in;
 #[cfg(all(unix, feature = "cli"))]
 mod commands;
 mod discs;

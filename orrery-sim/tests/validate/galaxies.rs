@@ -25,16 +25,18 @@ fn built_in(name: &str, settings: &[&str]) -> Simulation {
 }
 
 /// What `measure` finds at the start, and after each of some equal `steps` to `end`.
-fn follow<T>(
+fn follow<const N: usize>(
     name: &str,
     simulation: &mut Simulation,
     (end, steps): (f64, u32),
-    measure: impl Fn(&Bodies) -> T,
-) -> Vec<T> {
+    measure: impl Fn(&Bodies) -> [f64; N],
+) -> Vec<[f64; N]> {
     let mut found = Vec::new();
     for step in 0..=steps {
         simulation.advance_to(end * f64::from(step) / f64::from(steps)).unwrap();
-        found.push(measure(simulation.bodies()));
+        let now = measure(simulation.bodies());
+        println!("{name} at {:.3}: {now:.4?}", simulation.time());
+        found.push(now);
     }
     let bodies = simulation.bodies();
     let stars = (0..bodies.len()).filter(|&i| bodies.species()[i] != Species::Halo);
@@ -48,11 +50,16 @@ fn follow<T>(
 }
 
 /// The largest relative change of each quantity from its first value.
-fn drifts<const N: usize>(name: &str, history: &[[f64; N]]) -> [f64; N] {
+fn drifts<const N: usize>(history: &[[f64; N]]) -> [f64; N] {
     let changes = history.iter().map(|now| std::array::from_fn(|k| now[k] / history[0][k] - 1.0));
-    let changes: Vec<[f64; N]> = changes.collect();
-    changes.iter().for_each(|change| println!("{name}: {change:+.4?}"));
-    std::array::from_fn(|k| changes.iter().map(|change| change[k].abs()).fold(0.0, f64::max))
+    let drifts = peaks(&Vec::from_iter(changes));
+    println!("the largest changes are {drifts:.4?}");
+    drifts
+}
+
+/// The largest size of each quantity.
+fn peaks<const N: usize>(history: &[[f64; N]]) -> [f64; N] {
+    std::array::from_fn(|k| history.iter().map(|now| now[k].abs()).fold(0.0, f64::max))
 }
 
 fn radii(bodies: &Bodies) -> [f64; 3] {
@@ -75,7 +82,7 @@ fn ringing(disc: &Disc) -> f64 {
 fn a_plummer_sphere_keeps_its_radii_for_twenty_crossing_times() {
     let mut simulation = built_in("plummer", &["count=1e5"]);
     let history = follow("plummer", &mut simulation, (20.0 * 8_f64.sqrt(), 20), radii);
-    assert!(drifts("plummer", &history).iter().all(|&drift| drift < 0.02));
+    assert!(drifts(&history).iter().all(|&drift| drift < 0.02));
 }
 
 #[test]
@@ -84,7 +91,7 @@ fn a_hernquist_sphere_keeps_its_radii_for_twenty_crossing_times() {
     let text = "[[bodies]]\nmodel = 'hernquist'\ncount = 1e5\nradius = 0.3333333333333333";
     let mut simulation = start(text.parse().unwrap());
     let history = follow("hernquist", &mut simulation, (20.0 * 8_f64.sqrt(), 20), radii);
-    assert!(drifts("hernquist", &history).iter().all(|&drift| drift < 0.02));
+    assert!(drifts(&history).iter().all(|&drift| drift < 0.02));
 }
 
 #[test]
@@ -92,14 +99,12 @@ fn a_light_disc_neither_spreads_nor_rings() {
     let text = "[[bodies]]\nmodel = 'galaxy'\n\
                 disc = { mass = 1, radius = 1, toomre_q = 1.5, count = 20000 }\n\
                 halo = { mass = 20, radius = 6 }";
-    let history = follow("disc", &mut start(text.parse().unwrap()), (15.0, 15), disc);
-    let sizes = history.iter().map(|disc| {
+    let history = follow("disc", &mut start(text.parse().unwrap()), (15.0, 15), |bodies| {
+        let disc = disc(bodies);
         let [inner, half, outer] = [0.1, 0.5, 0.9].map(|share| disc.lagrangian_radius(share));
-        [inner, half, outer, disc.half_mass_height()]
+        [inner, half, outer, disc.half_mass_height(), ringing(&disc)]
     });
-    let [inner, half, outer, height] = drifts("disc", &Vec::from_iter(sizes));
-    let ringing = history.iter().map(ringing).fold(0.0, f64::max);
-    println!("disc: rings move at up to {ringing:.3} of the circular speed");
+    let ([inner, half, outer, height, _], [.., ringing]) = (drifts(&history), peaks(&history));
     assert!(inner.max(half).max(outer) < 0.05 && height < 0.2 && ringing < 0.04);
 }
 
@@ -129,25 +134,21 @@ fn the_milky_way_stays_as_it_starts_for_a_billion_years() {
             .map(|(found, model)| (found / model - 1.0).abs())
             .fold(0.0, f64::max)
     };
-    let history = follow("milky-way", &mut simulation, (GYR, 20), |now| (disc(now), misfit(now)));
-    let sizes =
-        history.iter().map(|(disc, _)| [disc.lagrangian_radius(0.5), disc.half_mass_height()]);
-    let [radius, height] = drifts("milky-way", &Vec::from_iter(sizes));
-    for (disc, misfit) in &history {
-        let (ringing, bar) = (ringing(disc), disc.bar().strength);
-        println!("milky-way: rings {ringing:.3}, bar {bar:.3}, rotation curve off by {misfit:.3}");
-    }
-    println!("milky-way: 2T/|W| = {balance:.4}, rotation curve {model:.1?}");
-    assert!((balance - 1.0).abs() < 0.01 && radius < 0.03 && height < 0.15);
-    assert!(history[0].1 < 0.02 && (model[4] - 220.0).abs() < 5.0);
-    assert!(history.iter().all(|(disc, _)| ringing(disc) < 0.04));
+    println!("2T/|W| = {balance:.4}, and the rotation curve is {model:.1?}");
+    let history = follow("milky-way", &mut simulation, (GYR, 20), |bodies| {
+        let disc = disc(bodies);
+        let (radius, height) = (disc.lagrangian_radius(0.5), disc.half_mass_height());
+        [radius, height, disc.bar().strength, misfit(bodies), ringing(&disc)]
+    });
+    let ([radius, height, ..], [.., ringing]) = (drifts(&history), peaks(&history));
+    assert!((balance - 1.0).abs() < 0.01 && radius < 0.03 && height < 0.15 && ringing < 0.04);
+    assert!(history[0][3] < 0.02 && (model[4] - 220.0).abs() < 5.0);
 }
 
 #[test]
 fn a_heavy_disc_grows_a_bar() {
-    let strength = |bodies: &Bodies| disc(bodies).bar().strength;
-    let history = follow("bar", &mut built_in("bar", &[]), (GYR, 10), strength);
-    println!("bar: {history:.2?}");
+    let strength = |bodies: &Bodies| [disc(bodies).bar().strength];
+    let history = follow("bar", &mut built_in("bar", &[]), (GYR, 10), strength).concat();
     assert!(history[0] < 0.05 && history[10] > 0.4);
 }
 
@@ -157,11 +158,10 @@ fn andromeda_passes_and_merges_on_time() {
     let separation = |bodies: &Bodies| {
         let centre =
             |group| Vector3::from(Centre::of(bodies, Part::Group(group)).unwrap().position);
-        (centre(1) - centre(4)).norm()
+        [(centre(1) - centre(4)).norm()]
     };
     let mut simulation = built_in("milky-way-andromeda", &[]);
-    let history = follow("andromeda", &mut simulation, (7.5 * GYR, 300), separation);
-    println!("andromeda: {history:.0?}");
+    let history = follow("andromeda", &mut simulation, (7.5 * GYR, 300), separation).concat();
     let passage = history.windows(2).position(|pair| pair[1] > pair[0]).unwrap();
     let merger = history.iter().rposition(|&distance| distance > 25.0).unwrap() + 1;
     let [passes, merges] = [passage, merger].map(|step| 0.025 * step as f64);
