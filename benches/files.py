@@ -120,7 +120,9 @@ def main() -> None:
     arguments = parser.parse_args()
     for measure, count in [(time_hdf5, arguments.bodies), (time_csv, arguments.rows)]:
         with tempfile.TemporaryDirectory() as folder:
-            samples = measure(arguments.timer, Path(folder), count, arguments.repeat) if count else {}
+            samples = (
+                measure(arguments.timer, Path(folder), count, arguments.repeat) if count else {}
+            )
         for label, values in samples.items():
             median = statistics.median(values)
             print(f"{label:44}{median:7.3f}  ({min(values):.3f} to {max(values):.3f})")

@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
+import h5py
 import numpy as np
 import pynbody
 import pytest
@@ -159,6 +160,19 @@ def test_nbody_units_open_with_the_stored_numbers(tmp_path):
     masses = snapshot.all_data()["all", "particle_mass"].to_value("code_mass")
     assert_allclose(np.sort(masses), np.sort(state.masses), rtol=1e-12)
     assert snapshot.current_time.to_value("code_time") == pytest.approx(END, rel=1e-12)
+
+
+def test_h5py_reads_a_trajectory(tmp_path):
+    state = light_bodies()
+    table = write_table(tmp_path / "bodies.csv", state, SPECIES)
+    settings = ["units=si", "time.end=1", "output.every=0.25", "output.trajectory=true"]
+    orrery("run", table, "--out", tmp_path / "run", *(f"--set={it}" for it in settings))
+    with h5py.File(tmp_path / "run" / "trajectory.hdf5") as file:
+        stretch = {name: dataset[:] for name, dataset in file["Stretch0"].items()}
+    assert_array_equal(stretch["Time"], [0, 0.25, 0.5, 0.75, 1])
+    assert_array_equal(stretch["Masses"], state.masses)
+    lines = state.positions + stretch["Time"][:, None, None] * state.velocities
+    assert_allclose(stretch["Coordinates"], lines, rtol=0, atol=1e-12)
 
 
 @pytest.mark.parametrize("extension", ["gadget", "tipsy"])

@@ -118,7 +118,8 @@ impl Inventory {
         let (snapshots, later_snapshots) = split(folder.snapshots()?);
         let (segments, later_segments) = split(folder.segments()?);
         let (later_snapshots, later_segments) = (paths(later_snapshots), paths(later_segments));
-        let replaced = [&later_snapshots[..], &later_segments, &[folder.diagnostics_path()]];
+        let tables = [folder.diagnostics_path(), folder.events_path()];
+        let replaced = [&later_snapshots[..], &later_segments, &tables];
         let (_, foreign) = own_and_foreign(folder, replaced.concat());
         if !foreign.is_empty() {
             return Err(RunError::Foreign(foreign));

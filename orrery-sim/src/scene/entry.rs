@@ -7,6 +7,7 @@ use toml::Table;
 
 use super::{
     OneOrMore, OrbitTable, SceneError, Softening,
+    evolvable::ensure_isolated,
     keys::{any_case, count},
     unit_hint,
 };
@@ -28,6 +29,8 @@ pub struct Entry {
     pub file: Option<PathBuf>,
     /// The units of the file's numbers.
     pub units: Option<Units>,
+    /// Whether the file's bodies are alone in space, which a tipsy file cannot say.
+    pub isolated: Option<bool>,
     /// The model to draw.
     #[serde(deserialize_with = "any_case")]
     pub model: Option<Model>,
@@ -166,7 +169,9 @@ impl Entry {
     /// Checks that the keys belong together, and returns the header of the file, if there is one.
     pub(super) fn inspect(&self, key: &str) -> Result<Option<Header>, SceneError> {
         self.check_keys(key)?;
-        self.file.as_deref().map(isolated_header).transpose()
+        let Some(path) = &self.file else { return Ok(None) };
+        let header = io::read_header(path)?;
+        ensure_isolated(path, &header, key, self.isolated).map(|()| Some(header))
     }
 
     /// A galaxy's parts, by name.
@@ -187,6 +192,7 @@ impl Entry {
         notices: &mut Vec<String>,
     ) -> Result<Part, SceneError> {
         let mut snapshot = io::read(path)?;
+        ensure_isolated(path, &snapshot.header, key, self.isolated)?;
         notices.append(&mut snapshot.notices);
         let stored = snapshot.header.units;
         if let Some((stored, given)) = stored.zip(self.units).filter(|(a, b)| a != b) {
@@ -221,18 +227,4 @@ pub(super) fn vector(
             counted(other.len(), "value", "values")
         )),
     }
-}
-
-/// The header of a file whose bodies lie in empty, static space.
-fn isolated_header(path: &Path) -> Result<Header, SceneError> {
-    let header = io::read_header(path)?;
-    let kind = match (header.cosmological, header.periodic) {
-        (true, _) => "is cosmological, with comoving coordinates",
-        (_, true) => "fills a periodic box",
-        _ => return Ok(header),
-    };
-    let why = format!(
-        "the snapshot {kind}, and Orrery computes gravity only for isolated systems; it can still be inspected, converted and drawn"
-    );
-    Err(SceneError::unusable(path, why))
 }

@@ -66,7 +66,7 @@ impl Model {
 }
 
 impl Entry {
-    const FILE_KEYS: &[&str] = &["file", "units", "species", "spin"];
+    const FILE_KEYS: &[&str] = &["file", "units", "isolated", "species", "spin"];
 
     /// Whether any kind of entry has a key of this `name`.
     pub(super) fn has_key(name: &str) -> bool {

@@ -18,6 +18,7 @@ mod drawing;
 mod entry;
 mod entry_keys;
 mod error;
+mod evolvable;
 mod fields;
 mod forces;
 mod keys;

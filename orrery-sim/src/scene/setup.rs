@@ -45,6 +45,7 @@ impl Scene {
         ensure_fits(counts.fold(drawn, usize::saturating_add), BYTES_EACH)?;
 
         let mut parts = self.parts(units, &mut notices)?;
+        self.check_ephemerides(&parts, &units)?;
         softening::assign(&mut self, &mut parts, &units, &mut notices)?;
         self.place(&mut parts, &units)?;
         notices.extend(crowding(&parts));

@@ -43,6 +43,13 @@ impl Scene {
         for setting in settings {
             apply_setting(&mut table, setting)?;
         }
+        // At the top of a scene, it speaks for each file.
+        if entries(&mut table).any(|entry| entry.contains_key("file"))
+            && let Some(isolated) = table.remove("isolated")
+        {
+            let files = entries(&mut table).filter(|entry| entry.contains_key("file"));
+            files.for_each(|entry| drop(entry.insert("isolated".to_owned(), isolated.clone())));
+        }
         Self::from_table(table)
     }
 }
@@ -52,7 +59,7 @@ impl FromStr for Scene {
 
     /// Reads a scene's TOML. Paths in it start from the current folder.
     fn from_str(text: &str) -> Result<Self, SceneError> {
-        Self::from_table(parse(text, "the scene")?)
+        Self::with_settings(parse(text, "the scene")?, &[])
     }
 }
 

@@ -18,6 +18,7 @@ use crate::{
 fn the_examples_in_the_manual_work() {
     for page in [
         include_str!("../../../docs/commands.md"),
+        include_str!("../../../docs/runs.md"),
         include_str!("../../../docs/scenes.md"),
         include_str!("../../../docs/models.md"),
     ] {

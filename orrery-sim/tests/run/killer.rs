@@ -21,9 +21,12 @@ const PLANETS: &str = "mass,x,y,z,vx,vy,vz
 ";
 
 /// For each integrator, a scene and its settings.
-const RUNS: [(&str, &str); 2] = [
+const RUNS: [(&str, &str); 5] = [
     ("plummer", "time.integrator=leapfrog count=300 time.end=2 output.every=0.1"),
     ("planets.csv", "time.integrator=leapfrog units=nbody time.end=200 output.every=0.05"),
+    ("planets.csv", "time.integrator=yoshida4 units=nbody time.end=500 output.every=25"),
+    ("planets.csv", "time.integrator=ias15 units=nbody time.end=1000 output.every=0.25"),
+    ("planets.csv", "time.integrator=wisdom-holman units=nbody time.end=1e4 output.every=2.5"),
 ];
 
 /// Kills runs of every integrator, `kills` times in all. Nothing that a killed run leaves may be

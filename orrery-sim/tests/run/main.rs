@@ -7,6 +7,8 @@ mod built_in;
 mod commands;
 mod discs;
 #[cfg(all(unix, feature = "cli"))]
+mod foreign;
+#[cfg(all(unix, feature = "cli"))]
 mod killer;
 mod models;
 #[cfg(feature = "hdf5")]

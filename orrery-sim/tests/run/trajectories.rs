@@ -103,6 +103,27 @@ fn an_earlier_checkpoint_cuts_the_joined_file_back() {
 }
 
 #[test]
+fn a_trajectory_follows_bodies_that_merge() {
+    let shell = Shell::new();
+    shell.write(
+        "in.csv",
+        "name,mass,x,y,z,vx,vy,vz,radius,age\nA,1,0,0,0,0,0,0,0.1,\nB,1,1,0,0,0,0,0,0.1,2\nC,1,4,0,0,0,0,0,0.1,\n",
+    );
+    let run = "orrery run in.csv --set units=nbody --set output.every=0.05 --out";
+    shell.ok(&format!("{run} many --set time.end=6"));
+    shell.ok(&format!("{run} one --set time.end=0.5 --set output.trajectory=true"));
+    shell.ok("orrery resume one --set time.end=6");
+    let [one, many] = ["one", "many"].map(|name| snapshots(&shell.path(name)));
+    // Missing numbers are NaN, which is unequal to itself.
+    assert_eq!(format!("{one:?}"), format!("{many:?}"));
+    let mut counts = Vec::from_iter(one.iter().map(|(_, bodies)| bodies.len()));
+    counts.dedup();
+    assert_eq!(counts, [3, 2, 1]);
+    let file = hdf5::File::open(shell.path("one/trajectory.hdf5")).unwrap();
+    assert_eq!(file.member_names().unwrap(), ["Orrery", "Stretch0", "Stretch1", "Stretch2"]);
+}
+
+#[test]
 fn a_lost_segment_is_counted_and_the_others_are_kept() {
     let (dir, mut notices) = (tempdir().unwrap(), Notices::default());
     run_watched(dir.path(), GATHERED, &mut StopAfter(0.5));
