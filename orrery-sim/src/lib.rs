@@ -10,6 +10,8 @@ pub mod integrate;
 pub mod io;
 pub mod memory;
 pub mod models;
+#[cfg(feature = "plot")]
+pub mod plot;
 #[cfg(feature = "hdf5")]
 pub mod run;
 pub mod scene;
@@ -26,5 +28,6 @@ pub use simulation::{Checkpoint, Event, EventKind, Settings, Simulation, Simulat
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/library.md")]
+#[doc = include_str!("../../docs/analysis.md")]
 #[doc = include_str!("../../docs/fields.md")]
 struct Manual;

@@ -31,3 +31,6 @@ pub use part::Part;
 pub use population::{Population, Shell};
 pub use report::{Clump, Clumps, DiscReport, OrbitReport, PartReport, Report, ReportOptions};
 pub use shape::Shape;
+
+#[cfg(feature = "plot")]
+pub(crate) use report::{Subject, name_of};

@@ -56,4 +56,6 @@ pub use run_folder::RunFolder;
 pub use same_file::{find_input, is_same_file};
 pub use snapshot::{Header, Snapshot};
 pub use summary::{RunSummary, Summary};
+#[cfg(feature = "plot")]
+pub(crate) use table::protect;
 pub use write::write;

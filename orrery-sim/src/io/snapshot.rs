@@ -62,6 +62,19 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
+    /// Takes the snapshot to be in `units`, if any are given and it does not state others.
+    pub fn assume_units(&mut self, units: Option<Units>) -> Result<(), super::Problem> {
+        match (self.header.units, units) {
+            (Some(own), Some(given)) if own != given => Err(super::Problem::Unsupported(format!(
+                "the file states its units ({own}); leave out `units`, or change them with `orrery convert`"
+            ))),
+            (own, _) => {
+                self.header.units = own.or(units);
+                Ok(())
+            }
+        }
+    }
+
     /// Converts the bodies, their `radius` column and the time to `units`. A snapshot that states no
     /// units is taken to be in them already.
     pub fn express_in(&mut self, units: Units) -> Result<(), UnitError> {

@@ -1,9 +1,14 @@
 //! Orbital elements, external fields, measurements and sheets.
 
 mod built;
+#[cfg(all(unix, feature = "cli"))]
+mod commands;
 mod elements;
 mod fields;
 mod measures;
+#[cfg(all(unix, feature = "cli"))]
+#[path = "../run/shell.rs"]
+mod shell;
 
 /// Settings for property tests that are quick, and the same every time.
 fn seeded(cases: u32) -> proptest::test_runner::Config {

@@ -144,11 +144,9 @@ impl Report {
     pub fn of(snapshot: &Snapshot, options: ReportOptions) -> Self {
         let (bodies, subject) = (&snapshot.bodies, Subject::of(snapshot));
         let mut notices = subject.notices.clone();
-        let mut parts = BTreeSet::from_iter(subject.parts.iter().map(|&(part, _)| part));
+        let mut parts = BTreeSet::from_iter(subject.parts.iter().copied());
         if bodies.species().array_windows().any(|[a, b]| a != b) {
-            parts.extend(
-                subject.parts.iter().filter_map(|(part, _)| part.species().map(Part::Species)),
-            );
+            parts.extend(subject.parts.iter().filter_map(|part| part.species().map(Part::Species)));
         }
         parts.extend(Subject::is_measurable(bodies.len()).then_some(Part::All));
 

@@ -21,8 +21,8 @@ const DISC_SUPPORT: f64 = 0.5;
 
 /// The choices that a report and a sheet share.
 pub(crate) struct Subject {
-    /// The finest parts that are large enough to measure, with their counts.
-    pub parts: Vec<(Part, usize)>,
+    /// The finest parts that are large enough to measure.
+    pub parts: Vec<Part>,
     /// The bodies whose orbits are of interest, if the system is of that kind. The primary is first.
     pub followed: Vec<usize>,
     /// Whether the primary rules the others' orbits.
@@ -72,6 +72,7 @@ impl Subject {
             parts.sort();
             notices.push(format!("only the {MOST_PARTS} largest parts are measured by themselves"));
         }
+        let parts = parts.into_iter().map(|(part, _)| part).collect();
         Self { parts, followed, is_keplerian, notices }
     }
 

@@ -2,7 +2,8 @@
 
 use std::{num::NonZero, path::PathBuf};
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use orrery_sim::{Quantity, elements};
 
 /// Gravitational N-body simulations, from a scene or anyone's snapshot.
 #[derive(Debug, Parser)]
@@ -49,6 +50,33 @@ pub enum Command {
     Info {
         /// A snapshot file or a run's folder
         path: PathBuf,
+        /// Also measure centres, radii, shapes, discs, bound mass, groups and orbits
+        #[arg(long)]
+        measure: bool,
+        /// The linking length of friends-of-friends groups, as in 0.2 or "5 kpc"
+        #[arg(long, value_name = "LENGTH", requires = "measure")]
+        link: Option<Quantity>,
+        /// What orbital elements refer to
+        #[arg(long, value_enum, default_value_t, requires = "measure")]
+        frame: Frame,
+        #[command(flatten)]
+        settings: Settings,
+    },
+    /// Draw the standard figures of a snapshot or a run, or write their numbers
+    Plot {
+        /// A snapshot file or a run's folder
+        path: PathBuf,
+        /// The file to write: .png, .svg or .csv. Give it again for more than one
+        #[arg(long, value_name = "FILE", required = true)]
+        out: Vec<PathBuf>,
+        /// What orbital elements refer to
+        #[arg(long, value_enum, default_value_t)]
+        frame: Frame,
+        /// Replace a file that is not an earlier sheet
+        #[arg(long)]
+        force: bool,
+        #[command(flatten)]
+        settings: Settings,
     },
     /// Write a snapshot in another format; --set units=NAME states or changes its units
     Convert {
@@ -92,5 +120,26 @@ pub struct Settings {
 impl Settings {
     pub fn list(&self) -> Vec<&str> {
         self.set.iter().map(String::as_str).collect()
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, ValueEnum)]
+pub enum Frame {
+    /// The heaviest body
+    #[default]
+    Heliocentric,
+    /// The centre of mass of all
+    Barycentric,
+    /// The centre of mass of the heaviest body and those listed earlier
+    Jacobi,
+}
+
+impl From<Frame> for elements::Frame {
+    fn from(frame: Frame) -> Self {
+        match frame {
+            Frame::Heliocentric => Self::Heliocentric,
+            Frame::Barycentric => Self::Barycentric,
+            Frame::Jacobi => Self::Jacobi,
+        }
     }
 }

@@ -5,12 +5,16 @@ use std::{
     error::Error,
     fmt::Display,
     io::{ErrorKind, Write, stdout},
-    path::Path,
+    path::{Path, PathBuf},
     process::ExitCode,
 };
 
 use orrery_sim::{
-    io::{self, ConvertOptions, Summary},
+    Dimension, Quantity, Units,
+    analysis::{Report, ReportOptions},
+    elements::Frame,
+    io::{self, ConvertOptions, Outputs, Summary},
+    plot::{self, Sheet},
     run::{Existing, Forces, Run},
     scene::{BuiltIn, Scene},
 };
@@ -47,10 +51,21 @@ pub fn execute(Arguments { command, threads, json }: Arguments) -> Exit {
         Command::Resume { dir, settings } => {
             complete(Run::resume(&dir, &settings.list())?, &dir, json)
         }
-        Command::Info { path } => {
+        Command::Info { path, measure: false, settings, .. } => {
+            if !settings.list().is_empty() {
+                return Err("`info` takes a setting only with --measure; add that".into());
+            }
             let summary = Summary::of(path)?;
             terminal::notify(&summary.notices);
             report(json, &summary, &summary)
+        }
+        Command::Info { path, link, frame, settings, .. } => {
+            measure(&path, only_units("info", &settings)?, link, frame.into(), json)
+        }
+        Command::Plot { path, out, frame, force, settings } => {
+            let options =
+                plot::Options { units: only_units("plot", &settings)?, frame: frame.into() };
+            draw(&path, &out, options, force, json)
         }
         Command::Convert { input, output, force, settings } => {
             convert(&input, &output, force, &settings, json)
@@ -76,15 +91,64 @@ fn complete(run: Run, dir: &Path, json: bool) -> Exit {
 }
 
 fn convert(input: &Path, output: &Path, overwrite: bool, settings: &Settings, json: bool) -> Exit {
-    let mut rest = Scene::with_settings(Default::default(), &settings.list())?;
-    let units = rest.units.take();
-    if rest != Scene::default() {
-        return Err("`convert` takes no setting but `units`; remove the others".into());
-    }
+    let units = only_units("convert", settings)?;
     let notices = io::convert(input, output, ConvertOptions { overwrite, units })?;
     terminal::notify(&notices);
     let text = format_args!("wrote {}", output.display());
     report(json, &json!({ "output": output.to_string_lossy(), "notices": notices }), text)
+}
+
+fn measure(
+    path: &Path,
+    units: Option<Units>,
+    link: Option<Quantity>,
+    frame: Frame,
+    json: bool,
+) -> Exit {
+    #[derive(Serialize)]
+    struct Both<'a> {
+        #[serde(flatten)]
+        summary: &'a Summary,
+        #[serde(flatten)]
+        measured: &'a Report,
+    }
+
+    let summary = Summary::of(path)?;
+    let mut snapshot = Outputs::open(path)?.last()?;
+    snapshot.assume_units(units).map_err(|problem| io::Error::new(path, problem))?;
+    let units = snapshot.header.units.unwrap_or(Units::NBODY);
+    let linking_length = match link.map(|length| length.in_units(&units, Dimension::LENGTH)) {
+        Some(Ok(..=0.0)) => return Err("--link must be above zero".into()),
+        length => length.transpose().map_err(|problem| format!("--link: {problem}"))?,
+    };
+    let measured = Report::of(&snapshot, ReportOptions { linking_length, frame });
+    terminal::notify(&summary.notices);
+    terminal::notify(&measured.notices);
+    report(
+        json,
+        &Both { summary: &summary, measured: &measured },
+        format_args!("{summary}\n\n{measured}"),
+    )
+}
+
+fn draw(path: &Path, outputs: &[PathBuf], options: plot::Options, force: bool, json: bool) -> Exit {
+    outputs.iter().try_for_each(|output| plot::ensure_writable(output, path, force))?;
+    let sheet = Sheet::of(path, &options, &terminal::progress_bar())?;
+    outputs.iter().try_for_each(|output| sheet.write(output, force))?;
+    terminal::notify(sheet.notices());
+    let names = Vec::from_iter(outputs.iter().map(|output| output.to_string_lossy()));
+    let text = format!("wrote {}", names.join(", "));
+    report(json, &json!({ "outputs": names, "notices": sheet.notices() }), text)
+}
+
+/// The `units` among the settings of a `command` that takes no other.
+fn only_units(command: &str, settings: &Settings) -> Result<Option<Units>, Box<dyn Error>> {
+    let mut rest = Scene::with_settings(Default::default(), &settings.list())?;
+    let units = rest.units.take();
+    if rest != Scene::default() {
+        return Err(format!("`{command}` takes no setting but `units`; remove the others").into());
+    }
+    Ok(units)
 }
 
 /// Prints a command's result, for a script or for a person.

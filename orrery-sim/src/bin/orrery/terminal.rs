@@ -36,6 +36,12 @@ pub fn notify(notices: &[impl Display]) {
     notices.iter().for_each(|notice| tell(format_args!("note: {notice}")));
 }
 
+/// Shows the share of a job that is done, on a terminal alone and until it is dropped.
+pub fn progress_bar() -> impl Fn(f64) {
+    let bar = ProgressBar::new(BAR_LENGTH).with_finish(ProgressFinish::AndClear);
+    move |share| bar.set_position((share * BAR_LENGTH as f64) as u64)
+}
+
 /// Shows a run as a bar on a terminal and as occasional lines elsewhere, and stops it on a signal.
 pub struct Monitor {
     bar: ProgressBar,

@@ -113,7 +113,7 @@ pub(super) fn quote(text: &str) -> Cow<'_, str> {
 }
 
 /// `text` in a form that stays text in a spreadsheet, and that [`unprotect`] restores.
-pub(super) fn protect(text: &str) -> Cow<'_, str> {
+pub(crate) fn protect(text: &str) -> Cow<'_, str> {
     if needs_mark(text) { format!("{TEXT_MARK}{text}").into() } else { text.into() }
 }
 

@@ -11,6 +11,8 @@ mod rows;
 mod units;
 mod write;
 
+#[cfg(feature = "plot")]
+pub(crate) use cells::protect;
 pub(super) use read::read;
 pub(super) use write::write;
 

@@ -1,0 +1,81 @@
+//! Panels of lines, dots and maps, laid out on a page and written as SVG or PNG. It knows no physics.
+
+mod axis;
+mod font;
+mod map;
+mod mark;
+mod panel;
+mod png;
+mod svg;
+mod thin;
+
+pub use axis::{Axis, Scale, short};
+pub use font::shortened;
+pub use map::Map;
+pub use mark::{Colour, INK, MUTED, Pen, Style, colour};
+pub use panel::{Panel, View};
+
+use mark::{Anchor, Mark, Text};
+
+/// What both formats name as the program that wrote them.
+pub const SIGNATURE: &str = "Orrery sheet";
+
+const COLUMNS: usize = 3;
+const MARGIN: f64 = 24.0;
+const WIDTH: f64 = COLUMNS as f64 * panel::CELL[0] + 2.0 * MARGIN;
+const LEGEND_LINE: f64 = 24.0;
+
+/// A page of panels.
+#[derive(Default)]
+pub struct Figure {
+    pub title: String,
+    pub subtitle: String,
+    /// What the colours mean in every panel.
+    pub legend: Vec<(String, Colour)>,
+    /// Each starts a new row. Empty panels are left out, and their neighbours widen.
+    pub sections: Vec<Vec<Panel>>,
+}
+
+/// A figure, laid out.
+pub struct Page {
+    size: [f64; 2],
+    marks: Vec<Mark>,
+}
+
+impl Figure {
+    pub fn lay_out(&self) -> Page {
+        let left = MARGIN + 12.0;
+        let title = Text::new(&font::shortened(&self.title, 70), [left, 52.0], 26.0, INK);
+        let subtitle = Text::new(&self.subtitle, [left, 80.0], 15.0, MUTED);
+        let mut marks = vec![Mark::Text(Text { is_bold: true, ..title }), Mark::Text(subtitle)];
+        let (mut x, mut y) = (left, if self.legend.is_empty() { 84.0 } else { 110.0 });
+        for (name, colour) in &self.legend {
+            let name = font::shortened(name, 32);
+            let width = 18.0 + font::width(&name, 14.0);
+            if x + width > WIDTH - left {
+                (x, y) = (left, y + LEGEND_LINE);
+            }
+            marks.push(Mark::Stroke(Pen::dots(*colour, 11.0), vec![vec![[x + 6.0, y - 5.0]]]));
+            marks.push(Mark::Text(Text::new(&name, [x + 18.0, y], 14.0, INK)));
+            x += width + 22.0;
+        }
+        y += 16.0;
+        marks.push(Mark::Stroke(mark::RULE, vec![vec![[left, y], [WIDTH - left, y]]]));
+        y += 8.0;
+        for section in &self.sections {
+            let panels = Vec::from_iter(section.iter().filter(|panel| !panel.is_empty()));
+            for row in panels.chunks(COLUMNS) {
+                let stretching = row.iter().filter(|panel| panel.can_widen()).count().max(1);
+                let spare = (COLUMNS - row.len()) as f64 * panel::CELL[0] / stretching as f64;
+                let mut x = MARGIN;
+                for panel in row {
+                    let width = panel::CELL[0] + if panel.can_widen() { spare } else { 0.0 };
+                    panel.draw([x, y], width, &mut marks);
+                    x += width;
+                }
+                y += panel::CELL[1];
+            }
+        }
+        Page { size: [WIDTH, (y + MARGIN).ceil()], marks }
+    }
+}

@@ -1,0 +1,184 @@
+//! One labelled sheet of figures for a snapshot or a run, as PNG or SVG, and its numbers as CSV.
+//!
+//! `docs/analysis.md` says what the panels show.
+//!
+//! ```no_run
+//! use orrery_sim::plot::{Options, Sheet};
+//!
+//! let sheet = Sheet::of("cluster", &Options::default(), &|_| {})?;
+//! sheet.write("cluster.png", false)?;
+//! # Ok::<(), orrery_sim::io::Error>(())
+//! ```
+
+mod conservation;
+mod figure;
+mod history;
+mod measure;
+mod orbits;
+mod output;
+mod paths;
+mod pictures;
+mod profiles;
+mod table;
+
+use std::path::{Path, PathBuf};
+
+use figure::{Figure, Scale, colour};
+use measure::{Kind, SheetUnits};
+pub use output::ensure_writable;
+use profiles::Profiles;
+use table::Table;
+
+use crate::{
+    Units,
+    analysis::{Part, Subject},
+    elements::Frame,
+    io::{Error, Outputs, RunFolder, Snapshot},
+    wording::counted,
+};
+
+/// The choices for a [`Sheet`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Options {
+    /// The units of a file that states none.
+    pub units: Option<Units>,
+    /// What orbital elements refer to.
+    pub frame: Frame,
+}
+
+/// The figures of a snapshot or a run, and the numbers in them.
+pub struct Sheet {
+    draft: Draft,
+    input: PathBuf,
+}
+
+/// A sheet while its sections are added.
+struct Draft {
+    figure: Figure,
+    tables: Vec<Table>,
+    units: SheetUnits,
+    /// The scale of every axis of time.
+    span: Scale,
+    notices: Vec<String>,
+}
+
+/// What a sheet is made from.
+struct Source<'a> {
+    outputs: Outputs,
+    first: Snapshot,
+    last: Snapshot,
+    progress: &'a dyn Fn(f64),
+}
+
+impl Sheet {
+    /// Measures the snapshot, trajectory or run's folder at `path`. `progress` is told what share of
+    /// the outputs is done.
+    pub fn of(
+        path: impl AsRef<Path>,
+        options: &Options,
+        progress: &dyn Fn(f64),
+    ) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let source = Source::open(path, options.units, progress)?;
+        let mut subject = Subject::of(&source.first);
+        let mut draft = Draft::new(path, &source);
+        draft.notices.append(&mut subject.notices);
+        if !subject.followed.is_empty() {
+            orbits::add(&mut draft, &source, &subject, options.frame)?;
+        } else {
+            if subject.parts.is_empty() {
+                subject.parts.push(Part::All);
+            }
+            if subject.parts.len() > 1 {
+                let legend =
+                    subject.parts.iter().zip(0..).map(|(part, i)| (part.to_string(), colour(i)));
+                draft.figure.legend.extend(legend);
+            }
+            match source.is_run() {
+                true => history::add(&mut draft, &source, &subject)?,
+                false => Profiles::of(&source.last, &subject).add_all(&mut draft, &source.last),
+            }
+        }
+        if source.is_run() && path.is_dir() {
+            let ends = [&source.first.bodies, &source.last.bodies];
+            conservation::add(&mut draft, &RunFolder::new(path).diagnostics_path(), ends);
+        } else if source.is_run() {
+            draft
+                .notices
+                .push("conservation is left out; plot the run's folder to see it".to_owned());
+        }
+        Ok(Self { draft, input: path.to_owned() })
+    }
+
+    /// What the reader assumed and what was left out, to be shown to the user.
+    pub fn notices(&self) -> &[String] {
+        &self.draft.notices
+    }
+}
+
+impl<'a> Source<'a> {
+    fn open(path: &Path, units: Option<Units>, progress: &'a dyn Fn(f64)) -> Result<Self, Error> {
+        let outputs = Outputs::open(path)?;
+        let mut first = outputs.read(0)?;
+        first.assume_units(units).map_err(|problem| Error::new(path, problem))?;
+        first.bodies.validate().map_err(|problem| Error::new(path, problem))?;
+        let last = if outputs.len() > 1 { outputs.last()? } else { first.clone() };
+        Ok(Self { outputs, first, last, progress })
+    }
+
+    fn is_run(&self) -> bool {
+        self.outputs.len() > 1
+    }
+
+    /// Calls `visit` with the index of each output and the output.
+    fn for_each(&self, mut visit: impl FnMut(usize, &Snapshot)) -> Result<(), Error> {
+        visit(0, &self.first);
+        for index in 1..self.outputs.len() {
+            (self.progress)(index as f64 / self.outputs.len() as f64);
+            visit(index, &self.outputs.read(index)?);
+        }
+        Ok(())
+    }
+}
+
+impl Draft {
+    fn new(path: &Path, source: &Source<'_>) -> Self {
+        let Snapshot { header, bodies, notices } = &source.first;
+        let [start, end] = [header.time, source.last.header.time].map(|time| time.unwrap_or(0.0));
+        let centre = bodies.centre_of_mass();
+        let distances = bodies.positions().iter().map(|at| (at - centre).norm());
+        let size = distances.sum::<f64>() / bodies.len() as f64;
+        let units =
+            SheetUnits::new(header, size, if start == end { end } else { end - start }.abs());
+
+        let mut facts = vec![counted(bodies.len(), "body", "bodies")];
+        facts.push(format!("total mass {}", units.text(bodies.total_mass(), Kind::Mass)));
+        let [from, to] = [start, end].map(|time| units.text(time, Kind::Time));
+        if source.is_run() {
+            facts.push(format!("{} outputs from t = {from} to {to}", source.outputs.len()));
+        } else if header.time.is_some() {
+            facts.push(format!("{} = {to}", if header.cosmological { "a" } else { "t" }));
+        }
+        facts.extend(match header.units {
+            _ if header.cosmological => {
+                Some("comoving coordinates, in the file's own units".to_owned())
+            }
+            None => Some("the file states no units".to_owned()),
+            Some(units) if units.scale().is_none() => {
+                Some(format!("N-body units, G = {}", units.g()))
+            }
+            Some(_) => None,
+        });
+        let name = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        let title = name.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
+        let figure = Figure { title, subtitle: facts.join("  ·  "), ..Figure::default() };
+        let span = [start.min(end), start.max(end)].map(|time| time / units.unit(Kind::Time).1);
+        Self {
+            figure,
+            tables: Vec::new(),
+            units,
+            span: Scale::Fixed(span),
+            notices: notices.clone(),
+        }
+    }
+}
