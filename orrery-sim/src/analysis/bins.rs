@@ -73,7 +73,7 @@ impl Outward {
 
     /// The fewest points that make a bin worth measuring.
     pub fn fair_count(&self) -> usize {
-        (self.points.len().isqrt()).max(8).min(self.points.len())
+        (2 * self.points.len().isqrt()).min(self.points.len())
     }
 
     /// The innermost radius, and those of the rising `candidates` that leave each bin a fair count.

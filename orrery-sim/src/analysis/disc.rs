@@ -104,7 +104,7 @@ impl Disc {
     }
 
     /// The profile in up to 30 rings of equal width, out to 98% of the mass or four half-mass radii.
-    /// Rings are joined until each has √N bodies.
+    /// Rings are joined until each has 2√N bodies.
     pub fn profile(&self) -> Vec<Ring> {
         const RINGS: u32 = 30;
         let outer = self.lagrangian_radius(0.98).min(4.0 * self.lagrangian_radius(0.5)).next_up();

@@ -120,7 +120,7 @@ impl Population {
     }
 
     /// The profile in up to 32 shells of equal ratio, out to 99% of the mass. Shells are joined until
-    /// each has √N bodies.
+    /// each has 2√N bodies.
     pub fn profile(&self) -> Vec<Shell> {
         const STEPS: i32 = 31;
         let outer = self.lagrangian_radius(0.99).next_up();

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::{
     Draft,
-    figure::{INK, Pen, Scale, Style},
+    figure::{Colour, Pen, Scale, Style},
     measure::{Kind, Measure, TIME},
     table::{Chart, Table},
 };
@@ -16,6 +16,9 @@ const ENERGY_ERROR: Measure = Measure("energy_error", "relative error", Kind::Nu
 const MOMENTUM: Measure = Measure("momentum_change", "relative change", Kind::Number);
 const ANGULAR_MOMENTUM: Measure = Measure("angular_momentum_change", "", Kind::Number);
 const VIRIAL_RATIO: Measure = Measure("virial_ratio", "K / |W|", Kind::Number);
+
+/// A colour that no part or body has.
+const SLATE: Colour = [62, 78, 112];
 
 #[derive(Deserialize)]
 struct Row {
@@ -54,7 +57,7 @@ pub fn add(draft: &mut Draft, path: &Path, ends: [&Bodies; 2]) {
             [linear + momentum, angular + momentum * body.position.norm()]
         })
     };
-    let ([first, last], mut table) = (ends.map(sizes), Table::new("conservation", "all", INK));
+    let ([first, last], mut table) = (ends.map(sizes), Table::new("conservation", "all", SLATE));
     for row in &rows {
         let change =
             |i: usize| (row.momenta()[i] - rows[0].momenta()[i]).norm() / first[i].max(last[i]);
@@ -67,7 +70,8 @@ pub fn add(draft: &mut Draft, path: &Path, ends: [&Bodies; 2]) {
         ]);
     }
     let chart = |title, y| Chart::new(&draft.units, title, (TIME, draft.span), y);
-    let (dark, light) = (Pen::line(INK, Style::Solid), Pen::line(INK, Style::Solid).faded(0.6));
+    let dark = Pen::line(table.colour, Style::Solid);
+    let light = dark.faded(0.6);
     let charts = [
         chart("Energy error", (ENERGY_ERROR, Scale::Log)).with(&table, ENERGY_ERROR, dark, ""),
         chart("Momentum", (MOMENTUM, Scale::Log)).with(&table, MOMENTUM, light, "linear").with(

@@ -32,8 +32,8 @@ const BAR_ANGLE: Measure = Measure("bar_angle", "", Kind::Angle);
 /// evaluations of the forces.
 const BOUND_STEPS: usize = 16;
 
-pub fn add(draft: &mut Draft, source: &Source<'_>, subject: &Subject) -> Result<(), Error> {
-    let (first, last) = (&source.first, &source.last);
+pub fn add(draft: &mut Draft, source: &Source<'_>) -> Result<(), Error> {
+    let Source { first, last, subject, .. } = source;
     let [start, end] = [first, last].map(|snapshot| Profiles::of(snapshot, subject));
     let tables = |name| {
         let parts = start.populations.iter().enumerate();

@@ -65,6 +65,7 @@ struct Draft {
 /// What a sheet is made from.
 struct Source<'a> {
     outputs: Outputs,
+    subject: Subject,
     first: Snapshot,
     last: Snapshot,
     progress: &'a dyn Fn(f64),
@@ -80,23 +81,20 @@ impl Sheet {
     ) -> Result<Self, Error> {
         let path = path.as_ref();
         let source = Source::open(path, options.units, progress)?;
-        let mut subject = Subject::of(&source.first);
+        let subject = &source.subject;
         let mut draft = Draft::new(path, &source);
-        draft.notices.append(&mut subject.notices);
+        draft.notices.extend_from_slice(&subject.notices);
         if !subject.followed.is_empty() {
-            orbits::add(&mut draft, &source, &subject, options.frame)?;
+            orbits::add(&mut draft, &source, options.frame)?;
         } else {
-            if subject.parts.is_empty() {
-                subject.parts.push(Part::All);
-            }
             if subject.parts.len() > 1 {
                 let legend =
                     subject.parts.iter().zip(0..).map(|(part, i)| (part.to_string(), colour(i)));
                 draft.figure.legend.extend(legend);
             }
             match source.is_run() {
-                true => history::add(&mut draft, &source, &subject)?,
-                false => Profiles::of(&source.last, &subject).add_all(&mut draft, &source.last),
+                true => history::add(&mut draft, &source)?,
+                false => Profiles::of(&source.last, subject).add_all(&mut draft, &source.last),
             }
         }
         if source.is_run() && path.is_dir() {
@@ -122,8 +120,13 @@ impl<'a> Source<'a> {
         let mut first = outputs.read(0)?;
         first.assume_units(units).map_err(|problem| Error::new(path, problem))?;
         first.bodies.validate().map_err(|problem| Error::new(path, problem))?;
-        let last = if outputs.len() > 1 { outputs.last()? } else { first.clone() };
-        Ok(Self { outputs, first, last, progress })
+        let mut subject = Subject::of(&mut first);
+        if subject.parts.is_empty() {
+            subject.parts.push(Part::All);
+        }
+        let mut last = if outputs.len() > 1 { outputs.last()? } else { first.clone() };
+        subject.regroup(&mut last.bodies);
+        Ok(Self { outputs, subject, first, last, progress })
     }
 
     fn is_run(&self) -> bool {
@@ -135,7 +138,9 @@ impl<'a> Source<'a> {
         visit(0, &self.first);
         for index in 1..self.outputs.len() {
             (self.progress)(index as f64 / self.outputs.len() as f64);
-            visit(index, &self.outputs.read(index)?);
+            let mut output = self.outputs.read(index)?;
+            self.subject.regroup(&mut output.bodies);
+            visit(index, &output);
         }
         Ok(())
     }

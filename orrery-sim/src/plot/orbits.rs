@@ -2,7 +2,7 @@
 
 use super::{
     Draft, Source,
-    figure::{MUTED, Panel, Pen, Scale, Style, colour},
+    figure::{Colour, MUTED, Panel, Pen, Scale, Style, colour},
     measure::{COORDINATES, Kind, Measure, TIME},
     paths::Paths,
     profiles::FROM_ZERO,
@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Vector3,
-    analysis::{Subject, name_of},
+    analysis::name_of,
     elements::{self, Elements, Frame},
     io::{Error, Snapshot},
 };
@@ -23,6 +23,8 @@ const NODE: Measure = Measure("node", "", Kind::Angle);
 const ARGUMENT: Measure = Measure("argument_of_pericentre", "", Kind::Angle);
 const MEAN_ANOMALY: Measure = Measure("mean_anomaly", "", Kind::Angle);
 const PERIOD: Measure = Measure("period", "period", Kind::Time);
+
+const STAR: Colour = [248, 192, 40];
 
 /// One output, seen from the primary.
 struct Moment<'a> {
@@ -70,15 +72,14 @@ impl<'a> Moment<'a> {
     }
 }
 
-pub fn add(
-    draft: &mut Draft,
-    source: &Source<'_>,
-    subject: &Subject,
-    frame: Frame,
-) -> Result<(), Error> {
-    let (first, last) = (&source.first.bodies, &source.last);
+pub fn add(draft: &mut Draft, source: &Source<'_>, frame: Frame) -> Result<(), Error> {
+    let (first, last, subject) = (&source.first.bodies, &source.last, &source.subject);
     let ids = Vec::from_iter(subject.followed.iter().map(|&index| first.ids()[index]));
-    let table = |(place, &index)| Table::new("orbits", name_of(first, index), colour(place));
+    let hue = |place: usize| match subject.is_keplerian {
+        true => place.checked_sub(1).map_or(STAR, colour),
+        false => colour(place),
+    };
+    let table = |(place, &index)| Table::new("orbits", name_of(first, index), hue(place));
     let mut followed = Vec::from_iter(subject.followed.iter().enumerate().map(table));
     let mut places = Vec::from_iter(subject.followed.iter().copied().map(Some));
     source.for_each(|_, snapshot| {

@@ -10,8 +10,8 @@ use crate::{
 };
 
 /// The share of the bodies that may lie outside a picture on each side, before its margin is added.
-const TRIMMED: f64 = 0.04;
-const MARGIN: f64 = 1.5;
+const TRIMMED: f64 = 0.03;
+const MARGIN: f64 = 1.6;
 /// The bodies that set a picture's size.
 const SAMPLE: usize = 20_000;
 
@@ -39,14 +39,16 @@ impl<'a> Picture<'a> {
 
     /// The view along the third axis, where these two are across and up.
     pub fn along(&self, axes: [usize; 2], when: &str, units: &SheetUnits) -> Panel {
-        self.draw(when, axes.map(|axis| COORDINATES[axis]), units, |at| axes.map(|axis| at[axis]))
+        self.draw(when, axes.map(|axis| COORDINATES[axis]), units, |at| {
+            [at[axes[0]], at[axes[1]], at[3 - axes[0] - axes[1]]]
+        })
     }
 
     /// The view down the third of a disc's `axes`.
     pub fn face_on(&self, centre: Centre, axes: [Vector3<f64>; 3], units: &SheetUnits) -> Panel {
         let names = ["x′", "y′"].map(|name| Measure("", name, Kind::Length));
         let centre = Vector3::from(centre.position);
-        self.draw(", face on", names, units, |at| [0, 1].map(|i| axes[i].dot(&(at - centre))))
+        self.draw(", face on", names, units, |at| axes.map(|axis| axis.dot(&(at - centre))))
     }
 
     fn draw(
@@ -54,14 +56,19 @@ impl<'a> Picture<'a> {
         suffix: &str,
         [x, y]: [Measure; 2],
         units: &SheetUnits,
-        project: impl Fn(Vector3<f64>) -> [f64; 2],
+        project: impl Fn(Vector3<f64>) -> [f64; 3],
     ) -> Panel {
         let (masses, positions) = (self.bodies.masses(), self.bodies.positions());
         let (length, mass) = (units.unit(Kind::Length).1, units.unit(Kind::Mass).1);
         let place = |&index: &usize| project(positions.at(index)).map(|value| value / length);
         // An odd stride takes both bodies of mirrored pairs.
         let sample = self.shown.iter().step_by((self.shown.len() / SAMPLE) | 1).map(place);
-        let view = View::around(sample, TRIMMED, MARGIN);
+        let around = |up: usize| {
+            View::around(sample.clone().map(move |at| [at[0], at[up]]), TRIMMED, MARGIN)
+        };
+        // The depth counts too, so that the views along y and along z have one scale.
+        let mut view = around(1);
+        view.half_size[1] = view.half_size[1].max(around(2).half_size[1]);
         let has_mass =
             2 * self.shown.iter().filter(|&&i| masses[i] > 0.0).count() > self.shown.len();
         let weight = |index: usize| if has_mass { masses[index] / mass } else { 1.0 };
@@ -71,8 +78,11 @@ impl<'a> Picture<'a> {
             (false, "") => "bodies per area".to_owned(),
             (false, length) => format!("bodies/{length}²"),
         };
-        let map =
-            Map::of(self.shown.iter().map(|index| (place(index), weight(*index))), view, unit);
+        let points = self.shown.iter().map(|index| {
+            let [x, y, _] = place(index);
+            ([x, y], weight(*index))
+        });
+        let map = Map::of(points, view, unit);
         let [x, y] = [x, y].map(|measure| units.axis(measure, Scale::Linear));
         Panel::new(format!("{}{suffix}", self.name), x, y).showing(view, Some(map))
     }

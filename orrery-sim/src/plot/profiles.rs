@@ -113,7 +113,7 @@ impl Profiles {
         let spheres =
             self.shells.iter().zip(&self.populations).filter(|(_, (.., is_disc))| !is_disc);
         let charts = [
-            chart("Enclosed", Scale::Log, (enclosed, Scale::Log)).lines(
+            chart("Cumulative profile", Scale::Log, (enclosed, Scale::Log)).lines(
                 &self.shells,
                 enclosed,
                 Style::Solid,

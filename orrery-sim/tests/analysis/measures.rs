@@ -17,7 +17,7 @@ fn all(bodies: &Bodies) -> Population {
 
 fn report(bodies: Bodies) -> Report {
     let snapshot = Snapshot { header: Header::new(0.0, Units::NBODY), bodies, notices: vec![] };
-    Report::of(&snapshot, ReportOptions::default())
+    Report::of(snapshot, ReportOptions::default())
 }
 
 fn miss(found: [f64; 3], expected: [f64; 3]) -> f64 {
@@ -186,6 +186,28 @@ fn a_report_has_each_part_and_clump_and_the_same_bits_on_any_threads() {
         [1.0; 3][..],
         epsilon = 0.05
     );
+}
+
+#[test]
+fn separate_systems_are_measured_apart_and_single_ones_are_left_whole() {
+    let mut dice = Dice::new(12);
+    let mut pair =
+        joined([dice.disc(6000, 0.0), moved(dice.disc(2000, 0.0), [20.0, 0.0, 0.0], [0.0; 3])]);
+    pair.groups_mut().fill(0);
+    let parts = report(pair).parts;
+    assert!(parts[0].disc.is_none() && parts[1].count.abs_diff(6000) < 10 && parts.len() == 3);
+    assert_relative_eq!(
+        parts[2].disc.as_ref().unwrap().half_mass_radius,
+        1.678,
+        max_relative = 0.06
+    );
+    for count in [60, 300, 1000] {
+        for bodies in
+            [dice.plummer(count), dice.sphere(count, f64::cbrt, |_| 0.0), dice.disc(count, 0.5)]
+        {
+            assert_eq!(report(bodies).parts.len(), 1);
+        }
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Every measurement that suits a snapshot: what `orrery info --measure` prints.
 
 mod subject;
+mod systems;
 mod text;
 
 use std::{collections::BTreeSet, f64::consts::PI};
@@ -141,8 +142,9 @@ pub struct OrbitReport {
 
 impl Report {
     /// Measures `snapshot`.
-    pub fn of(snapshot: &Snapshot, options: ReportOptions) -> Self {
-        let (bodies, subject) = (&snapshot.bodies, Subject::of(snapshot));
+    pub fn of(mut snapshot: Snapshot, options: ReportOptions) -> Self {
+        let subject = Subject::of(&mut snapshot);
+        let (snapshot, bodies) = (&snapshot, &snapshot.bodies);
         let mut notices = subject.notices.clone();
         let mut parts = BTreeSet::from_iter(subject.parts.iter().copied());
         if bodies.species().array_windows().any(|[a, b]| a != b) {
@@ -157,7 +159,10 @@ impl Report {
         });
         let bound = bound.map(|bound| bodies.select(&bound));
         let parts = parts.into_iter().filter_map(|part| {
-            Some(PartReport::of(bodies, part, &subject.population(bodies, part)?, bound.as_ref()))
+            let population = subject.population(bodies, part)?;
+            // Two discs together are not one.
+            let is_disc = subject.parts.contains(&part) && Subject::is_disc(part, &population);
+            Some(PartReport::of(bodies, part, &population, is_disc, bound.as_ref()))
         });
         let parts = Vec::from_iter(parts);
         let linking_length = options.linking_length.or_else(|| {
@@ -174,8 +179,14 @@ impl Report {
 }
 
 impl PartReport {
-    fn of(bodies: &Bodies, part: Part, population: &Population, bound: Option<&Bodies>) -> Self {
-        let disc = Subject::is_disc(part, population).then(|| population.disc());
+    fn of(
+        bodies: &Bodies,
+        part: Part,
+        population: &Population,
+        is_disc: bool,
+        bound: Option<&Bodies>,
+    ) -> Self {
+        let disc = is_disc.then(|| population.disc());
         Self {
             name: part.to_string(),
             count: part.indices(bodies).len(),

@@ -2,6 +2,7 @@
 
 use std::{borrow::Cow, cmp::Reverse};
 
+use super::systems::Systems;
 use crate::{
     Bodies, Column, Species, Units, Vector3,
     analysis::{Centre, Part, Population},
@@ -28,10 +29,12 @@ pub(crate) struct Subject {
     /// Whether the primary rules the others' orbits.
     pub is_keplerian: bool,
     pub notices: Vec<String>,
+    systems: Option<Systems>,
 }
 
 impl Subject {
-    pub fn of(Snapshot { header, bodies, .. }: &Snapshot) -> Self {
+    /// Studies a snapshot, and [regroups](Self::regroup) its bodies.
+    pub fn of(Snapshot { header, bodies, .. }: &mut Snapshot) -> Self {
         let mut notices = Vec::new();
         if header.units.is_none() {
             let notice = "the file states no units, so bound mass, circular speeds and orbital elements are left out; add --set units=NAME";
@@ -64,6 +67,17 @@ impl Subject {
             followed.sort_by_key(|&index| (Some(index) != primary, index));
         }
 
+        let is_one_group = bodies.groups().array_windows().all(|[a, b]| a == b);
+        let may_split = is_one_group && followed.is_empty() && !header.periodic;
+        let systems = may_split.then(|| Systems::find(bodies)).flatten();
+        if let Some(systems) = &systems {
+            systems.regroup(bodies);
+            let count = systems.count;
+            notices.push(format!(
+                "the bodies lie in {count} separate systems, which are measured as groups"
+            ));
+        }
+
         let mut parts = Part::finest(bodies);
         parts.retain(|&(_, count)| count > FEW);
         if parts.len() > MOST_PARTS {
@@ -73,7 +87,12 @@ impl Subject {
             notices.push(format!("only the {MOST_PARTS} largest parts are measured by themselves"));
         }
         let parts = parts.into_iter().map(|(part, _)| part).collect();
-        Self { parts, followed, is_keplerian, notices }
+        Self { parts, followed, is_keplerian, notices, systems }
+    }
+
+    /// Makes groups of the separate systems that the snapshot had, if it had no groups of its own.
+    pub fn regroup(&self, bodies: &mut Bodies) {
+        self.systems.iter().for_each(|systems| systems.regroup(bodies));
     }
 
     /// Whether so many bodies have a size and a shape.

@@ -121,7 +121,7 @@ fn measure(
         Some(Ok(..=0.0)) => return Err("--link must be above zero".into()),
         length => length.transpose().map_err(|problem| format!("--link: {problem}"))?,
     };
-    let measured = Report::of(&snapshot, ReportOptions { linking_length, frame });
+    let measured = Report::of(snapshot, ReportOptions { linking_length, frame });
     terminal::notify(&summary.notices);
     terminal::notify(&measured.notices);
     report(

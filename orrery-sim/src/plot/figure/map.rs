@@ -10,9 +10,9 @@ use super::{
 /// The picture's width and height: three pixels to two of the frame.
 const SIZE: [usize; 2] = [FRAME[0] as usize * 3 / 2, FRAME[1] as usize * 3 / 2];
 /// The standard deviations of the blurs, in pixels.
-const BLURS: [f64; 6] = [0.7, 1.2, 2.0, 3.4, 5.8, 10.0];
+const BLURS: [f64; 7] = [0.7, 1.2, 2.0, 3.2, 5.0, 8.0, 12.0];
 /// The points that a blur should cover.
-const NEIGHBOURS: f64 = 16.0;
+const NEIGHBOURS: f64 = 48.0;
 /// Up to this many points are drawn as stars, all with one small blur.
 const COUNTABLE: usize = 4096;
 const STAR_BLUR: f64 = 1.3;

@@ -120,7 +120,7 @@ impl Panel {
             if pen.style != Style::Dots && points.iter().filter(|at| at[0].is_finite()).count() == 1
             {
                 pen = Pen::dots(pen.colour, 5.0);
-            } else if pen.style != Style::Dots && points.len() > 2000 {
+            } else if pen.style != Style::Dots && points.len() > 500 {
                 pen.width = pen.width.min(1.1);
             }
             marks.push(Mark::Stroke(pen, runs));
