@@ -36,8 +36,9 @@ pub fn execute(Arguments { command, threads, json }: Arguments) -> Exit {
     match command {
         Command::Scenes { name: None } => {
             let scenes = BTreeMap::from_iter(BuiltIn::ALL.iter().map(|s| (s.name, s.summary())));
+            let width = scenes.keys().map(|name| name.len() + 2).max().unwrap_or(0);
             let lines =
-                Vec::from_iter(scenes.iter().map(|(name, about)| format!("{name:<12}{about}")));
+                Vec::from_iter(scenes.iter().map(|(name, about)| format!("{name:<width$}{about}")));
             report(json, &scenes, lines.join("\n"))
         }
         Command::Scenes { name: Some(name) } => {
