@@ -1,6 +1,6 @@
 //! The measurements that need the bodies' gravity.
 
-use std::{borrow::Cow, f64::consts::TAU};
+use std::{borrow::Cow, cell::LazyCell, f64::consts::TAU};
 
 use super::{Centre, Part};
 use crate::{
@@ -27,7 +27,10 @@ pub fn bound_bodies(
 ) -> Result<Vec<usize>, GravityError> {
     let mut members = part.indices(bodies);
     let has_mass = members.iter().any(|&index| bodies.masses()[index] > 0.0);
-    let Some(centre) = Centre::of(bodies, part).filter(|_| has_mass) else { return Ok(Vec::new()) };
+    if !has_mass {
+        return Ok(Vec::new());
+    }
+    let centre = LazyCell::new(|| Centre::of(bodies, part).unwrap_or_default());
     let mut gravity = solver(members.len(), units)?;
     for _ in 0..MOST_PASSES {
         let count = members.len();
@@ -45,10 +48,11 @@ pub fn bound_bodies(
             let bound = Vec::from_iter(bound.map(|(_, &index)| index));
             (bound.iter().map(|&index| bodies.masses()[index]).sum::<f64>(), bound)
         };
-        let (core, whole) =
-            (bound_in(centre.velocity.into()), bound_in(rest.centre_of_mass_velocity()));
-        members = if core.0 > whole.0 { core.1 } else { whole.1 };
-        if (count - members.len()) as f64 <= SETTLED * count as f64 {
+        let is_settled = |bound: &[usize]| (count - bound.len()) as f64 <= SETTLED * count as f64;
+        let whole = bound_in(rest.centre_of_mass_velocity());
+        let core = (!is_settled(&whole.1)).then(|| bound_in(centre.velocity.into()));
+        members = core.filter(|core| core.0 > whole.0).unwrap_or(whole).1;
+        if is_settled(&members) {
             break;
         }
     }

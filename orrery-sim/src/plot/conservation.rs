@@ -73,8 +73,8 @@ pub fn add(draft: &mut Draft, path: &Path, ends: [&Bodies; 2]) {
     let dark = Pen::line(table.colour, Style::Solid);
     let light = dark.faded(0.6);
     let charts = [
-        chart("Energy error", (ENERGY_ERROR, Scale::Log)).with(&table, ENERGY_ERROR, dark, ""),
-        chart("Momentum", (MOMENTUM, Scale::Log)).with(&table, MOMENTUM, light, "linear").with(
+        chart("Energy error", (ENERGY_ERROR, Scale::Decades)).with(&table, ENERGY_ERROR, dark, ""),
+        chart("Momentum", (MOMENTUM, Scale::Decades)).with(&table, MOMENTUM, light, "linear").with(
             &table,
             ANGULAR_MOMENTUM,
             dark,

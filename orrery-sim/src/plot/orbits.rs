@@ -2,7 +2,7 @@
 
 use super::{
     Draft, Source,
-    figure::{Colour, MUTED, Panel, Pen, Scale, Style, colour},
+    figure::{Colour, MUTED, Panel, Pen, Scale, Style, colour, shortened},
     measure::{COORDINATES, Kind, Measure, TIME},
     paths::Paths,
     profiles::FROM_ZERO,
@@ -95,7 +95,7 @@ pub fn add(draft: &mut Draft, source: &Source<'_>, frame: Frame) -> Result<(), E
     })?;
 
     let moment = Moment::new(last, places[0], frame);
-    let mut others = Table::new("other bodies", "", Pen::dots(MUTED, 0.0).faded(0.3).colour);
+    let mut others = Table::new("other bodies", "", MUTED);
     others.of.clear();
     for index in (0..last.bodies.len()).filter(|&index| !places.contains(&Some(index))) {
         others.of.push(name_of(&last.bodies, index));
@@ -110,30 +110,38 @@ pub fn add(draft: &mut Draft, source: &Source<'_>, frame: Frame) -> Result<(), E
     let about_primary = Moment::new(last, places[0].filter(|_| is_centred), Frame::Heliocentric);
     let conics = places.iter().map(|&index| *about_primary.orbits.get(index?)?);
     let paths = Paths::new(&followed, &others, conics.collect(), is_centred, &draft.units);
-    let mut sections = vec![paths.panels()];
-    let about = format!("{} elements", format!("{frame:?}").to_lowercase());
+    let mut top = paths.panels();
+    let about = format!("{frame:?} elements").to_lowercase();
+    let mut rest = Vec::new();
     if source.is_run() {
-        sections.push(histories(draft, &followed[1..], &about));
+        let title = format!("Distance from {}", shortened(&followed[0].of[0], 24));
+        let distances =
+            Chart::new(&draft.units, &title, (TIME, draft.span), (DISTANCE, Scale::Log));
+        let distances = distances.lines(&followed[1..], DISTANCE, Style::Solid, "").panel;
+        let mut elements = histories(draft, &followed[1..], &about);
+        // The distances take a place that is free.
+        if top.len() < 3 {
+            top.push(distances);
+        } else if elements.len() < 3 {
+            elements.insert(0, distances);
+        }
+        rest.push(elements);
     }
-    if !source.is_run() || !others.of.is_empty() {
-        sections.push(distributions(draft, &followed, &others, &about));
+    if !source.is_run() || (subject.is_keplerian && !others.of.is_empty()) {
+        rest.push(distributions(draft, &followed, &others, &about));
     }
-    draft.figure.sections.extend(sections);
+    if !source.is_run() && top.len() == 1 {
+        top.extend(rest.drain(..).flatten());
+    }
+    draft.figure.sections.extend([top].into_iter().chain(rest));
     draft.tables.extend(followed.into_iter().chain([others]));
     Ok(())
 }
 
-/// The elements against time while each body is bound, or the distances where they say more.
+/// The elements against time, while each body is bound.
 fn histories(draft: &Draft, bodies: &[Table], about: &str) -> Vec<Panel> {
-    let chart = |title, y| Chart::new(&draft.units, title, (TIME, draft.span), y);
-    let is_closed =
-        |table: &Table| table.column(AXIS).iter().all(|&axis| axis > 0.0 || axis.is_nan());
-    let has_elements =
-        bodies.iter().flat_map(|table| table.column(AXIS)).any(|axis| !axis.is_nan());
-    let is_flat = |angle: &f64| angle.is_nan() || angle.to_radians().sin() < 1e-12;
-    let mut panels = Vec::new();
-    let mut element = |title, measure: Measure, scale| {
-        let mut panel = chart(title, (measure, scale)).panel;
+    let panel = |(title, measure, scale)| {
+        let mut panel = Chart::new(&draft.units, title, (TIME, draft.span), (measure, scale)).panel;
         for table in bodies {
             let mut points = table.points([TIME, measure], &draft.units);
             let open = points.iter_mut().zip(table.column(AXIS)).filter(|(_, axis)| **axis < 0.0);
@@ -141,26 +149,23 @@ fn histories(draft: &Draft, bodies: &[Table], about: &str) -> Vec<Panel> {
             panel.add(Pen::line(table.colour, Style::Solid), points);
         }
         panel.note(about);
-        panels.push(panel);
+        panel
     };
-    element("Semi-major axis", AXIS, Scale::Log);
-    element("Eccentricity", ECCENTRICITY, if bodies.len() > 1 { FROM_ZERO } else { Scale::Linear });
-    let is_tilted = !bodies.iter().flat_map(|table| table.column(INCLINATION)).all(is_flat);
-    if is_tilted {
-        element("Inclination", INCLINATION, Scale::Linear);
-    }
-    if !is_tilted || !has_elements || !bodies.iter().all(is_closed) {
-        let distances = chart("Distance from the primary", (DISTANCE, Scale::Log));
-        panels.insert(0, distances.lines(bodies, DISTANCE, Style::Solid, "").panel);
-    }
-    panels
+    let all = [
+        ("Semi-major axis", AXIS, Scale::Log),
+        ("Eccentricity", ECCENTRICITY, if bodies.len() > 1 { FROM_ZERO } else { Scale::Linear }),
+        ("Inclination", INCLINATION, Scale::Linear),
+    ];
+    let mut angles = bodies.iter().flat_map(|table| table.column(INCLINATION));
+    let is_tilted = angles.any(|angle| angle.to_radians().sin() > 1e-12);
+    all.into_iter().take(if is_tilted { 3 } else { 2 }).map(panel).collect()
 }
 
 /// The last elements of every body, against its semi-major axis.
 fn distributions(draft: &Draft, followed: &[Table], others: &Table, about: &str) -> Vec<Panel> {
-    let panel = |(title, measure, scale)| {
-        let dots = Pen::dots(others.colour, if others.of.len() > 2000 { 1.6 } else { 3.0 });
-        let chart = Chart::new(&draft.units, title, (AXIS, Scale::Log), (measure, scale));
+    let panel = |(title, measure)| {
+        let dots = Pen::dots(others.colour, if others.of.len() > 2000 { 2.0 } else { 3.0 });
+        let chart = Chart::new(&draft.units, title, (AXIS, Scale::Log), (measure, Scale::Linear));
         let mut panel = chart.with(others, measure, dots, "").panel;
         for table in followed {
             let now = table.points([AXIS, measure], &draft.units).pop();
@@ -169,10 +174,6 @@ fn distributions(draft: &Draft, followed: &[Table], others: &Table, about: &str)
         panel.note(about);
         panel
     };
-    let all = [
-        ("Eccentricities", ECCENTRICITY, Scale::Linear),
-        ("Inclinations", INCLINATION, Scale::Linear),
-        ("Periods", PERIOD, Scale::Log),
-    ];
+    let all = [("Eccentricities", ECCENTRICITY), ("Inclinations", INCLINATION)];
     all.map(panel).into()
 }

@@ -14,7 +14,7 @@ use crate::{
 
 const CONIC_POINTS: i32 = 180;
 /// The cosine of the turn between two steps beyond which outputs are too far apart to join.
-const SHARP_TURN: f64 = 0.85;
+const SHARP_TURN: f64 = 0.95;
 
 struct Path {
     colour: Colour,
@@ -63,18 +63,18 @@ impl<'a> Paths<'a> {
         }
     }
 
-    /// The view from above; a closer one, if the system has an inner part; and the side views.
+    /// The view from above; a closer one, if the system has an inner part; and one from the side.
     pub fn panels(&self) -> Vec<Panel> {
         let above = self.view([0, 1]);
         let mut panels = vec![self.panel("Orbits", [0, 1], above)];
         let widest = above.half_size[0].max(above.half_size[1]);
-        if let Some(inner) = self.inner_view().filter(|inner| inner.half_size[0] < 0.3 * widest) {
+        if let Some(inner) = self.inner_view().filter(|inner| inner.half_size[0] < 0.45 * widest) {
             panels.push(self.panel("The inner part", [0, 1], inner));
         }
-        let sides = [[0, 2], [1, 2]].map(|axes| (axes, self.view(axes)));
-        let sides = sides.into_iter().filter(|(_, view)| view.half_size[1] > 1e-9 * widest);
-        let room = 3 - panels.len();
-        panels.extend(sides.take(room).map(|(axes, view)| self.panel("From the side", axes, view)));
+        let side = self.view([0, 2]);
+        if side.half_size[1] > 1e-9 * widest {
+            panels.push(self.panel("From the side", [0, 2], side));
+        }
         panels
     }
 
@@ -109,7 +109,7 @@ impl<'a> Paths<'a> {
         let mut panel = Panel::new(title, x, y).showing(view, None);
         let flat =
             |points: &[Vector3<f64>]| points.iter().map(|at| axes.map(|axis| at[axis])).collect();
-        let size = if self.others.trail.len() > 2000 { 1.4 } else { 2.4 };
+        let size = if self.others.trail.len() > 2000 { 1.7 } else { 2.6 };
         panel.add(Pen::dots(self.others.colour, size), flat(&self.others.trail));
         for Path { colour, trail, conic } in &self.paths {
             let line = Pen { width: 1.2, ..Pen::line(*colour, Style::Solid) };

@@ -13,6 +13,8 @@ pub enum Scale {
     Fixed([f64; 2]),
     /// Logarithmic, unless the data span too little for that. Values up to zero are left out.
     Log,
+    /// Logarithmic over whole powers of ten, two at least. Values up to zero are left out.
+    Decades,
 }
 
 #[derive(Clone, Debug)]
@@ -33,7 +35,7 @@ pub struct Ruler {
 
 impl Axis {
     pub fn can_show(&self, value: f64) -> bool {
-        value.is_finite() && (self.scale != Scale::Log || value > 0.0)
+        value.is_finite() && (!matches!(self.scale, Scale::Log | Scale::Decades) || value > 0.0)
     }
 
     /// Fits the axis to `values` that it can show, with room for about `ticks` ticks.
@@ -44,6 +46,10 @@ impl Axis {
             |[low, high]: [f64; 2]| [low - PADDING * (high - low), high + PADDING * (high - low)];
         match self.scale {
             Scale::Log if high > 4.0 * low => self.logarithmic(padded(data.map(f64::log10)), ticks),
+            Scale::Decades => {
+                let top = high.log10().ceil();
+                self.logarithmic([low.log10().floor().min(top - 2.0), top], ticks)
+            }
             Scale::Linear | Scale::Log => self.linear(padded(data), ticks),
             Scale::Fixed(ends) => self.linear(ends, ticks),
             Scale::Including(ends) => {
@@ -97,9 +103,10 @@ impl Axis {
     }
 
     fn logarithmic(&self, ends @ [low, high]: [f64; 2], count: f64) -> Ruler {
-        let factors: &[f64] = if high - low < 2.4 { &[1.0, 2.0, 5.0] } else { &[1.0] };
         let stride = ((high - low) / count).ceil() as i32;
         let is_plain = low > -3.3 && high < 4.3;
+        let is_short = high - low < if is_plain { 2.4 } else { 2.0 };
+        let factors: &[f64] = if is_short { &[1.0, 2.0, 5.0] } else { &[1.0] };
         let decades =
             (low.floor() as i32..=high.floor() as i32).filter(|decade| decade % stride == 0);
         let ticks = decades.flat_map(|decade| {
@@ -112,7 +119,8 @@ impl Axis {
                 (factor * power(decade), label)
             })
         });
-        let ticks = ticks.filter(|(value, _)| (low..=high).contains(&value.log10())).collect();
+        let ticks =
+            ticks.filter(|(value, _)| (low - 1e-9..high + 1e-9).contains(&value.log10())).collect();
         Ruler { is_log: true, ends, ticks, label: labelled(&self.name, &self.unit) }
     }
 }

@@ -69,6 +69,8 @@ impl Panel {
     /// Draws `points`, and returns whether the axes can show any.
     pub fn add(&mut self, pen: Pen, mut points: Vec<Point>) -> bool {
         let can_show = |&[x, y]: &Point| self.axes[0].can_show(x) && self.axes[1].can_show(y);
+        // A line passes over a zero that a logarithmic axis cannot show, and breaks at a missing value.
+        points.retain(|at| can_show(at) || !at.iter().all(|value| value.is_finite()));
         points.iter_mut().filter(|at| !can_show(at)).for_each(|at| *at = [f64::NAN; 2]);
         let has_any = points.iter().any(can_show);
         self.series.extend(has_any.then_some((pen, points)));
@@ -92,7 +94,7 @@ impl Panel {
     }
 
     pub(super) fn can_widen(&self) -> bool {
-        self.map.is_none()
+        self.view.is_none()
     }
 
     pub(super) fn draw(&self, corner: Point, width: f64, marks: &mut Vec<Mark>) {
