@@ -155,7 +155,8 @@ impl Population {
         self.outward.bins(edges).map(shell).collect()
     }
 
-    /// The shape of the ellipsoid whose major semi-axis is `radius`; `None` if that holds too few bodies.
+    /// The shape of the ellipsoid whose major semi-axis is `radius`; `None` if too few bodies
+    /// define one.
     pub fn shape(&self, radius: f64) -> Option<Shape> {
         Shape::of(self.outward.within(radius), radius)
     }

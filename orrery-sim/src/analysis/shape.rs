@@ -8,8 +8,11 @@ use crate::Vector3;
 
 const FEWEST_BODIES: f64 = 10.0;
 const MOST_PASSES: usize = 100;
-/// The relative change of the axis ratios at which they have settled.
-const SETTLED: f64 = 2e-4;
+/// The relative change of the axis ratios, times the root of the count, that is only noise. In a flat
+/// core every ellipsoid fits, and following the noise would end in a needle.
+const NOISE: f64 = 1.5;
+/// An ellipsoid with less than this share of its sphere's mass has closed on a mere streak.
+const LEAST_SHARE: f64 = 0.12;
 /// The least axis ratio of the ellipsoid, which must keep a volume around a flat sheet.
 const FLATTEST: f64 = 1e-6;
 
@@ -30,16 +33,20 @@ impl Shape {
         let mut shape = Self { axis_ratios: [1.0; 2], axes: Matrix3::identity().into() };
         for _ in 0..MOST_PASSES {
             let before = shape.axis_ratios;
-            shape = shape.refit(points, radius)?;
+            let count;
+            (shape, count) = shape.refit(points, radius)?;
             let mut changes = before.iter().zip(shape.axis_ratios);
-            if changes.all(|(old, new)| (new - old).abs() <= SETTLED * old.max(FLATTEST)) {
+            if changes
+                .all(|(old, new)| (new - old).abs() <= NOISE / count.sqrt() * old.max(FLATTEST))
+            {
                 break;
             }
         }
         Some(shape)
     }
 
-    fn refit(&self, points: &[Point], radius: f64) -> Option<Self> {
+    /// The shape of what this one holds, and about how many bodies that is.
+    fn refit(&self, points: &[Point], radius: f64) -> Option<(Self, f64)> {
         let [b, c] = self.axis_ratios.map(|ratio| ratio.max(FLATTEST));
         let squeeze = Matrix3::from_diagonal(&Vector3::new(1.0, 1.0 / b, 1.0 / c));
         let to_sphere = squeeze * Matrix3::from(self.axes).transpose();
@@ -50,7 +57,8 @@ impl Shape {
                 .map(|m| m * inside)
         });
         let moments = Matrix3::new(xx, xy, xz, xy, yy, yz, xz, yz, zz);
-        let is_usable = share * points.len() as f64 >= FEWEST_BODIES && moments.trace() > 0.0;
+        let count = share * points.len() as f64;
+        let is_usable = count >= FEWEST_BODIES && share >= LEAST_SHARE && moments.trace() > 0.0;
         let eigen = is_usable.then(|| moments.try_symmetric_eigen(f64::EPSILON, 1000))??;
         let mut order = [0, 1, 2];
         order.sort_by(|&i, &j| eigen.eigenvalues[j].total_cmp(&eigen.eigenvalues[i]));
@@ -59,6 +67,6 @@ impl Shape {
             let axis: Vector3<f64> = eigen.eigenvectors.column(i).into();
             (axis * axis[axis.iamax()].signum()).into()
         });
-        Some(Self { axis_ratios: [b / a, c / a], axes })
+        Some((Self { axis_ratios: [b / a, c / a], axes }, count))
     }
 }

@@ -61,16 +61,17 @@ impl<'a> Picture<'a> {
         let (masses, positions) = (self.bodies.masses(), self.bodies.positions());
         let (length, mass) = (units.unit(Kind::Length).1, units.unit(Kind::Mass).1);
         let place = |&index: &usize| project(positions.at(index)).map(|value| value / length);
+        let has_mass =
+            2 * self.shown.iter().filter(|&&i| masses[i] > 0.0).count() > self.shown.len();
         // An odd stride takes both bodies of mirrored pairs.
-        let sample = self.shown.iter().step_by((self.shown.len() / SAMPLE) | 1).map(place);
+        let sample = self.shown.iter().step_by((self.shown.len() / SAMPLE) | 1);
+        let sample = sample.filter(|&&index| !has_mass || masses[index] > 0.0).map(place);
         let around = |up: usize| {
             View::around(sample.clone().map(move |at| [at[0], at[up]]), TRIMMED, MARGIN)
         };
         // The depth counts too, so that the views along y and along z have one scale.
         let mut view = around(1);
         view.half_size[1] = view.half_size[1].max(around(2).half_size[1]);
-        let has_mass =
-            2 * self.shown.iter().filter(|&&i| masses[i] > 0.0).count() > self.shown.len();
         let weight = |index: usize| if has_mass { masses[index] / mass } else { 1.0 };
         let unit = match (has_mass, units.symbol(Kind::Length).as_str()) {
             (true, "") => "mass per area".to_owned(),

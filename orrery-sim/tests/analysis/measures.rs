@@ -138,6 +138,14 @@ fn an_ellipsoid_shows_its_axes() {
 }
 
 #[test]
+fn noise_gives_a_flat_core_no_shape() {
+    for seed in 0..8 {
+        let ball = all(&Dice::new(seed).sphere(4000, f64::cbrt, |_| 0.0));
+        assert!(ball.shape(0.7).is_none_or(|shape| shape.axis_ratios[1] > 0.7), "{seed}");
+    }
+}
+
+#[test]
 fn bound_mass_leaves_out_what_escapes_and_what_only_that_held() {
     let bound =
         |bodies: &Bodies, part| analysis::bound_bodies(bodies, part, &Units::NBODY).unwrap();

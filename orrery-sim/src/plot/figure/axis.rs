@@ -142,7 +142,7 @@ fn labelled(name: &str, unit: &str) -> String {
 }
 
 /// Ten to the `exponent`, with raised digits.
-pub fn ten_to(exponent: i32) -> String {
+fn ten_to(exponent: i32) -> String {
     const RAISED: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
     let raise = |c: char| c.to_digit(10).map_or('⁻', |digit| RAISED[digit as usize]);
     format!("10{}", String::from_iter(exponent.to_string().chars().map(raise)))
@@ -152,7 +152,7 @@ pub fn ten_to(exponent: i32) -> String {
 pub fn short(value: f64, digits: usize) -> String {
     let text = format!("{value:.*e}", digits - 1);
     let text = match text.split_once('e').map(|(figures, exponent)| (figures, exponent.parse())) {
-        Some((figures, Ok(exponent @ (..-4 | 7..)))) => {
+        Some((figures, Ok(exponent @ (..-4 | 6..)))) => {
             format!("{}×{}", figures.parse().unwrap_or(value), ten_to(exponent))
         }
         _ => (text.parse().unwrap_or(value) + 0.0).to_string(),

@@ -16,7 +16,9 @@ const NEIGHBOURS: f64 = 48.0;
 /// Up to this many points are drawn as stars, all with one small blur.
 const COUNTABLE: usize = 4096;
 const STAR_BLUR: f64 = 1.3;
-const MOST_DECADES: i32 = 5;
+/// The foot of the ramp, as a share of the density at nearly the loneliest point.
+const FAINT: f64 = 0.15;
+const WIDEST_RANGE: f64 = 1e6;
 
 /// From the faintest to the brightest, rising evenly in lightness.
 const RAMP: [Colour; 7] = [
@@ -31,8 +33,8 @@ const RAMP: [Colour; 7] = [
 
 pub struct Map {
     pub(super) image: Image,
-    /// The powers of ten at the ends of the ramp.
-    pub(super) decades: [i32; 2],
+    /// The values at the ends of the ramp.
+    pub(super) range: [f64; 2],
     pub(super) unit: String,
 }
 
@@ -52,21 +54,20 @@ impl Map {
                 count += 1;
             }
         }
-        let mean_weight = weights.iter().sum::<f64>() / count.max(1) as f64;
-        let (density, faintest) = match count <= COUNTABLE {
-            true => (blurred(&weights, STAR_BLUR), 1e-2 * mean_weight),
-            false => (adaptive(weights, &counts), 2e-3 * mean_weight),
+        let density = if count <= COUNTABLE {
+            blurred(&weights, STAR_BLUR)
+        } else {
+            adaptive(weights, &counts)
         };
-        let decade = |value: f64| value.log10().round().clamp(-300.0, 300.0) as i32;
-        let high = decade(density.iter().copied().fold(0.0, f64::max));
-        let low = decade(faintest).clamp(high - MOST_DECADES, high - 1);
-        let share = |value: &f64| (value.log10() - f64::from(low)) / f64::from(high - low);
-        let pixels = density.iter().map(share).map(shade).collect();
-        Self {
-            image: Image { size: SIZE.map(|side| side as u32), pixels },
-            decades: [low, high],
-            unit,
-        }
+        let lit = density.iter().zip(&counts).filter(|&(&value, &count)| value * count > 0.0);
+        let mut lit = Vec::from_iter(lit.map(|(&value, _)| value));
+        lit.sort_by(f64::total_cmp);
+        let high = one_digit(*lit.last().unwrap_or(&1.0));
+        let low =
+            one_digit((FAINT * lit.get(lit.len() / 100).unwrap_or(&1.0)).max(high / WIDEST_RANGE));
+        let pixels = density.iter().map(|value| shade((value / low).ln() / (high / low).ln()));
+        let image = Image { size: SIZE.map(|side| side as u32), pixels: pixels.collect() };
+        Self { image, range: [low, high], unit }
     }
 
     /// The ramp, from left to right.
@@ -119,4 +120,8 @@ fn shade(share: f64) -> Colour {
         f64::from(below[i]) + (f64::from(above[i]) - f64::from(below[i])) * place.fract()
     };
     [0, 1, 2].map(|i| mixed(i).round() as u8)
+}
+
+fn one_digit(value: f64) -> f64 {
+    format!("{value:.0e}").parse().unwrap_or(value)
 }

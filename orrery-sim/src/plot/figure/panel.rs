@@ -2,7 +2,7 @@
 
 use super::{
     Axis, INK, MUTED, Map, Pen, Scale, Style,
-    axis::{Ruler, ten_to},
+    axis::{Ruler, short},
     font,
     mark::{Anchor, GRID, Mark, Point, RULE, Text},
     thin::{self, Frame},
@@ -105,7 +105,7 @@ impl Panel {
             let mut axis = self.axes[i].clone();
             axis.scale = self.view.map_or(axis.scale, |view| Scale::Fixed(view.ranges(size)[i]));
             let values = self.series.iter().flat_map(|(_, points)| points).map(|at| at[i]);
-            axis.fit(values, size[i] / [50.0, 38.0][i])
+            axis.fit(values, (size[i] / [50.0, 38.0][i]).min(12.0))
         });
         let title = Text::new(&self.title, [left, top - 30.0], 15.0, INK);
         marks.push(Mark::Text(Text { is_bold: true, ..title }));
@@ -169,11 +169,11 @@ impl Panel {
             *x += font::width(text, 12.0);
             mark
         };
-        if let Some(Map { decades: [low, high], unit, .. }) = &self.map {
-            marks.push(write(&ten_to(*low), &mut x));
+        if let Some(Map { range: [low, high], unit, .. }) = &self.map {
+            marks.push(write(&short(*low, 1), &mut x));
             marks.push(Mark::Image(Map::ramp(), [x + 6.0, y - 9.0], [120.0, 9.0]));
             x += 132.0;
-            marks.push(write(&format!("{} {unit}", ten_to(*high)), &mut x));
+            marks.push(write(&format!("{} {unit}", short(*high, 1)), &mut x));
         }
         for (name, pen) in &self.key {
             let (from, to) = ([x + 1.0, y - 4.0], [x + 17.0, y - 4.0]);
