@@ -219,7 +219,7 @@ impl Profiles {
         let table = |((part, population, _), shells): (&(Part, Population, bool), &Table)| {
             let mut table = Table::new("shapes", part, shells.colour);
             for radius in
-                [0.1, 0.2, 0.35, 0.5, 0.7, 0.9].map(|share| population.lagrangian_radius(share))
+                [0.3, 0.4, 0.5, 0.65, 0.8, 0.9].map(|share| population.lagrangian_radius(share))
             {
                 let ratios =
                     population.shape(radius).map_or([f64::NAN; 2], |shape| shape.axis_ratios);

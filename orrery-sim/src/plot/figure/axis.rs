@@ -38,10 +38,16 @@ impl Axis {
         value.is_finite() && (!matches!(self.scale, Scale::Log | Scale::Decades) || value > 0.0)
     }
 
+    /// Whether `value` is within the range, if that is fixed.
+    pub fn reaches(&self, value: f64) -> bool {
+        !matches!(self.scale, Scale::Fixed([low, high]) if value < low || value > high)
+    }
+
     /// Fits the axis to `values` that it can show, with room for about `ticks` ticks.
     pub fn fit(&self, values: impl Iterator<Item = f64>, ticks: f64) -> Ruler {
         let widen = |[low, high]: [f64; 2], value: f64| [low.min(value), high.max(value)];
-        let data @ [low, high] = values.fold([f64::INFINITY, f64::NEG_INFINITY], widen);
+        let data = values.fold([f64::INFINITY, f64::NEG_INFINITY], widen);
+        let data @ [low, high] = if data[0] <= data[1] { data } else { [1.0; 2] };
         let padded =
             |[low, high]: [f64; 2]| [low - PADDING * (high - low), high + PADDING * (high - low)];
         match self.scale {

@@ -104,7 +104,8 @@ impl Panel {
         let [x, y] = [0, 1].map(|i| {
             let mut axis = self.axes[i].clone();
             axis.scale = self.view.map_or(axis.scale, |view| Scale::Fixed(view.ranges(size)[i]));
-            let values = self.series.iter().flat_map(|(_, points)| points).map(|at| at[i]);
+            let points = self.series.iter().flat_map(|(_, points)| points);
+            let values = points.filter(|at| self.axes[0].reaches(at[0])).map(|at| at[i]);
             axis.fit(values, (size[i] / [50.0, 38.0][i]).min(12.0))
         });
         let title = Text::new(&self.title, [left, top - 30.0], 15.0, INK);
