@@ -91,6 +91,7 @@ impl Subject {
     }
 
     /// Makes groups of the separate systems that the snapshot had, if it had no groups of its own.
+    #[cfg_attr(not(feature = "plot"), expect(dead_code, reason = "only sheets follow a run"))]
     pub fn regroup(&self, bodies: &mut Bodies) {
         self.systems.iter().for_each(|systems| systems.regroup(bodies));
     }

@@ -78,7 +78,7 @@ impl Axis {
         let factor = [1.0, 2.0, 5.0].into_iter().find(|factor| factor * power(decade) >= rough);
         let (step, decade) =
             factor.map_or((power(decade + 1), decade + 1), |f| (f * power(decade), decade));
-        let numbers = (low / step - 1e-9).ceil() as i64..=(high / step + 1e-9).floor() as i64;
+        let numbers = (low / step - 1e-3).ceil() as i64..=(high / step + 1e-3).floor() as i64;
         // Labels stay short: a common part is taken off, and then a common power of ten.
         let is_far = size > 1e5 * step;
         let offset =
