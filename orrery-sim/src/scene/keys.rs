@@ -186,6 +186,8 @@ pub(super) fn home_of(name: &str) -> Option<String> {
         ("events", has::<EventsTable>(name)),
         ("output", has::<OutputTable>(name)),
         ("bodies.0", Entry::has_key(name)),
+        ("fields.0", has::<super::FieldTable>(name)),
+        ("forces.0", has::<ForceTable>(name)),
     ];
     let (table, _) = tables.into_iter().find(|&(_, found)| found)?;
     Some(format!("did you mean `{table}.{name}`?"))

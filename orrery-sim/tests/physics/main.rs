@@ -1,7 +1,13 @@
 //! Gravity and orbits against independent truth: plain sums, closed forms and published figures.
 
 mod distributions;
+mod encounters;
+mod events;
+mod extra_forces;
 mod gravity;
 mod hard_forces;
-mod orbits;
+mod integrators;
+mod leapfrog;
+mod published;
 mod reference;
+mod systems;

@@ -14,6 +14,7 @@ mod models;
 #[cfg(feature = "hdf5")]
 mod outputs;
 #[cfg(feature = "hdf5")]
+mod physics;
 mod resuming;
 mod scene_models;
 mod scenes;

@@ -13,8 +13,9 @@ pub const LANES: usize = 8;
 pub type Row = [f64; LANES];
 /// Where a lane with no body is parked. It is far in any units, and its sixth power is finite.
 const FAR_AWAY: f64 = 1e40;
-/// The number of steps within which a body counts as near the star.
-const STEPS_AHEAD: f64 = 3.0;
+/// The number of steps, at its present speed, within which a body counts as near the star. A falling
+/// body is then still three steps from it, which keeps the corrector's stencil clear.
+const STEPS_AHEAD: f64 = 6.0;
 
 /// Eight bodies, with positions about the star and velocities about the centre of mass.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
