@@ -77,12 +77,14 @@ def problems(orrery: Path, scale: float) -> list[Problem]:
     twentieth = 11.862 * YEAR / 20
 
     def mapped(name: str, bodies: Array, step: float, steps: float, peer: str) -> Problem:
-        return Problem(name, bodies, step * OUTPUTS * round(steps * scale / OUTPUTS), step, peer)
+        # Outputs a whole number of Jupiter's orbits apart would all catch the same error.
+        between = round(steps * scale / OUTPUTS / 20) * 20 + 7
+        return Problem(name, bodies, step * OUTPUTS * between, step, peer)
 
     def with_tracers(inner: float, outer: float) -> Problem:
         bodies = np.vstack([giants, belt(10_000, inner, outer)])
         name = f"4 planets, 10,000 tracers at {inner:g} to {outer:g} au"
-        return mapped(name, bodies, twentieth, 2000, "whfast")
+        return mapped(name, bodies, twentieth, 10_000, "whfast")
 
     embryos = centred(np.vstack([[1, 0, 0, 0, 0, 0, 0], belt(200, 0.7, 3, 1e-7)]))
     return [

@@ -29,7 +29,7 @@ const C3: [f64; 16] = series(3);
 /// The |z| up to which 8 and 16 terms of the series are exact to rounding.
 const SERIES_REACH: [f64; 2] = [0.8, 10.0];
 /// The square of the largest last correction, in radians of the orbit, that leaves only rounding.
-const SETTLED: f64 = 1e-7;
+const SETTLED: f64 = 2e-6;
 const MOST_ROUNDS: usize = 4;
 
 /// The position and the velocity after any `duration`, about a mass of `gm` at the origin. A radial

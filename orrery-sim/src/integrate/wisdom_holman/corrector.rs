@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use nalgebra::{SMatrix, SVector};
 
 use super::{
-    kernel::{Pair, Window},
+    layout::{Pair, Window},
     map::Map,
 };
 use crate::integrate::{IntegrationError, System, member::Member};
@@ -93,14 +93,14 @@ impl Map {
             near.iter().for_each(|&pair| self.correct_pair(pair, sign, 0.0));
         }
 
-        let (now, step, mut stencil) = (self.time, self.step.abs(), *STENCIL);
-        if sign < 0.0 {
-            stencil.reverse();
-        }
+        // Half of each kick on the way out and half on the way back. That cancels their effect on
+        // each other, and makes the two signs undo each other exactly.
+        let (now, step) = (self.time, self.step.abs());
+        let stencil = STENCIL.iter().chain(STENCIL.iter().rev());
         let (mut at, mut weight) = (0.0, 0.0);
-        for (next, next_weight) in stencil.into_iter().chain([(0.0, 0.0)]) {
+        for (next, next_weight) in stencil.copied().chain([(0.0, 0.0)]) {
             skipped.iter().for_each(|&pair| self.withhold(pair, 1.0));
-            let stage = self.prepare(sign * weight * step, (next - at) * step, system)?;
+            let stage = self.prepare(0.5 * sign * weight * step, (next - at) * step, system)?;
             self.travel(Some(&stage), Window::NEXT_STEP);
             (at, weight) = (next, next_weight);
         }

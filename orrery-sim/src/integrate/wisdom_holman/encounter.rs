@@ -8,7 +8,7 @@ use orrery_core::Vector3;
 use rayon::prelude::*;
 
 use super::{
-    kernel::{Pair, Stage, Window},
+    layout::{Pair, Stage, Window},
     map::{ACCELERATION, Map, POSITION, Part, VELOCITY},
 };
 use crate::integrate::{

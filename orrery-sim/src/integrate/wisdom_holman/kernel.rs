@@ -1,107 +1,18 @@
-//! The arithmetic of a step, with a body in each lane.
+//! The loops of a step, over blocks of bodies.
 
 use fearless_simd::{f64x4, f64x8, prelude::*};
 use orrery_core::Vector3;
-use serde::{Deserialize, Serialize};
 
+use super::{
+    layout::{Block, FAR_AWAY, LANES, Pair, Recoil, Row, Sources, Stage, Survey},
+    terms::{meet, tides},
+};
 use crate::{
     integrate::kepler::drift_lanes,
-    simd::{dot, inverse_cube_of, norm_squared, with_simd},
+    simd::{norm_squared, with_simd},
 };
 
-pub const LANES: usize = 8;
-pub type Row = [f64; LANES];
-/// Where a lane with no body is parked. It is far in any units, and its sixth power is finite.
-const FAR_AWAY: f64 = 1e40;
-/// The number of steps, at its present speed, within which a body counts as near the star. A falling
-/// body is then still three steps from it, which keeps the corrector's stencil clear.
-const STEPS_AHEAD: f64 = 6.0;
-
-/// Eight bodies, with positions about the star and velocities about the centre of mass.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[repr(C, align(64))]
-pub struct Block {
-    pub position: [Row; 3],
-    pub velocity: [Row; 3],
-    /// From the planets, as last evaluated.
-    pub acceleration: [Row; 3],
-    /// 1 for the bodies that [`advance`] moves, and 0 for the others.
-    pub pace: Row,
-}
-
-impl Block {
-    pub const EMPTY: Self = Self {
-        position: [[FAR_AWAY; LANES], [0.0; LANES], [0.0; LANES]],
-        velocity: [[0.0; LANES]; 3],
-        acceleration: [[0.0; LANES]; 3],
-        pace: [0.0; LANES],
-    };
-}
-
-/// Eight planets, as the other bodies feel them.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-#[repr(C, align(64))]
-pub struct Sources {
-    pub gm: Row,
-    /// The squared reach of an encounter is `hill` times the squared distance from the star, plus `bulk`.
-    pub hill: Row,
-    pub bulk: Row,
-    reach: Row,
-    position: [Row; 3],
-    /// How far the velocity goes in a step.
-    stride: [Row; 3],
-}
-
-/// Two bodies, by their slots, whose pull on each other changes too fast for kicks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Pair {
-    /// The later of the two.
-    pub body: usize,
-    /// A planet, or [`STAR`](Self::STAR).
-    pub planet: usize,
-}
-
-impl Pair {
-    pub const STAR: usize = u32::MAX as usize;
-}
-
-/// A kick, then the star's recoil, then a drift along the Kepler orbits.
-#[derive(Clone, Copy, Debug)]
-pub struct Stage {
-    pub kick: f64,
-    pub recoil: Vector3<f64>,
-    pub drift: f64,
-    pub star_gm: f64,
-}
-
-/// The span in which encounters are looked for. With the offset d between two bodies and its
-/// change u in a step, they are close if d² + u·(ahead d - spread u) is below the squared reach.
-#[derive(Clone, Copy, Debug)]
-pub struct Window {
-    ahead: f64,
-    spread: f64,
-}
-
-impl Window {
-    /// The next step: at its middle they are within 1.5 u, so no pair outside ever comes within u.
-    pub const NEXT_STEP: Self = Self { ahead: 1.0, spread: 2.0 };
-    /// The times before and after the present at which the corrector samples the forces.
-    pub const CORRECTOR: Self = Self { ahead: 0.0, spread: 4.0 };
-}
-
-/// All that [`evaluate`] needs beside the bodies themselves.
-#[derive(Clone, Copy)]
-pub struct Survey<'a> {
-    pub sources: &'a [Sources],
-    pub planets: usize,
-    pub step: f64,
-    pub window: Window,
-    pub star_gm: f64,
-    /// How near a body must come to touch the star.
-    pub star_reach: f64,
-}
-
-/// Runs `$body` with `$vector` the narrowest type of vector that holds `$count` bodies of a block.
+/// Calls `$function` with the narrowest type of vector that holds `$count` bodies of a block.
 macro_rules! with_width {
     ($count:expr, $simd:ident, $function:ident($($argument:expr),*)) => {
         match fearless_simd::Level::new() {
@@ -135,149 +46,224 @@ fn scaled<S: Simd, V: SimdFloat<S, Element = f64>>([x, y, z]: [V; 3], factor: f6
     [x * factor, y * factor, z * factor]
 }
 
-/// Takes the `count` bodies in `blocks` through a `stage`.
-pub fn advance(blocks: &mut [Block], count: usize, stage: &Stage) {
-    with_width!(count, simd, advance_in(blocks, stage));
+#[inline(always)]
+fn minus<S: Simd, V: SimdFloat<S>>(a: [V; 3], b: [V; 3]) -> [V; 3] {
+    [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
 }
 
 #[inline(always)]
-fn advance_in<S: Simd, V: SimdFloat<S, Element = f64>>(
-    simd: S,
+fn plus_times<S: Simd, V: SimdFloat<S>>(sum: [V; 3], [x, y, z]: [V; 3], factor: V) -> [V; 3] {
+    [x.mul_add(factor, sum[0]), y.mul_add(factor, sum[1]), z.mul_add(factor, sum[2])]
+}
+
+#[inline(always)]
+fn total<S: Simd, V: SimdFloat<S, Element = f64>>([x, y, z]: [V; 3]) -> Vector3<f64> {
+    Vector3::new(x.reduce_sum(), y.reduce_sum(), z.reduce_sum())
+}
+
+/// Takes the planets through a `stage`, if there is one, and brings their `sources` up to date.
+/// Their accelerations are then whole if they fit one block, and otherwise wait for [`attract`].
+pub fn move_planets(
     blocks: &mut [Block],
-    stage: &Stage,
-) {
-    for block in blocks {
-        let pace: V = load(simd, &block.pace);
-        let mut state: [[V; 3]; 2] = [load3(simd, &block.position), load3(simd, &block.velocity)];
-        let acceleration: [V; 3] = load3(simd, &block.acceleration);
-        for axis in 0..3 {
-            state[0][axis] = pace.mul_add(stage.recoil[axis], state[0][axis]);
-            state[1][axis] = acceleration[axis].mul_add(pace * stage.kick, state[1][axis]);
-        }
-        if stage.drift != 0.0 {
-            state = drift_lanes(stage.star_gm, state, pace * stage.drift);
-        }
-        store3(state[0], &mut block.position);
-        store3(state[1], &mut block.velocity);
-    }
-}
-
-/// Brings the `sources` up to the `count` planets in `blocks`, and returns their momentum times G.
-pub fn publish(blocks: &[Block], count: usize, sources: &mut [Sources], step: f64) -> Vector3<f64> {
-    with_width!(count, simd, publish_in(blocks, sources, step))
-}
-
-#[inline(always)]
-fn publish_in<S: Simd, V: SimdFloat<S, Element = f64>>(
-    simd: S,
-    blocks: &[Block],
     sources: &mut [Sources],
-    step: f64,
-) -> Vector3<f64> {
-    let mut momentum = [V::splat(simd, 0.0); 3];
-    for (block, sources) in blocks.iter().zip(sources) {
-        let position: [V; 3] = load3(simd, &block.position);
-        let velocity: [V; 3] = load3(simd, &block.velocity);
-        store3(position, &mut sources.position);
-        store3(scaled(velocity, step), &mut sources.stride);
-        let (hill, bulk): (V, V) = (load(simd, &sources.hill), load(simd, &sources.bulk));
-        norm_squared(position).mul_add(hill, bulk).store_slice(&mut sources.reach[..V::LEN]);
-        for axis in 0..3 {
-            momentum[axis] =
-                velocity[axis].mul_add(load::<S, V>(simd, &sources.gm), momentum[axis]);
-        }
-    }
-    Vector3::new(momentum[0].reduce_sum(), momentum[1].reduce_sum(), momentum[2].reduce_sum())
-}
-
-/// Sets the accelerations of the `count` bodies in `blocks`, the first of which has the slot
-/// `first`. Adds to `alarms` those that are close to a planet or about to plunge past the star.
-pub fn evaluate(
-    blocks: &mut [Block],
-    (first, count): (usize, usize),
-    survey: &Survey<'_>,
+    stage: Option<&Stage>,
+    survey: &Survey,
     alarms: &mut Vec<Pair>,
-) {
-    with_width!(count, simd, evaluate_in(blocks, first, survey, alarms));
+) -> Recoil {
+    with_width!(survey.planets, simd, move_planets_in(blocks, sources, stage, survey, alarms))
 }
 
 #[inline(always)]
-fn evaluate_in<S: Simd, V: SimdFloat<S, Element = f64>>(
+fn move_planets_in<S: Simd, V: SimdFloat<S, Element = f64>>(
     simd: S,
+    blocks: &mut [Block],
+    sources: &mut [Sources],
+    stage: Option<&Stage>,
+    survey: &Survey,
+    alarms: &mut Vec<Pair>,
+) -> Recoil {
+    let (zero, per_gm) = ([V::splat(simd, 0.0); 3], survey.star_gm.recip());
+    let mut velocity = zero;
+    for (block, sources) in blocks.iter_mut().zip(&mut *sources) {
+        let [x, v]: [[V; 3]; 2] = advance(simd, block, stage, survey);
+        store3(x, &mut sources.position);
+        store3(scaled(v, survey.step), &mut sources.stride);
+        let (hill, bulk): (V, V) = (load(simd, &sources.hill), load(simd, &sources.bulk));
+        norm_squared(x).mul_add(hill, bulk).store_slice(&mut sources.reach[..V::LEN]);
+        velocity = plus_times(velocity, v, load::<S, V>(simd, &sources.gm) * per_gm);
+    }
+    let (velocity, mut correction) = (total(velocity), zero);
+    let mutual = if let [only] = sources { ring(simd, only, survey, alarms) } else { zero };
+    for (number, (block, sources)) in blocks.iter_mut().zip(&*sources).enumerate() {
+        let recoil = feel_star(simd, block, number * LANES, mutual, velocity, survey, alarms);
+        correction = plus_times(correction, recoil, load(simd, &sources.gm));
+    }
+    Recoil { velocity, corrected: velocity + total(correction) }
+}
+
+/// Takes tracers, from the slot `first` on, through a `stage`, if there is one. Their accelerations
+/// then wait for [`attract`].
+pub fn move_tracers(
     blocks: &mut [Block],
     first: usize,
-    survey: &Survey<'_>,
+    stage: Option<&Stage>,
+    recoil: &Recoil,
+    survey: &Survey,
     alarms: &mut Vec<Pair>,
 ) {
-    let Window { ahead, spread } = survey.window;
-    let lanes = V::from_fn(simd, |lane| lane as f64);
-    for (number, block) in blocks.iter_mut().enumerate() {
-        let first = first + number * LANES;
-        let position: [V; 3] = load3(simd, &block.position);
-        let stride: [V; 3] = scaled(load3(simd, &block.velocity), survey.step);
-        let mut sum = [V::splat(simd, 0.0); 3];
-        // Counted down to zero at each body's own turn as a source.
-        let mut turn = lanes + first as f64;
-        for planet in 0..survey.planets {
-            let (sources, lane) = (&survey.sources[planet / LANES], planet % LANES);
-            let (mut apart, mut closing, mut lever) = (position, stride, stride);
-            for axis in 0..3 {
-                apart[axis] -= sources.position[axis][lane];
-                closing[axis] -= sources.stride[axis][lane];
-                lever[axis] = apart[axis].mul_sub(ahead, closing[axis] * spread);
-            }
-            let square =
-                turn.simd_eq(0.0).select(V::splat(simd, FAR_AWAY * FAR_AWAY), norm_squared(apart));
-            turn -= 1.0;
-            let pull = inverse_cube_of(square);
-            for axis in 0..3 {
-                sum[axis] = (apart[axis] * -sources.gm[lane]).mul_add(pull, sum[axis]);
-            }
-            let is_close = (square + dot(closing, lever)).simd_lt(sources.reach[lane]);
-            if is_close.any_true() {
-                raise(alarms, is_close.to_bitmask(), first, planet);
-            }
+    with_simd!(fearless_simd::Level::new(), simd => {
+        for block in &mut *blocks {
+            advance::<_, f64x8<_>>(simd, block, stage, survey);
         }
-        store3(sum, &mut block.acceleration);
-        let plunges = plunges(position, stride, survey);
-        if plunges.any_true() {
-            raise(alarms, plunges.to_bitmask(), first, Pair::STAR);
+        for (number, block) in blocks.iter_mut().enumerate() {
+            let (first, zero) = (first + number * LANES, [f64x8::splat(simd, 0.0); 3]);
+            feel_star(simd, block, first, zero, recoil.velocity, survey, alarms);
+        }
+    });
+}
+
+/// Takes a block through a `stage`, if there is one, and returns its positions and velocities.
+#[inline(always)]
+fn advance<S: Simd, V: SimdFloat<S, Element = f64>>(
+    simd: S,
+    block: &mut Block,
+    stage: Option<&Stage>,
+    survey: &Survey,
+) -> [[V; 3]; 2] {
+    let mut state = [load3(simd, &block.position), load3(simd, &block.velocity)];
+    let Some(stage) = stage else { return state };
+    let pace: V = load(simd, &block.pace);
+    for axis in 0..3 {
+        state[0][axis] = pace.mul_add(stage.recoil[axis], state[0][axis]);
+    }
+    state[1] = plus_times(state[1], load3(simd, &block.acceleration), pace * stage.kick);
+    if stage.drift != 0.0 {
+        state = drift_lanes(survey.star_gm, state, pace * stage.drift);
+    }
+    store3(state[0], &mut block.position);
+    store3(state[1], &mut block.velocity);
+    state
+}
+
+/// Sets a block's accelerations to `others` and the star's tides, and raises the alarm for those
+/// that plunge. Returns their shares of the correction to the `recoil`.
+#[inline(always)]
+fn feel_star<S: Simd, V: SimdFloat<S, Element = f64>>(
+    simd: S,
+    block: &mut Block,
+    first: usize,
+    others: [V; 3],
+    recoil: Vector3<f64>,
+    survey: &Survey,
+    alarms: &mut Vec<Pair>,
+) -> [V; 3] {
+    let stride = scaled(load3(simd, &block.velocity), survey.step);
+    let tides = tides::<S, V>(load3(simd, &block.position), stride, recoil, survey);
+    let [x, y, z] = tides.acceleration;
+    store3([x + others[0], y + others[1], z + others[2]], &mut block.acceleration);
+    if tides.plunges.any_true() {
+        raise(alarms, tides.plunges.to_bitmask(), first, &|_| Pair::STAR);
+    }
+    tides.recoil
+}
+
+/// The accelerations among the planets of one block. Each meets the one that is 1, 2 and so on lanes
+/// after it, up to half way round, so most pairs are taken only once.
+#[inline(always)]
+fn ring<S: Simd, V: SimdFloat<S, Element = f64>>(
+    simd: S,
+    planets: &Sources,
+    survey: &Survey,
+    alarms: &mut Vec<Pair>,
+) -> [V; 3] {
+    let mut sum = [V::splat(simd, 0.0); 3];
+    sum = ring_turn::<S, V, 1>(planets, sum, survey, alarms);
+    sum = ring_turn::<S, V, 2>(planets, sum, survey, alarms);
+    if V::LEN == LANES {
+        sum = ring_turn::<S, V, 3>(planets, sum, survey, alarms);
+        sum = ring_turn::<S, V, 4>(planets, sum, survey, alarms);
+    }
+    sum
+}
+
+#[inline(always)]
+fn ring_turn<S: Simd, V: SimdFloat<S, Element = f64>, const TURN: usize>(
+    planets: &Sources,
+    mut sum: [V; 3],
+    survey: &Survey,
+    alarms: &mut Vec<Pair>,
+) -> [V; 3] {
+    let simd = sum[0].token();
+    let (gm, reach): (V, V) = (load(simd, &planets.gm), load(simd, &planets.reach));
+    let (mut apart, mut closing): ([V; 3], [V; 3]) =
+        (load3(simd, &planets.position), load3(simd, &planets.stride));
+    for axis in 0..3 {
+        apart[axis] = apart[axis].rotate_elements_left::<TURN>() - apart[axis];
+        closing[axis] = closing[axis].rotate_elements_left::<TURN>() - closing[axis];
+    }
+    let (pull, nearness) = meet(apart, norm_squared(apart), closing, survey.window);
+    let is_close = nearness.simd_lt(reach.max(reach.rotate_elements_left::<TURN>()));
+    if is_close.any_true() {
+        raise(alarms, is_close.to_bitmask(), 0, &|body| (body + TURN) % V::LEN);
+    }
+    sum = plus_times(sum, apart, pull * gm.rotate_elements_left::<TURN>());
+    if 2 * TURN < V::LEN {
+        let back = pull * gm;
+        for axis in 0..3 {
+            sum[axis] -= (apart[axis] * back).rotate_elements_right::<TURN>();
         }
     }
+    sum
 }
 
-/// Whether a body is near a pericentre that is too brief for the step, or that lies in the star.
+/// Adds the planets' pulls to the accelerations in `blocks`, which start at the slot `first`, and
+/// raises the alarm for those that are close.
+pub fn attract(
+    blocks: &mut [Block],
+    first: usize,
+    sources: &[Sources],
+    survey: &Survey,
+    alarms: &mut Vec<Pair>,
+) {
+    with_simd!(fearless_simd::Level::new(), simd => {
+        let lanes = f64x8::from_fn(simd, |lane| lane as f64);
+        for (number, block) in blocks.iter_mut().enumerate() {
+            let first = first + number * LANES;
+            let position: [f64x8<_>; 3] = load3(simd, &block.position);
+            let stride = scaled(load3(simd, &block.velocity), survey.step);
+            let mut sum = load3(simd, &block.acceleration);
+            for planet in 0..survey.planets {
+                let (sources, lane) = (&sources[planet / LANES], planet % LANES);
+                let apart = minus(broadcast(simd, &sources.position, lane), position);
+                let closing = minus(broadcast(simd, &sources.stride, lane), stride);
+                let mut square = norm_squared(apart);
+                if planet - lane == first {
+                    square = lanes.simd_eq(lane as f64).select(f64x8::splat(simd, FAR_AWAY * FAR_AWAY), square);
+                }
+                let (pull, nearness) = meet(apart, square, closing, survey.window);
+                sum = plus_times(sum, apart, pull * sources.gm[lane]);
+                let is_close = nearness.simd_lt(sources.reach[lane]);
+                if is_close.any_true() {
+                    raise(alarms, is_close.to_bitmask(), first, &|_| planet);
+                }
+            }
+            store3(sum, &mut block.acceleration);
+        }
+    });
+}
+
 #[inline(always)]
-fn plunges<S: Simd, V: SimdFloat<S, Element = f64>>(
-    position: [V; 3],
-    stride: [V; 3],
-    survey: &Survey<'_>,
-) -> V::Mask {
-    // With the step as the unit of time, GM is a volume.
-    let (gm, reach) = (survey.star_gm * survey.step * survey.step, 2.0 * survey.star_reach);
-    let (square, speed, radial) =
-        (norm_squared(position), norm_squared(stride), dot(position, stride));
-    let distance = square.sqrt();
-    let is_near = square.simd_lt(speed.mul_add(STEPS_AHEAD * STEPS_AHEAD, reach * reach))
-        | (square * distance).simd_lt(STEPS_AHEAD * STEPS_AHEAD * gm);
-
-    // The semi-latus rectum, and e² times the distance: so no lane needs a division.
-    let latus = square.mul_sub(speed, radial * radial) * gm.recip();
-    let e2 = (latus * gm.recip()).mul_add(speed.mul_sub(distance, 2.0 * gm), distance);
-    // Kicks converge while the step is shorter than the way to the orbit's singularity in complex
-    // time. This fit to that way is good to a tenth for every eccentricity above 0.07.
-    let sharpness = e2.mul_add(e2.mul_add(2.0, distance * 6.5), square * 0.2);
-    let is_brief = (latus * latus * latus * square).simd_lt(sharpness * gm);
-    let is_low = (latus * latus * distance).simd_lt(e2.max(distance) * (reach * reach));
-    is_near & (is_brief | is_low)
+fn broadcast<S: Simd>(simd: S, [x, y, z]: &[Row; 3], lane: usize) -> [f64x8<S>; 3] {
+    [f64x8::splat(simd, x[lane]), f64x8::splat(simd, y[lane]), f64x8::splat(simd, z[lane])]
 }
 
+/// Adds an alarm for each of the `lanes` of the block that starts at the slot `first`.
 #[cold]
 #[inline(never)]
-fn raise(alarms: &mut Vec<Pair>, lanes: u64, first: usize, planet: usize) {
+fn raise(alarms: &mut Vec<Pair>, lanes: u64, first: usize, other: &dyn Fn(usize) -> usize) {
     let bodies = (0..LANES).filter(|lane| lanes >> lane & 1 == 1).map(|lane| first + lane);
-    alarms.extend(bodies.map(|body| match planet {
-        Pair::STAR => Pair { body, planet },
-        _ => Pair { body: body.max(planet), planet: body.min(planet) },
+    alarms.extend(bodies.map(|body| match other(body) {
+        Pair::STAR => Pair { body, planet: Pair::STAR },
+        other => Pair { body: body.max(other), planet: body.min(other) },
     }));
 }

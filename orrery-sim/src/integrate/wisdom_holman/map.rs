@@ -4,7 +4,8 @@ use orrery_core::Vector3;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::kernel::{self, Block, LANES, Pair, Row, Sources, Stage, Survey, Window};
+use super::kernel;
+use super::layout::{Block, LANES, Pair, Recoil, Row, Sources, Stage, Survey, Window};
 use crate::{
     force::Targets,
     integrate::{IntegrationError, System, member::Member},
@@ -45,8 +46,7 @@ pub struct Map {
     star_reach: f64,
     centre: Vector3<f64>,
     centre_velocity: Vector3<f64>,
-    /// Of the planets, times G.
-    momentum: Vector3<f64>,
+    recoil: Recoil,
     /// Negative when time runs backward.
     pub step: f64,
     pub time: f64,
@@ -95,7 +95,7 @@ impl Map {
             star_reach: star.radius + largest,
             centre: mean(|member| member.position),
             centre_velocity: mean(|member| member.velocity),
-            momentum: Vector3::zeros(),
+            recoil: Recoil::default(),
             step,
             time,
             work,
@@ -194,7 +194,7 @@ impl Map {
     /// The star and then the other bodies in the system's own frame, part of the way through a
     /// `kick`, which takes the star's recoil along.
     pub fn members(&self, kick: f64) -> impl Iterator<Item = Member> + Clone {
-        let recoil = self.momentum * (kick / self.star.gm);
+        let recoil = self.recoil.corrected * kick;
         let kicked = move |slot| {
             let ([position, velocity], pace) = (self.state(slot), f64::from(self.is_moving(slot)));
             [position + recoil * pace, velocity + self.acceleration(slot) * (kick * pace)]
@@ -221,12 +221,11 @@ impl Map {
         drift: f64,
         system: &mut System<'_>,
     ) -> Result<Stage, IntegrationError> {
-        let mut momentum = self.momentum;
+        let mut recoil = self.recoil.corrected;
         if !system.forces.extras.is_empty() {
-            momentum += self.add_extras(kick, system)? * (0.5 * kick);
+            recoil += self.add_extras(kick, system)? * (0.5 * kick / self.star.gm);
         }
-        let star_gm = self.star.gm;
-        Ok(Stage { kick, recoil: momentum * (kick / star_gm), drift, star_gm })
+        Ok(Stage { kick, recoil: recoil * kick, drift })
     }
 
     /// Adds the extra forces, as they are in the middle of the `kick`. Returns the rate at which
@@ -267,33 +266,31 @@ impl Map {
     /// Takes the bodies through a `stage`, if there is one. Then finds the accelerations, and the
     /// alarms in this `window`.
     pub fn travel(&mut self, stage: Option<&Stage>, window: Window) {
-        let (planet_count, first_tracer) = (self.planets, self.first_tracer());
-        let tracer_count = self.identities.len() - first_tracer;
-        let (planets, tracers) = self.blocks.split_at_mut(first_tracer / LANES);
-        if let Some(stage) = stage {
-            kernel::advance(planets, planet_count, stage);
-            self.centre += self.centre_velocity * stage.drift;
-            self.time += stage.drift;
-        }
-        self.momentum = kernel::publish(planets, planet_count, &mut self.sources, self.step);
         let survey = Survey {
-            sources: &self.sources,
-            planets: planet_count,
+            planets: self.planets,
             step: self.step,
             window,
             star_gm: self.star.gm,
             star_reach: self.star_reach,
         };
-        self.alarms.clear();
+        let first_tracer = self.first_tracer();
+        let (planets, tracers) = self.blocks.split_at_mut(first_tracer / LANES);
         let (alarms, found) = (&mut self.alarms, &mut self.found);
-        in_chunks(planets, planet_count, alarms, found, |blocks, first, alarms| {
-            kernel::evaluate(blocks, (first, planet_count), &survey, alarms);
-        });
-        in_chunks(tracers, planet_count, alarms, found, |blocks, first, alarms| {
-            if let Some(stage) = stage {
-                kernel::advance(blocks, tracer_count, stage);
-            }
-            kernel::evaluate(blocks, (first_tracer + first, tracer_count), &survey, alarms);
+        alarms.clear();
+        self.recoil = kernel::move_planets(planets, &mut self.sources, stage, &survey, alarms);
+        if let Some(stage) = stage {
+            self.centre += self.centre_velocity * stage.drift;
+            self.time += stage.drift;
+        }
+        let (sources, recoil) = (&self.sources[..], &self.recoil);
+        if planets.len() > 1 {
+            in_chunks(planets, survey.planets, alarms, found, |blocks, first, alarms| {
+                kernel::attract(blocks, first, sources, &survey, alarms);
+            });
+        }
+        in_chunks(tracers, survey.planets, alarms, found, |blocks, first, alarms| {
+            kernel::move_tracers(blocks, first_tracer + first, stage, recoil, &survey, alarms);
+            kernel::attract(blocks, first_tracer + first, sources, &survey, alarms);
         });
     }
 

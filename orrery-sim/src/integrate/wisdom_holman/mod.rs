@@ -7,8 +7,10 @@
 mod corrector;
 mod encounter;
 mod kernel;
+mod layout;
 mod map;
 mod plunge;
+mod terms;
 
 use std::f64::consts::TAU;
 
@@ -21,7 +23,7 @@ use super::{
     member::{Halt, Member},
 };
 use corrector::Real;
-use kernel::Window;
+use layout::Window;
 use map::Map;
 
 /// The shortest time scale that an orbit sets, as a share of its mean one. A briefer pericentre is
