@@ -52,7 +52,8 @@ proptest! {
         let before = at(-sign * lead, &Bodies::from_iter([star(), jupiter(), guest]), with(Ias15, None));
         let mut mapped = at(sign * 5.0, before.bodies(), with(WisdomHolman, STEP));
         let miss = gap(&mapped, &at(sign * 5.0, before.bodies(), with(Ias15, None)));
-        eprintln!("FLY {mass:e} {distance:.4} {speed:.2} {miss:.1e} {:.1e}", energy_error(&mut mapped));
+        prop_assert!(miss < 3e-3, "{miss:e}");
+        prop_assert!(energy_error(&mut mapped) < 1e-5);
     }
 }
 
@@ -66,7 +67,9 @@ fn a_moon_keeps_its_orbit() {
             jupiter().velocity + offset.velocity,
         );
         let bodies = Bodies::from_iter([star(), jupiter(), moon, planet(3e-4, 2.0, 2.0, 1.0)]);
-        eprintln!("MOON {:?}", worst(&bodies, 20.0));
+        // A hundred of its orbits.
+        let (distance, energy) = worst(&bodies, 20.0);
+        assert!(distance < 5e-4 && energy < 1e-7, "{distance:e} {energy:e}");
     }
 }
 
@@ -82,7 +85,8 @@ fn a_comet_is_followed_past_the_star() {
                     ..planet(mass, 2.7, 2.0, 0.0)
                 },
             ]);
-            eprintln!("COMET {mass} {speed} {:?}", worst(&bodies, 60.0));
+            let (distance, energy) = worst(&bodies, 60.0);
+            assert!(distance < 1e-3 && energy < 3e-7, "{mass}, {speed}: {distance:e} {energy:e}");
         }
     }
 }
@@ -112,9 +116,6 @@ fn a_crowd_of_planets_keeps_its_energy() {
         Body { velocity: flat.velocity + Vector3::z() * (0.02 * (3.0 * k).sin()), ..flat }
     };
     let bodies = Bodies::from_iter((0..70).map(embryo).chain([star()]));
-    eprintln!(
-        "CROWD {:?} {:e}",
-        worst(&bodies, 20.0),
-        energy_error(&mut at(1000.0, &bodies, with(WisdomHolman, STEP)))
-    );
+    assert!(worst(&bodies, 20.0).0 < 1e-4);
+    assert!(energy_error(&mut at(1000.0, &bodies, with(WisdomHolman, STEP))) < 3e-7);
 }

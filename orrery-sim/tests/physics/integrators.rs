@@ -21,16 +21,20 @@ fn two_planets(mass: f64) -> Bodies {
 
 #[test]
 fn halving_the_step_shows_each_order() {
-    for (integrator, step, order) in [
-        (Leapfrog, 0.006, 2.0),
-        (Yoshida4, 0.012, 4.0),
-        (WisdomHolman, 0.012, 2.0),
-        (Hermite, 0.012, 4.0),
-    ] {
+    for (integrator, step, order) in
+        [(Leapfrog, 0.006, 2.0), (Yoshida4, 0.012, 4.0), (Hermite, 0.012, 4.0)]
+    {
         let miss =
             |step| kepler_miss(&at(20.0, &kepler_pair(0.5), with(integrator, Some(step))), 0.5);
         assert_abs_diff_eq!((miss(step) / miss(0.5 * step)).log2(), order, epsilon = 0.15);
     }
+    // Two bodies alone would leave this one no error of second order.
+    let planets =
+        Bodies::from_iter([star(), planet(1e-3, 1.0, 0.0, 1.0), planet(1e-3, 1.5, 2.0, 1.0)]);
+    let exact = at(20.0, &planets, with(Ias15, None));
+    let miss = |step| gap(&at(20.0, &planets, with(WisdomHolman, Some(step))), &exact);
+    assert_abs_diff_eq!((miss(0.05) / miss(0.025)).log2(), 2.0, epsilon = 0.15);
+
     // Only steps of much of an orbit leave this one an error above rounding.
     let circle = Bodies::from_iter([star(), planet(0.0, 1.0, 0.0, 1.0)]);
     let drift = |step| {

@@ -3,6 +3,7 @@
 #[path = "../physics/distributions.rs"]
 mod distributions;
 mod kills;
+mod orbits;
 #[path = "../physics/reference.rs"]
 mod reference;
 

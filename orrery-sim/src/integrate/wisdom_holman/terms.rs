@@ -19,7 +19,8 @@ pub fn meet<S: Simd, V: SimdFloat<S, Element = f64>>(
     closing: [V; 3],
     Window { ahead, spread }: Window,
 ) -> (V, V) {
-    let nearness = norm_squared(closing).mul_add(-spread, dot(apart, closing).mul_add(ahead, square));
+    let nearness =
+        norm_squared(closing).mul_add(-spread, dot(apart, closing).mul_add(ahead, square));
     (inverse_cube_of(square), nearness)
 }
 
@@ -82,9 +83,9 @@ fn plunges<S: Simd, V: SimdFloat<S, Element = f64>>(
     // The semi-latus rectum, and e² times the distance: so no lane needs a division.
     let latus = square.mul_sub(speed, radial * radial) * gm.recip();
     let e2 = (latus * gm.recip()).mul_add(speed.mul_sub(distance, 2.0 * gm), distance);
-    // Kicks converge while the step is shorter than the way to the orbit's singularity in complex
-    // time. This fit to that way is good to a tenth for every eccentricity above 0.07.
-    let sharpness = e2.mul_add(e2.mul_add(2.0, distance * 6.5), square * 0.2);
+    // Kicks converge as exp(-2π s / h), where s is the way to the orbit's singularity in complex
+    // time. This fit allows h = s on round orbits, and half that on open ones, which magnify errors.
+    let sharpness = e2.mul_add(e2.mul_add(22.0, distance * 8.0), square * 0.2);
     let is_brief = (latus * latus * latus * square).simd_lt(sharpness * gm);
     let is_low = (latus * latus * distance).simd_lt(e2.max(distance) * (reach * reach));
     is_near & (is_brief | is_low)
