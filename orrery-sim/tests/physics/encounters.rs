@@ -119,3 +119,23 @@ fn a_crowd_of_planets_keeps_its_energy() {
     assert!(worst(&bodies, 20.0).0 < 1e-4);
     assert!(energy_error(&mut at(1000.0, &bodies, with(WisdomHolman, STEP))) < 3e-7);
 }
+
+#[test]
+fn many_tracers_are_shown_as_exactly_as_a_few() {
+    let planets = [star(), jupiter(), planet(3e-4, 1.8, 2.0, 1.0)];
+    let tracer = |k| planet(0.0, 0.55 + 0.05 * f64::from(k), f64::from(k), 0.97);
+    let run = |tracers: std::ops::Range<i32>, end| {
+        let bodies = Bodies::from_iter(planets.into_iter().chain(tracers.map(tracer)));
+        at(end, &bodies, with(WisdomHolman, STEP))
+    };
+    for end in [3.15, 3.3, -3.45] {
+        let all = run(0..60, end);
+        let halves = [run(0..30, end), run(30..60, end)];
+        let alone = halves.iter().flat_map(|half| half.bodies().iter().skip(3));
+        for (found, expected) in all.bodies().iter().skip(3).zip(alone) {
+            let miss = (found.position - expected.position).norm()
+                + (found.velocity - expected.velocity).norm();
+            assert!(miss < 3e-7, "{miss:e} at {:?}", expected.position);
+        }
+    }
+}

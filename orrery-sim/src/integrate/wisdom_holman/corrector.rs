@@ -18,15 +18,17 @@ use crate::integrate::{IntegrationError, System, member::Member};
 const KICKS: usize = 5;
 /// Their spacing, in steps. A narrow stencil stays clear of encounters to come.
 const SPACING: f64 = 0.25;
+/// By how much the trapezoidal rule up to time 0 exceeds the integral of t, t³ and so on: B(2k) / 2k,
+/// for the Bernoulli numbers B.
+pub const TRAPEZOID_EXCESS: [f64; KICKS] =
+    [1.0 / 12.0, -1.0 / 120.0, 1.0 / 252.0, -1.0 / 240.0, 1.0 / 132.0];
 
 /// The times and the weights, in steps, of the kicks that lead from the mapping to reality.
 static STENCIL: LazyLock<[(f64, f64); 2 * KICKS]> = LazyLock::new(|| {
-    // B(2k) / 2k, for the Bernoulli numbers B.
-    let series = [1.0 / 12.0, -1.0 / 120.0, 1.0 / 252.0, -1.0 / 240.0, 1.0 / 132.0];
     let time = |kick: usize| (kick as f64 + 0.5) * SPACING;
     let moments =
         SMatrix::<f64, KICKS, KICKS>::from_fn(|k, i| 2.0 * time(i).powi(2 * k as i32 + 1));
-    let weights = moments.lu().solve(&SVector::from(series)).unwrap_or_default();
+    let weights = moments.lu().solve(&SVector::from(TRAPEZOID_EXCESS)).unwrap_or_default();
     std::array::from_fn(|place| match place.checked_sub(KICKS) {
         None => (-time(KICKS - 1 - place), weights[KICKS - 1 - place]),
         Some(kick) => (time(kick), -weights[kick]),

@@ -93,12 +93,16 @@ fn move_planets_in<S: Simd, V: SimdFloat<S, Element = f64>>(
         velocity = plus_times(velocity, v, load::<S, V>(simd, &sources.gm) * per_gm);
     }
     let (velocity, mut correction) = (total(velocity), zero);
-    let mutual = if let [only] = sources { ring(simd, only, survey, alarms) } else { zero };
     for (number, (block, sources)) in blocks.iter_mut().zip(&*sources).enumerate() {
-        let recoil = feel_star(simd, block, number * LANES, mutual, velocity, survey, alarms);
+        let recoil = feel_star::<S, V>(simd, block, number * LANES, velocity, survey, alarms);
         correction = plus_times(correction, recoil, load(simd, &sources.gm));
     }
-    Recoil { velocity, corrected: velocity + total(correction) }
+    let corrected = velocity + total(correction);
+    if let ([block], [sources]) = (blocks, sources) {
+        let own: [V; 3] = load3(simd, &block.acceleration);
+        store3(ring(sources, own, survey, alarms), &mut block.acceleration);
+    }
+    Recoil { velocity, corrected }
 }
 
 /// Takes tracers, from the slot `first` on, through a `stage`, if there is one. Their accelerations
@@ -116,8 +120,7 @@ pub fn move_tracers(
             advance::<_, f64x8<_>>(simd, block, stage, survey);
         }
         for (number, block) in blocks.iter_mut().enumerate() {
-            let (first, zero) = (first + number * LANES, [f64x8::splat(simd, 0.0); 3]);
-            feel_star(simd, block, first, zero, recoil.velocity, survey, alarms);
+            feel_star::<_, f64x8<_>>(simd, block, first + number * LANES, recoil.velocity, survey, alarms);
         }
     });
 }
@@ -145,38 +148,35 @@ fn advance<S: Simd, V: SimdFloat<S, Element = f64>>(
     state
 }
 
-/// Sets a block's accelerations to `others` and the star's tides, and raises the alarm for those
+/// Sets a block's accelerations to the star's tides, and raises the alarm for those
 /// that plunge. Returns their shares of the correction to the `recoil`.
 #[inline(always)]
 fn feel_star<S: Simd, V: SimdFloat<S, Element = f64>>(
     simd: S,
     block: &mut Block,
     first: usize,
-    others: [V; 3],
     recoil: Vector3<f64>,
     survey: &Survey,
     alarms: &mut Vec<Pair>,
 ) -> [V; 3] {
     let stride = scaled(load3(simd, &block.velocity), survey.step);
     let tides = tides::<S, V>(load3(simd, &block.position), stride, recoil, survey);
-    let [x, y, z] = tides.acceleration;
-    store3([x + others[0], y + others[1], z + others[2]], &mut block.acceleration);
+    store3(tides.acceleration, &mut block.acceleration);
     if tides.plunges.any_true() {
         raise(alarms, tides.plunges.to_bitmask(), first, &|_| Pair::STAR);
     }
     tides.recoil
 }
 
-/// The accelerations among the planets of one block. Each meets the one that is 1, 2 and so on lanes
+/// `sum` plus the accelerations among the planets of one block. Each meets the one that is 1, 2 and so on lanes
 /// after it, up to half way round, so most pairs are taken only once.
 #[inline(always)]
 fn ring<S: Simd, V: SimdFloat<S, Element = f64>>(
-    simd: S,
     planets: &Sources,
+    mut sum: [V; 3],
     survey: &Survey,
     alarms: &mut Vec<Pair>,
 ) -> [V; 3] {
-    let mut sum = [V::splat(simd, 0.0); 3];
     sum = ring_turn::<S, V, 1>(planets, sum, survey, alarms);
     sum = ring_turn::<S, V, 2>(planets, sum, survey, alarms);
     if V::LEN == LANES {

@@ -10,6 +10,7 @@ mod kernel;
 mod layout;
 mod map;
 mod plunge;
+mod sweep;
 mod terms;
 
 use std::f64::consts::TAU;
@@ -29,6 +30,8 @@ use map::Map;
 /// The shortest time scale that an orbit sets, as a share of its mean one. A briefer pericentre is
 /// cheaper to hand over than to resolve.
 const BRIEFEST_PERICENTRE: f64 = 0.25;
+/// The number of tracers above which they are shown by a sweep.
+const MANY_TRACERS: usize = 32;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct WisdomHolman {
@@ -125,6 +128,25 @@ impl WisdomHolman {
     }
 }
 
+/// Takes `real` bodies to `time` in one short step of a mapping of their own.
+fn step_to(time: f64, mut real: Real, system: &mut System<'_>) -> Result<Real, IntegrationError> {
+    let step = time - real.time;
+    if step == 0.0 {
+        return Ok(real);
+    }
+    real.members.iter_mut().for_each(|member| member.radius = 0.0);
+    let mut rest = WisdomHolman::from_real(&real, step, system)?;
+    if matches!(&rest.phase, Phase::Mapped(map) if map.has_plunging_planet()) {
+        rest.phase = exact(&real, step);
+    }
+    let outcome = match &mut rest.phase {
+        Phase::Exact(ias15) => ias15.run_for(step, Some(system)),
+        Phase::Mapped(_) => rest.advance(system),
+    };
+    outcome.or_else(|halt| halt.explain(system.bodies).map(drop))?;
+    rest.real(system)
+}
+
 fn exact(real: &Real, step: f64) -> Phase {
     let mut ias15 = Ias15::for_handing_over();
     ias15.restart(real.members.iter().copied(), real.time, step);
@@ -167,24 +189,16 @@ impl Integrator for WisdomHolman {
         self.advance(system).map_or_else(|halt| halt.explain(system.bodies), |()| Ok(None))
     }
 
-    /// The real bodies take one short step of a mapping of their own.
     fn show(&mut self, time: f64, system: &mut System<'_>) -> Result<f64, IntegrationError> {
-        let mut real = self.real(system)?;
-        if time != real.time {
-            real.members.iter_mut().for_each(|member| member.radius = 0.0);
-            let mut rest = Self::from_real(&real, time - real.time, system)?;
-            if let Phase::Mapped(map) = &rest.phase
-                && map.has_plunging_planet()
-            {
-                rest.phase = exact(&real, rest.step);
+        let (real, swept) = match &self.phase {
+            Phase::Mapped(map) if map.identities.len() - map.first_tracer() > MANY_TRACERS => {
+                let (swept, near) = map.clone().sweep((time - map.time) / self.step, system)?;
+                (map.subset(&near).into_real(system)?, swept)
             }
-            match &mut rest.phase {
-                Phase::Exact(ias15) => return ias15.show(time, system),
-                Phase::Mapped(_) => rest.step(system)?,
-            };
-            real = rest.real(system)?;
-        }
-        system.set(real.members.into_iter());
+            _ => (self.real(system)?, Vec::new()),
+        };
+        let real = step_to(time, real, system)?;
+        system.set(swept.into_iter().chain(real.members));
         Ok(real.work)
     }
 

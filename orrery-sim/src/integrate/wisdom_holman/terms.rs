@@ -62,7 +62,9 @@ pub fn tides<S: Simd, V: SimdFloat<S, Element = f64>>(
     let mut tides = Tides { acceleration: position, recoil, plunges };
     for axis in 0..3 {
         tides.acceleration[axis] = position[axis].mul_sub(outward, recoil[axis] * along) * pull;
-        tides.recoil[axis] = position[axis].mul_add(along, recoil[axis]) * weight;
+        // The acceleration changes w during the kick. Without that term the energy would drift.
+        let gained = tides.acceleration[axis] * (0.5 * survey.step / survey.star_gm);
+        tides.recoil[axis] = position[axis].mul_add(along, recoil[axis]).mul_add(weight, gained);
     }
     tides
 }
