@@ -52,7 +52,7 @@ impl IntegratorKind {
             Self::Auto | Self::Leapfrog | Self::Yoshida4 => StepRule::DEFAULT_ACCURACY,
             Self::Ias15 => 1e-8,
             Self::WisdomHolman => 0.05,
-            Self::Hermite => 0.02,
+            Self::Hermite => super::hermite::Hermite::DEFAULT_ACCURACY,
         }
     }
 

@@ -64,6 +64,17 @@ pub enum IntegrationError {
         /// When.
         time: f64,
     },
+    /// Two bodies could meet within one fixed step.
+    #[error(
+        "the bodies with ids {} and {} are too close for `time.step` at time {time}; leave it out, so that close passes are regularised",
+        ids[0], ids[1]
+    )]
+    Unresolved {
+        /// The two bodies.
+        ids: [u64; 2],
+        /// When.
+        time: f64,
+    },
     /// The equations of a fixed step have no solution that can be found.
     #[error("`time.step` is too long for the motion at time {0}; lower it, or leave it out")]
     StepTooLong(f64),

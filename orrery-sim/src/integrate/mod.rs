@@ -3,6 +3,7 @@
 mod choice;
 mod contact;
 mod error;
+mod hermite;
 mod host;
 mod ias15;
 mod kepler;

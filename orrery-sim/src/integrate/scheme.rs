@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Choice, IntegrationError, Integrator, IntegratorKind, System, ias15::Ias15, leapfrog::Leapfrog,
-    wisdom_holman::WisdomHolman, yoshida::Yoshida,
+    Choice, IntegrationError, Integrator, IntegratorKind, System, hermite::Hermite, ias15::Ias15,
+    leapfrog::Leapfrog, wisdom_holman::WisdomHolman, yoshida::Yoshida,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -14,6 +14,7 @@ pub(crate) enum Scheme {
     Yoshida4(Box<Yoshida>),
     Ias15(Box<Ias15>),
     WisdomHolman(WisdomHolman),
+    Hermite(Box<Hermite>),
 }
 
 impl Scheme {
@@ -34,9 +35,10 @@ impl Scheme {
             IntegratorKind::WisdomHolman => {
                 Self::WisdomHolman(WisdomHolman::new(rule, time, direction, system)?)
             }
-            IntegratorKind::Ias15 | IntegratorKind::Hermite => {
-                Self::Ias15(Ias15::new(rule, time, direction, system).into())
+            IntegratorKind::Hermite => {
+                Self::Hermite(Hermite::new(rule, time, direction, system)?.into())
             }
+            IntegratorKind::Ias15 => Self::Ias15(Ias15::new(rule, time, direction, system).into()),
         })
     }
 
@@ -46,6 +48,7 @@ impl Scheme {
             Self::Yoshida4(state) => &mut **state,
             Self::Ias15(state) => &mut **state,
             Self::WisdomHolman(state) => state,
+            Self::Hermite(state) => &mut **state,
         }
     }
 }

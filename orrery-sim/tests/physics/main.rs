@@ -1,5 +1,6 @@
 //! Gravity and orbits against independent truth: plain sums, closed forms and published figures.
 
+mod clusters;
 mod distributions;
 mod encounters;
 mod events;

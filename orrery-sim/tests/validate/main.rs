@@ -7,6 +7,7 @@ mod orbits;
 #[path = "../physics/reference.rs"]
 mod reference;
 
+mod clusters;
 mod galaxies;
 
 use std::path::Path;

@@ -1,0 +1,120 @@
+//! The acceleration and the jerk of the nodes of a block.
+
+use std::sync::Mutex;
+
+use super::{Block, Memory};
+use crate::integrate::hermite::{
+    cluster::Node,
+    fields::Effect,
+    group::{LARGEST_GROUP, Source},
+    motion::Moving,
+};
+
+/// The pairs in one thread's turn.
+const PAIRS_A_TURN: usize = 1 << 11;
+/// The fewest turns for which it pays to wake a thread.
+const TURNS_A_THREAD: usize = 3;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Force {
+    /// The acceleration and the jerk, from all causes.
+    pub pull: Moving,
+    /// The node that pulls hardest.
+    pub strongest: Option<usize>,
+    /// The part of the external fields.
+    pub external: Effect,
+}
+
+impl Block<'_> {
+    pub(super) fn find_forces(&mut self) {
+        self.predict(self.memory.massive);
+        let mut forces = std::mem::take(&mut self.memory.forces);
+        forces.resize(self.memory.active.len(), Force::default());
+        self.sum_over_points(&mut forces);
+        self.resolve_groups(&mut forces);
+        self.memory.forces = forces;
+    }
+
+    /// Where the sum over points takes a node to be.
+    fn predicted(&self, node: usize) -> Moving {
+        if node < self.memory.massive {
+            self.memory.table.at(node)
+        } else {
+            self.cluster.nodes[node].motion.at(self.cluster.now)
+        }
+    }
+
+    /// One thread sums each force whole, so the bits do not depend on which does.
+    fn sum_over_points(&self, forces: &mut [Force]) {
+        let Memory { active, massive, .. } = &*self.memory;
+        // A field costs about as much as this many pairs.
+        let cost = massive + if self.fields.is_some() { 256 } else { 32 };
+        let turn = PAIRS_A_TURN.div_ceil(cost);
+        let wanted = active.len() / (turn * TURNS_A_THREAD);
+        let turns = Mutex::new(active.chunks(turn).zip(forces.chunks_mut(turn)));
+        let take_turns = || {
+            while let Some((nodes, forces)) = turns.lock().ok().and_then(|mut turns| turns.next()) {
+                nodes.iter().zip(forces).for_each(|(&node, force)| *force = self.force_on(node));
+            }
+        };
+        if wanted < 2 {
+            return take_turns();
+        }
+        // This thread starts at once, so the time that the others take to wake is not lost.
+        rayon::in_place_scope(|scope| {
+            (1..wanted.min(rayon::current_num_threads()))
+                .for_each(|_| scope.spawn(|_| take_turns()));
+            take_turns();
+        });
+    }
+
+    fn force_on(&self, index: usize) -> Force {
+        let phase = self.predicted(index);
+        let attraction = self.memory.table.attraction(self.memory.massive, phase);
+        let mut external = Effect::default();
+        if let Some(fields) = self.fields {
+            let (node, now) = (&self.cluster.nodes[index], self.cluster.now);
+            match node.group.as_ref().filter(|group| group.feels_fields) {
+                None => external = fields.effect(now, phase, node.step),
+                Some(group) => {
+                    for source in group.sources() {
+                        let phase = phase + source.as_seen_over(node.step);
+                        external.add(fields.effect(now, phase, node.step), source.gm / node.gm);
+                    }
+                }
+            }
+        }
+        Force { pull: attraction.pull + external.pull, strongest: attraction.strongest, external }
+    }
+
+    /// Between a group and each of its perturbers, replaces the pull of one point with that of the members.
+    fn resolve_groups(&self, forces: &mut [Force]) {
+        let (nodes, active) = (&self.cluster.nodes, &self.memory.active);
+        let mut sources = [Source::default(); LARGEST_GROUP];
+        for &index in &self.memory.involved {
+            let Node { gm, step, group: Some(group), .. } = &nodes[index] else { continue };
+            if group.perturbers.is_empty() {
+                continue;
+            }
+            sources.iter_mut().zip(group.sources()).for_each(|(slot, source)| *slot = source);
+            let (centre, own_slot) = (self.predicted(index), active.binary_search(&index));
+            // What the members do to a point, beyond what their centre of mass does.
+            let excess = |point: usize, step: f64| {
+                let offset = centre - self.predicted(point);
+                sources[..group.members.len()].iter().fold(offset.pull(-gm), |sum, source| {
+                    sum + (offset + source.as_seen_over(step)).pull(source.gm)
+                })
+            };
+            for &perturber in &group.perturbers {
+                if let Ok(slot) = active.binary_search(&perturber) {
+                    forces[slot].pull += excess(perturber, nodes[perturber].step);
+                }
+                if let Ok(slot) = own_slot
+                    && nodes[perturber].gm > 0.0
+                {
+                    forces[slot].pull += excess(perturber, *step) * (-nodes[perturber].gm / gm);
+                }
+            }
+        }
+    }
+}

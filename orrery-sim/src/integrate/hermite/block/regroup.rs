@@ -1,0 +1,153 @@
+//! Joins nodes that have come close into a group, and splits a group that has spread.
+
+use super::Block;
+use crate::integrate::hermite::{
+    cluster::Node,
+    group::{LARGEST_GROUP, entangled},
+    motion::Vector,
+};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Change {
+    Join([usize; 2]),
+    /// With the gradient of the external fields there.
+    Split(usize, f64),
+}
+
+impl Block<'_> {
+    /// Decides which nodes of the block are replaced. Only nodes that end a step together can join, so a
+    /// close neighbour that is not in the block is invited to the next.
+    pub(super) fn plan_changes(&mut self) {
+        self.memory.changes.clear();
+        if self.cluster.accuracy.is_none() {
+            return;
+        }
+        for slot in 0..self.memory.active.len() {
+            let (index, strongest) = (self.memory.active[slot], self.memory.forces[slot].strongest);
+            if self.memory.is_marked[index] {
+                continue;
+            }
+            if let Some(change) = self.split(index).or_else(|| self.join_any(index, strongest)) {
+                let pair = match change {
+                    Change::Join(pair) => pair,
+                    Change::Split(node, _) => [node; 2],
+                };
+                pair.into_iter().for_each(|node| self.memory.is_marked[node] = true);
+                self.memory.changes.push(change);
+            }
+        }
+    }
+
+    fn tide(&self, position: Vector, length: f64) -> f64 {
+        self.fields.map_or(0.0, |fields| fields.tide(self.cluster.now, position, length))
+    }
+
+    fn split(&self, index: usize) -> Option<Change> {
+        let node = &self.cluster.nodes[index];
+        // A new group is left for a step, so that joining and splitting cannot go round in circles.
+        let group = node.group.as_ref().filter(|_| node.step > 0.0)?;
+        let tide = self.tide(node.motion.start().value, node.size);
+        let link = |masses| self.cluster.scales.close(masses, tide);
+        (!group.holds_together(link)).then_some(Change::Split(index, tide))
+    }
+
+    fn join_any(&mut self, index: usize, strongest: Option<usize>) -> Option<Change> {
+        let perturber = |block: &Self, k: usize| {
+            block.cluster.nodes[index].group.as_ref()?.perturbers.get(k).copied()
+        };
+        let (mut change, mut k) = (self.join(index, strongest?), 0);
+        while change.is_none()
+            && let Some(other) = perturber(self, k).filter(|&other| other < self.memory.massive)
+        {
+            (change, k) = (self.join(index, other), k + 1);
+        }
+        change
+    }
+
+    fn join(&mut self, index: usize, other: usize) -> Option<Change> {
+        let ([node, neighbour], scales) =
+            ([index, other].map(|k| &self.cluster.nodes[k]), &self.cluster.scales);
+        let gap = self.orbit(index, other).distance() - node.size - neighbour.size;
+        if gap
+            >= scales
+                .close([node.gm, neighbour.gm], 0.0)
+                .max(entangled([node.size, neighbour.size]))
+            || self.memory.is_marked[other]
+            || node.star_count() + neighbour.star_count() > LARGEST_GROUP
+        {
+            return None;
+        }
+        let offset = neighbour.motion.at(self.cluster.now).value - node.motion.start().value;
+        let tide = self.tide(node.motion.start().value, offset.norm());
+        let link = |masses| scales.close(masses, tide);
+        let spans =
+            [node, neighbour].map(|node| node.group.as_ref().map_or(0.0, |group| group.span(link)));
+        let is_close = node.points().any(|(gm, own)| {
+            neighbour.points().any(|(other_gm, theirs)| {
+                (offset + theirs.value - own.value).norm()
+                    < link([gm, other_gm]).max(entangled(spans))
+            })
+        });
+        if is_close && neighbour.due > self.cluster.now {
+            self.memory.invitations.push([index, other]);
+            return None;
+        }
+        is_close.then_some(Change::Join([index, other]))
+    }
+
+    /// Makes the changes. The new nodes are then the block.
+    pub(super) fn regroup(&mut self) {
+        // Nodes are about to be renumbered, so meanwhile perturbers go by their stars.
+        for &index in &self.memory.groups {
+            let Some(mut group) = self.cluster.nodes[index].group.clone() else { continue };
+            for perturber in std::mem::take(&mut group.perturbers) {
+                self.cluster.nodes[perturber]
+                    .for_each_star(|star| group.perturbers.push(star.index));
+            }
+            self.cluster.nodes[index].group = Some(group);
+        }
+        let (now, scales, nodes) = (self.cluster.now, self.cluster.scales, &mut self.cluster.nodes);
+        for change in self.memory.changes.drain(..) {
+            match change {
+                Change::Join(pair) => {
+                    let [first, second] = pair.map(|k| nodes[k].clone());
+                    let (origin, offset) =
+                        (first.motion.start(), second.motion.start() - first.motion.start());
+                    let mut members = second.into_members();
+                    members.iter_mut().for_each(|member| member.place.shift(offset));
+                    members.extend(first.into_members());
+                    nodes.push(Node::new(members, origin, now));
+                }
+                Change::Split(index, tide) => {
+                    let Node { group: Some(group), motion, .. } = nodes[index].clone() else {
+                        continue;
+                    };
+                    for members in group.split(|masses| scales.close(masses, tide)) {
+                        nodes.push(Node::new(members, motion.start(), now));
+                    }
+                }
+            }
+        }
+        let mut is_replaced = self.memory.is_marked.drain(..);
+        nodes.retain(|_| is_replaced.next() != Some(true));
+        drop(is_replaced);
+        if !nodes.is_sorted_by_key(|node| node.gm == 0.0) {
+            nodes.sort_by_key(|node| node.gm == 0.0);
+        }
+        renumber_perturbers(nodes);
+        self.fill_memory();
+    }
+}
+
+/// Turns each list of perturbers from stars back into nodes.
+fn renumber_perturbers(nodes: &mut [Node]) {
+    let mut node_of = vec![0; nodes.iter().map(Node::star_count).sum()];
+    for (index, node) in nodes.iter().enumerate() {
+        node.for_each_star(|star| node_of[star.index] = index);
+    }
+    for group in nodes.iter_mut().filter_map(|node| node.group.as_mut()) {
+        group.perturbers.iter_mut().for_each(|star| *star = node_of[*star]);
+        group.perturbers.sort_unstable();
+        group.perturbers.dedup();
+    }
+}
