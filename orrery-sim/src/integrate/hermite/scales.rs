@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::motion::Vector;
 
 /// Up to this many bodies are no cluster, and are all regularised together.
-const FEW: usize = 6;
+pub const FEW: usize = 6;
 /// The number of points around which the spacing is measured.
 const SAMPLE: usize = 63;
 
@@ -22,6 +22,22 @@ pub struct Scales {
     pub weighty: f64,
     /// The time in which a typical body moves by the cluster's radius.
     pub crossing: f64,
+}
+
+/// What keeps groups small in one place.
+#[derive(Clone, Copy, Debug)]
+pub struct Site {
+    /// The gradient of the external fields.
+    pub tide: f64,
+    /// The distance to the sixth neighbour.
+    pub spacing: f64,
+}
+
+impl Site {
+    pub const EMPTY: Self = Self { tide: 0.0, spacing: f64::INFINITY };
+    /// Bodies join only when this many times closer than the spacing. Otherwise a collapsed core would
+    /// fill with groups that pass through each other.
+    pub const ROOM: f64 = 40.0;
 }
 
 impl Scales {
@@ -55,16 +71,16 @@ impl Scales {
         self.close_to_tracer.is_finite()
     }
 
-    /// The distance within which two masses are regularised, where the gradient of the external fields
-    /// is `tide`.
-    pub fn close(&self, masses: [f64; 2], tide: f64) -> f64 {
+    /// The distance within which two masses are regularised at a `site`.
+    pub fn close(&self, masses: [f64; 2], site: Site) -> f64 {
         let gm = masses[0] + masses[1];
         let close = match masses {
             [0.0, 0.0] => return 0.0,
             [0.0, _] | [_, 0.0] => self.close_to_tracer,
             _ => self.close * (0.5 * gm / self.mean_gm).sqrt().max(1.0),
         };
-        if tide > 0.0 { close.min((1e-3 * gm / tide).cbrt()) } else { close }
+        let close = close.min(site.spacing / Site::ROOM);
+        if site.tide > 0.0 { close.min((1e-3 * gm / site.tide).cbrt()) } else { close }
     }
 }
 

@@ -90,12 +90,13 @@ impl Block<'_> {
     /// Between a group and each of its perturbers, replaces the pull of one point with that of the members.
     fn resolve_groups(&self, forces: &mut [Force]) {
         let (nodes, active) = (&self.cluster.nodes, &self.memory.active);
-        let mut sources = [Source::default(); LARGEST_GROUP];
+
         for &index in &self.memory.involved {
             let Node { gm, step, group: Some(group), .. } = &nodes[index] else { continue };
             if group.perturbers.is_empty() {
                 continue;
             }
+            let mut sources = [Source::default(); LARGEST_GROUP];
             sources.iter_mut().zip(group.sources()).for_each(|(slot, source)| *slot = source);
             let (centre, own_slot) = (self.predicted(index), active.binary_search(&index));
             // What the members do to a point, beyond what their centre of mass does.

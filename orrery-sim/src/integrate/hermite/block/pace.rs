@@ -3,7 +3,8 @@
 use super::{Block, Stop, forces::Force};
 use crate::integrate::hermite::{
     cluster::Node,
-    group::{Halt, Orbit},
+    group::{Halt, Orbit, Source},
+    scales::Site,
 };
 
 impl Block<'_> {
@@ -18,6 +19,7 @@ impl Block<'_> {
                 continue;
             }
             let neighbour = force.strongest.map(|other| self.orbit(index, other));
+            let passage = self.limit_for_intruders(index);
             let node = &self.cluster.nodes[index];
             let (mut limit, size) = match self.cluster.accuracy {
                 Some(accuracy) => {
@@ -29,7 +31,7 @@ impl Block<'_> {
                 }
                 None => (1.0, 0.0),
             };
-            limit = limit.min(longest);
+            limit = limit.min(longest).min(passage);
             if node.step > 0.0 {
                 limit = limit.min(2.0 * node.step);
             } else if limit.is_infinite() {
@@ -75,6 +77,33 @@ impl Block<'_> {
         {
             self.memory.invitations.push([index, other]);
         }
+    }
+
+    /// A step that follows each passage of a perturber by a member of a group, which the distance between the
+    /// nodes does not show. A perturber whose step is longer is made to end it.
+    fn limit_for_intruders(&mut self, index: usize) -> f64 {
+        let (nodes, now) = (&self.cluster.nodes, self.cluster.now);
+        let (node, mut limit) = (&nodes[index], f64::INFINITY);
+        let (Some(group), Some(accuracy)) = (&node.group, self.cluster.accuracy) else {
+            return limit;
+        };
+        for &other in group.perturbers.iter().take_while(|&&other| other < self.memory.massive) {
+            let offset = self.memory.table.at(other) - node.motion.start();
+            if offset.value.norm_squared() > (3.0 * node.size).powi(2) {
+                continue;
+            }
+            let passage = |source: Source| Orbit {
+                gm: source.gm + nodes[other].gm,
+                phase: offset - source.as_seen_over(node.step),
+            };
+            let times = group.sources().map(|source| passage(source).time_scale());
+            let step = 0.5 * accuracy.sqrt() * times.fold(f64::INFINITY, f64::min);
+            if self.memory.dues[other] > now + 2.0 * step {
+                self.memory.invitations.push([index, other]);
+            }
+            limit = limit.min(step);
+        }
+        limit
     }
 
     fn set_due(&mut self, node: usize, due: f64) {
@@ -129,7 +158,7 @@ impl Block<'_> {
     fn limit_for_growth(&self, node: &Node, neighbour: Option<Orbit>) -> (f64, f64) {
         let Some(group) = &node.group else { return (f64::INFINITY, 0.0) };
         let (scales, greatest) = (&self.cluster.scales, group.greatest_diameter());
-        let close = scales.close([0.5 * node.gm; 2], 0.0);
+        let close = scales.close([0.5 * node.gm; 2], Site::EMPTY);
         if greatest < 2.0 * close {
             // Among few bodies nothing else bounds the step, and tracers' paths must look straight in it.
             let has_tracers = self.memory.massive < self.cluster.nodes.len();

@@ -1,17 +1,16 @@
 //! Joins nodes that have come close into a group, and splits a group that has spread.
 
-use super::Block;
+use super::{Block, Memory};
 use crate::integrate::hermite::{
     cluster::Node,
-    group::{LARGEST_GROUP, entangled},
-    motion::Vector,
+    group::{LARGEST_GROUP, LARGEST_TANGLE, entangled},
+    scales::{FEW, Site},
 };
 
 #[derive(Clone, Copy, Debug)]
 pub enum Change {
     Join([usize; 2]),
-    /// With the gradient of the external fields there.
-    Split(usize, f64),
+    Split(usize, Site),
 }
 
 impl Block<'_> {
@@ -38,17 +37,31 @@ impl Block<'_> {
         }
     }
 
-    fn tide(&self, position: Vector, length: f64) -> f64 {
-        self.fields.map_or(0.0, |fields| fields.tide(self.cluster.now, position, length))
+    /// The site of a node, as far as it bears on links of up to this `length`.
+    fn site(&mut self, index: usize, length: f64) -> Site {
+        let (centre, now) = (self.cluster.nodes[index].motion.start(), self.cluster.now);
+        let Memory { table, near, massive, .. } = &mut *self.memory;
+        table.near(*massive, centre, 0.0, Site::ROOM * length, near);
+        let square = |row: usize| (table.at(row).value - centre.value).norm_squared();
+        let spacing = if near.len() > FEW {
+            square(*near.select_nth_unstable_by(FEW, |&a, &b| square(a).total_cmp(&square(b))).1)
+                .sqrt()
+        } else {
+            f64::INFINITY
+        };
+        Site {
+            tide: self.fields.map_or(0.0, |fields| fields.tide(now, centre.value, length)),
+            spacing,
+        }
     }
 
-    fn split(&self, index: usize) -> Option<Change> {
-        let node = &self.cluster.nodes[index];
+    fn split(&mut self, index: usize) -> Option<Change> {
         // A new group is left for a step, so that joining and splitting cannot go round in circles.
-        let group = node.group.as_ref().filter(|_| node.step > 0.0)?;
-        let tide = self.tide(node.motion.start().value, node.size);
-        let link = |masses| self.cluster.scales.close(masses, tide);
-        (!group.holds_together(link)).then_some(Change::Split(index, tide))
+        let node = Some(&self.cluster.nodes[index]).filter(|node| node.step > 0.0)?;
+        let site = self.site(index, node.group.as_ref()?.diameter());
+        let link = |masses| self.cluster.scales.close(masses, site);
+        let holds = self.cluster.nodes[index].group.as_ref()?.holds_together(link);
+        (!holds).then_some(Change::Split(index, site))
     }
 
     fn join_any(&mut self, index: usize, strongest: Option<usize>) -> Option<Change> {
@@ -65,34 +78,38 @@ impl Block<'_> {
     }
 
     fn join(&mut self, index: usize, other: usize) -> Option<Change> {
-        let ([node, neighbour], scales) =
-            ([index, other].map(|k| &self.cluster.nodes[k]), &self.cluster.scales);
-        let gap = self.orbit(index, other).distance() - node.size - neighbour.size;
-        if gap
-            >= scales
-                .close([node.gm, neighbour.gm], 0.0)
-                .max(entangled([node.size, neighbour.size]))
-            || self.memory.is_marked[other]
-            || node.star_count() + neighbour.star_count() > LARGEST_GROUP
-        {
+        // Finding the site costs as much as a force, so it is put off until it can matter.
+        if self.memory.is_marked[other] || !self.are_close([index, other], Site::EMPTY) {
             return None;
         }
-        let offset = neighbour.motion.at(self.cluster.now).value - node.motion.start().value;
-        let tide = self.tide(node.motion.start().value, offset.norm());
-        let link = |masses| scales.close(masses, tide);
-        let spans =
-            [node, neighbour].map(|node| node.group.as_ref().map_or(0.0, |group| group.span(link)));
-        let is_close = node.points().any(|(gm, own)| {
-            neighbour.points().any(|(other_gm, theirs)| {
-                (offset + theirs.value - own.value).norm()
-                    < link([gm, other_gm]).max(entangled(spans))
-            })
-        });
-        if is_close && neighbour.due > self.cluster.now {
+        let site = self.site(index, self.orbit(index, other).distance());
+        if !self.are_close([index, other], site) {
+            return None;
+        }
+        if self.cluster.nodes[other].due > self.cluster.now {
             self.memory.invitations.push([index, other]);
             return None;
         }
-        is_close.then_some(Change::Join([index, other]))
+        Some(Change::Join([index, other]))
+    }
+
+    fn are_close(&self, pair: [usize; 2], site: Site) -> bool {
+        let [node, other] = pair.map(|k| &self.cluster.nodes[k]);
+        let link = |masses| self.cluster.scales.close(masses, site);
+        let gap = self.orbit(pair[0], pair[1]).distance() - node.size - other.size;
+        if gap >= link([node.gm, other.gm]).max(entangled([node.size, other.size])) {
+            return false;
+        }
+        let count = node.star_count() + other.star_count();
+        let span = |node: &Node| node.group.as_ref().map_or(0.0, |group| group.span(link));
+        let tangle = if count <= LARGEST_TANGLE { entangled([node, other].map(span)) } else { 0.0 };
+        let offset = other.motion.at(self.cluster.now).value - node.motion.start().value;
+        count <= LARGEST_GROUP
+            && node.points().any(|(gm, own)| {
+                other.points().any(|(other_gm, theirs)| {
+                    (offset + theirs.value - own.value).norm() < link([gm, other_gm]).max(tangle)
+                })
+            })
     }
 
     /// Makes the changes. The new nodes are then the block.
@@ -118,11 +135,11 @@ impl Block<'_> {
                     members.extend(first.into_members());
                     nodes.push(Node::new(members, origin, now));
                 }
-                Change::Split(index, tide) => {
+                Change::Split(index, site) => {
                     let Node { group: Some(group), motion, .. } = nodes[index].clone() else {
                         continue;
                     };
-                    for members in group.split(|masses| scales.close(masses, tide)) {
+                    for members in group.split(|masses| scales.close(masses, site)) {
                         nodes.push(Node::new(members, motion.start(), now));
                     }
                 }

@@ -18,7 +18,9 @@ pub use unit::{Star, Unit, influence};
 use super::motion::{Moving, Vector};
 
 /// The most bodies in a group, whose steps cost as the square of their number.
-pub const LARGEST_GROUP: usize = 10;
+pub const LARGEST_GROUP: usize = 16;
+/// The most that are joined for being [`entangled`] alone. More would soon take in a whole core.
+pub const LARGEST_TANGLE: usize = 6;
 
 /// Members part at this many times the distance at which they join.
 const PARTING: f64 = 2.0;
@@ -246,7 +248,7 @@ impl Group {
             merge(pair);
             pair.into_iter().for_each(|k| spans[k] = distance.max(spans[k]));
         }
-        for pair in self.pairs() {
+        for pair in self.pairs().filter(|_| self.members.len() <= LARGEST_TANGLE) {
             if self.orbit(pair).distance() < PARTING * entangled(pair.map(|k| spans[k])) {
                 merge(pair);
             }
