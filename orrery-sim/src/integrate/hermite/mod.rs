@@ -32,7 +32,7 @@ pub(crate) struct Hermite {
 
 impl Hermite {
     /// Aarseth's η. Steps go as its square root.
-    pub const DEFAULT_ACCURACY: f64 = 0.06;
+    pub const DEFAULT_ACCURACY: f64 = 0.1;
 
     pub fn new(
         rule: StepRule,

@@ -53,7 +53,7 @@ impl Scales {
             mean_gm,
             energy: if radius.is_finite() { gm * mean_gm / radius } else { f64::INFINITY },
             weighty: if radius.is_finite() {
-                0.03 * gm * mean_gm.min(gm / 1024.0) / radius
+                0.02 * gm * mean_gm.min(gm / 1024.0) / radius
             } else {
                 f64::INFINITY
             },
