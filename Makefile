@@ -46,10 +46,14 @@ validate:
 	@scripts/system-packages build
 	cargo test --locked --release -p orrery-sim --test validate -- --nocapture --test-threads 1 $(REAL_FILES)
 
-## Times gravity beside its peers. The Rust peer needs a native build to be at its best.
+## Times gravity, orbits, models and files beside their peers. Two peers need a native build to be at their best.
 bench: build .venv/peers
 	$(VENV)/python benches/peers.py "$(RELEASE)/orrery" --counts 1000000 100000 --chart docs/time-against-error.svg
-	cargo bench --locked -p orrery-benches --bench gravity
+	CFLAGS="-O3 -march=native" $(VENV)/pip install --quiet --force-reinstall --no-deps --no-binary rebound -c benches/requirements.txt rebound
+	$(VENV)/python benches/orbits.py "$(RELEASE)/orrery"
+	cargo build --locked --release -p orrery-benches --example files
+	$(VENV)/python benches/files.py "$(RELEASE)/examples/files"
+	cargo bench --locked -p orrery-benches --bench gravity --bench orbits --bench models
 	RUSTFLAGS="-C target-cpu=native" cargo bench --locked -p orrery-benches --bench direct --target-dir "$(TARGET)/native"
 
 .venv/tests: tests/python/requirements.txt
