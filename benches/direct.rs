@@ -30,7 +30,9 @@ fn main() {
         let mut group = criterion.benchmark_group(format!("pairs/{count}"));
         group.throughput(Throughput::Elements((count * (count - 1)) as u64));
 
-        for (name, tolerance) in [("orrery f32", 1e-3), ("orrery f64", 0.0)] {
+        for (name, tolerance) in
+            [("orrery rough f32", 1e-2), ("orrery f32", 1e-3), ("orrery f64", 0.0)]
+        {
             let settings = GravitySettings {
                 method: Method::Direct,
                 ..GravitySettings::with_tolerance(tolerance)

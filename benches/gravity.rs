@@ -63,7 +63,7 @@ fn main() {
         let (name, bodies) = (format!("{tolerance:e}"), sphere(100_000, 0.0));
         bench.time(["tolerance", &name], 0, solver(Method::Auto, tolerance), &bodies, Targets::All);
     }
-    for softening in [0.0, 0.01] {
+    for softening in [0.0, 0.01, 0.2] {
         let bodies = sphere(1_000_000, softening);
         bench.time(["softening", &softening.to_string()], 0, usual(), &bodies, Targets::All);
     }
@@ -71,6 +71,19 @@ fn main() {
         let active: Vec<u32> = (0..million.len() as u32).step_by(stride).collect();
         bench.time(
             ["active", &active.len().to_string()],
+            0,
+            usual(),
+            &million,
+            Targets::Bodies(&active),
+        );
+    }
+    let mut outward: Vec<u32> = (0..million.len() as u32).collect();
+    outward.sort_by_cached_key(|&i| million.positions().at(i as usize).norm().to_bits());
+    for count in [500_000, 100_000, 10_000, 1000] {
+        let mut active = outward[..count].to_vec();
+        active.sort_unstable();
+        bench.time(
+            ["innermost", &count.to_string()],
             0,
             usual(),
             &million,

@@ -61,6 +61,12 @@ pub trait Real: SimdFloatElement + Send + Sync + 'static {
     /// `1 / sqrt(square)`, to about the last digit.
     fn inverse_root<S: Simd>(square: Self::Lanes<S>) -> Self::Lanes<S>;
 
+    /// `1 / sqrt(square)`, to at least 11 bits.
+    #[inline(always)]
+    fn rough_inverse_root<S: Simd>(square: Self::Lanes<S>) -> Self::Lanes<S> {
+        Self::inverse_root::<S>(square)
+    }
+
     /// `square^(-3/2) / CUBE_FACTOR`, to about the last digit.
     fn inverse_cube<S: Simd>(square: Self::Lanes<S>) -> Self::Lanes<S>;
 }
@@ -75,6 +81,23 @@ pub fn splat<T: Real, S: Simd>(simd: S, value: f64) -> Lanes<T, S> {
 #[inline(always)]
 pub fn lanes<T: Real, S: Simd>(simd: S, value: impl Fn(usize) -> f64) -> Lanes<T, S> {
     Lanes::<T, S>::from_fn(simd, |lane| T::narrow(value(lane)))
+}
+
+/// A vector of `map` of the first `values`. Lanes beyond their end are arbitrary.
+#[inline(always)]
+pub fn lanes_from<T: Real, S: Simd>(
+    simd: S,
+    values: &[f64],
+    map: impl Fn(f64) -> f64,
+) -> Lanes<T, S> {
+    match values.get(..Lanes::<T, S>::LEN) {
+        Some(values) => lanes::<T, S>(simd, |lane| map(values[lane])),
+        None => {
+            let mut padded = [values[0]; MAX_LANES];
+            padded[..values.len()].copy_from_slice(values);
+            lanes::<T, S>(simd, |lane| map(padded[lane]))
+        }
+    }
 }
 
 /// The squared length of each lane's vector.
@@ -121,6 +144,11 @@ impl Real for f32 {
         let estimate = estimate_f32::<S>(square);
         let shortfall = (-square * estimate).mul_add(estimate, 1.0);
         (estimate * 0.5).mul_add(shortfall, estimate)
+    }
+
+    #[inline(always)]
+    fn rough_inverse_root<S: Simd>(square: S::f32s) -> S::f32s {
+        estimate_f32::<S>(square)
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use fearless_simd::Level;
 use serde::Serialize;
 
-use super::{batch::MAGNITUDES, points::Pull, problem::Problem};
+use super::{pairs::MAGNITUDES, points::Pull, problem::Problem};
 use crate::Field;
 
 /// Where forces cancel to less than this share of the sum of their sizes, errors are measured against

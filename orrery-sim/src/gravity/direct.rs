@@ -1,15 +1,16 @@
 //! The direct sum: every target with every source.
 
-use std::{ops::RangeInclusive, slice};
+use std::{
+    ops::{Range, RangeInclusive},
+    slice,
+};
 
-use fearless_simd::Level;
 use orrery_core::{Vec3Span, Vector3};
 use rayon::prelude::*;
 
 use super::{
-    batch::{Batch, FIELD, Outcome, combine},
-    pairs::{MAX_TARGETS, PairSum},
-    points::{Point, Pull},
+    pairs::{Batch, FIELD, MAX_TARGETS, Outcome, PairSum, Sources, combine},
+    points::{Point, Points, Pull},
 };
 use crate::simd::Real;
 
@@ -21,15 +22,17 @@ pub const MUTUAL_COUNTS: RangeInclusive<usize> = 2 * MAX_TARGETS..=1 << 17;
 
 /// A direct sum over at least one source.
 pub struct Direct<'a> {
-    level: Level,
-    pairs: PairSum<'a>,
+    sources: Points<'a>,
+    pairs: PairSum,
 }
 
 impl<'a> Direct<'a> {
-    /// The frame's origin is replaced with a point among the sources.
-    pub fn new(level: Level, mut pairs: PairSum<'a>) -> Self {
-        pairs.frame.origin = middle(pairs.sources.positions);
-        Self { level, pairs }
+    pub fn new(sources: Points<'a>, pairs: PairSum) -> Self {
+        Self { sources, pairs: pairs.about(middle(sources.positions)) }
+    }
+
+    fn within<'r>(&'r self, range: &'r Range<u32>) -> [Sources<'r>; 1] {
+        [Sources { points: self.sources, ranges: slice::from_ref(range) }]
     }
 
     /// The field of all the sources at each `target(i)`, for `i` below `count`.
@@ -38,7 +41,7 @@ impl<'a> Direct<'a> {
         count: usize,
         target: &(dyn Fn(usize) -> Point + Sync),
     ) -> Vec<Pull> {
-        let sources = self.pairs.sources.len();
+        let sources = self.sources.len();
         // Smaller tiles copy the sources more often, but let a few targets use every thread.
         let tile = count.div_ceil(16).max(PAIRS_A_TASK / sources).clamp(4, MAX_TARGETS);
         let mut pulls = vec![Pull::default(); count];
@@ -48,9 +51,8 @@ impl<'a> Direct<'a> {
             |batch, (number, pulls)| {
                 let targets = tile_of(|i| target(number * tile + i), pulls.len());
                 self.pairs.sum::<T, MODE>(
-                    self.level,
                     batch,
-                    slice::from_ref(&all),
+                    &self.within(&all),
                     &targets[..pulls.len()],
                     pulls,
                 );
@@ -64,7 +66,7 @@ impl<'a> Direct<'a> {
     /// Each pair is used for both its bodies. The work is cut into a number of shares that depends only
     /// on the bodies, and each share has sums of its own, which are added up in order.
     pub fn sum_mutually<T: Real>(&self) -> Vec<Pull> {
-        let (sources, count) = (self.pairs.sources, self.pairs.sources.len());
+        let (sources, count) = (self.sources, self.sources.len());
         let shares = count.div_ceil(512).min(32);
         let all = (0..shares).into_par_iter();
         let partial: Vec<[Vec<f64>; 5]> =
@@ -78,30 +80,36 @@ impl<'a> Direct<'a> {
             };
             let outcome = Outcome { pull, steepest: column(4), touching: 0 };
             let is_blurred =
-                !T::IS_DOUBLE && self.pairs.is_blurred(&sources.at(i), &outcome, pull.acceleration);
+                !T::IS_DOUBLE && !self.pairs.is_sharp(&sources.at(i), &outcome, pull.acceleration);
             (pull, is_blurred || !pull.is_finite())
         });
         let (mut pulls, is_spoilt): (Vec<Pull>, Vec<bool>) = checked.unzip();
         let spoilt: Vec<usize> = (0..count).filter(|&i| is_spoilt[i]).collect();
-        let mended = self.sum::<f64, FIELD>(spoilt.len(), &|i| sources.at(spoilt[i]));
+        let target = &|i: usize| sources.at(spoilt[i]);
+        let mended = match self.pairs.finer::<T>() {
+            Some(pairs) => Self { sources, pairs }.sum::<T, FIELD>(spoilt.len(), target),
+            None => self.sum::<f64, FIELD>(spoilt.len(), target),
+        };
         spoilt.into_iter().zip(mended).for_each(|(i, pull)| pulls[i] = pull);
         pulls
     }
 
     /// The sums of one of the `shares`: some tiles of bodies, each with itself and all later bodies.
     fn sum_share<T: Real>(&self, share: usize, shares: usize) -> [Vec<f64>; 5] {
-        let (Self { level, pairs }, count) = (self, self.pairs.sources.len());
+        let (pairs, count) = (&self.pairs, self.sources.len());
         let (batch, mut sums) = (&mut Batch::<T>::default(), [(); 5].map(|()| vec![0.0; count]));
         // Early tiles have the most partners, so tiles are dealt out forward and backward in turn.
         let rounds = (0..).step_by(2 * shares);
         let tiles = rounds.flat_map(|round| [round + share, round + 2 * shares - 1 - share]);
         for start in tiles.map(|tile| tile * MAX_TARGETS).take_while(|&start| start < count) {
             let (end, len) = (count.min(start + MAX_TARGETS), MAX_TARGETS.min(count - start));
-            let targets = &tile_of(|i| pairs.sources.at(start + i), len)[..len];
+            let targets = &tile_of(|i| self.sources.at(start + i), len)[..len];
             let (own, outcomes) =
                 (start as u32..end as u32, &mut [Outcome::default(); MAX_TARGETS][..len]);
-            pairs.run::<T, FIELD>(*level, batch, slice::from_ref(&own), targets, outcomes);
-            pairs.run_both_ways(*level, batch, end, targets, outcomes, &mut sums);
+            pairs.run::<T, FIELD>(batch, &self.within(&own), targets, outcomes);
+            let (later, reactions) =
+                (end as u32..count as u32, sums.each_mut().map(|s| &mut s[end..]));
+            pairs.run_both_ways(batch, &self.within(&later), targets, outcomes, reactions);
             for (i, &mut Outcome { pull: Pull { acceleration: a, depth }, steepest, touching }) in
                 (start..).zip(outcomes)
             {

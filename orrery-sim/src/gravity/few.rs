@@ -1,4 +1,4 @@
-//! The exact sum over a few sources, with targets in the lanes.
+//! The exact sum over a few sources.
 //!
 //! A planetary system takes millions of steps, so this allocates nothing and surveys nothing. It
 //! declines whatever is unusual, which the general sum then copes with or explains.
@@ -8,7 +8,7 @@ use orrery_core::{Bodies, Vec3SpanMut, Vector3};
 use rayon::prelude::*;
 
 use super::{
-    Kernel,
+    Gravity, Kernel,
     points::{Points, Selection},
 };
 use crate::simd::{Lanes, Real, lanes, norm_squared, splat, with_simd};
@@ -16,31 +16,82 @@ use crate::{Field, Targets};
 
 /// The most bodies with mass that count as few.
 pub const MAX_SOURCES: usize = 64;
+/// The most bodies for which a plain loop beats vectors.
+const HANDFUL: usize = 6;
 /// The fewest pairs that are worth handing to another thread.
 const PAIRS_A_TASK: usize = 1 << 15;
 /// Beyond this squared length, the cube of a distance needs working units.
 const LARGEST_SQUARE: f64 = 1e120;
 
 pub struct FewSources<'a> {
-    pub level: Level,
-    pub kernel: Kernel,
-    pub g: f64,
-    pub bodies: &'a Bodies,
-    pub targets: Targets<'a>,
+    level: Level,
+    kernel: Kernel,
+    g: f64,
+    bodies: Points<'a>,
+    targets: Selection<'a>,
+    are_bodies: bool,
 }
 
-impl FewSources<'_> {
+impl<'a> FewSources<'a> {
     /// Fills the `field`, unless there are too many sources or anything is amiss.
     #[inline]
-    pub fn try_sum(&self, field: &mut Field) -> bool {
+    pub fn try_sum(
+        gravity: &Gravity,
+        bodies: &'a Bodies,
+        targets: Targets<'a>,
+        field: &mut Field,
+    ) -> bool {
+        let (level, g, kernel) = (gravity.level, gravity.g, gravity.settings.kernel);
+        let are_bodies = !matches!(targets, Targets::Points(_));
+        let (are_all, targets) = (matches!(targets, Targets::All), Selection::of(bodies, targets));
+        let bodies = if are_bodies { targets.points } else { Points::of(bodies) };
+        let few = Self { level, kernel, g, bodies, targets, are_bodies };
+        (are_all && few.sum_handful(field)) || few.sum_in_lanes(field)
+    }
+
+    /// Uses each pair for both its bodies, if there are only a handful and none is softened.
+    #[inline]
+    fn sum_handful(&self, field: &mut Field) -> bool {
+        let Points { positions, masses, softenings } = self.bodies;
+        let count = positions.len();
+        if count > HANDFUL || softenings.iter().any(|&softening| softening != 0.0) {
+            return false;
+        }
+        // The acceleration and the potential.
+        let (mut sums, mut is_sound) = ([[0.0; 4]; HANDFUL], true);
+        for (i, (position, &mass)) in positions.iter().zip(masses).enumerate() {
+            is_sound &= is_ordinary(position, mass, 0.0);
+            let mut own = [0.0; 4];
+            for ((other, &theirs), sum) in positions.iter().zip(masses).zip(&mut sums[..i]) {
+                let [x, y, z] = (other - position).into();
+                let square = x * x + y * y + z * z;
+                let force = self.g / (square * square.sqrt());
+                let (action, reaction) = (theirs * force, mass * force);
+                add(&mut own, [x, y, z, -square], action);
+                add(sum, [x, y, z, square], -reaction);
+            }
+            sums[i] = own;
+        }
+        field.resize(count);
+        let mut accelerations = field.accelerations.span_mut();
+        for (i, (&[x, y, z, own], potential)) in sums.iter().zip(&mut field.potentials).enumerate()
+        {
+            is_sound &= (x + y + z + own).is_finite();
+            accelerations.set(i, Vector3::new(x, y, z));
+            *potential = own;
+        }
+        is_sound
+    }
+
+    #[inline(never)]
+    fn sum_in_lanes(&self, field: &mut Field) -> bool {
         let mut massive = [0; MAX_SOURCES];
         let Some(massive) = self.find_massive(&mut massive) else { return false };
-        if let Targets::Bodies(indices) = self.targets
-            && indices.iter().any(|&index| index as usize >= self.bodies.len())
+        if self.targets.indices.unwrap_or_default().iter().any(|&i| i as usize >= self.bodies.len())
         {
             return false;
         }
-        let (count, chunk) = (self.targets.count(self.bodies), PAIRS_A_TASK / massive.len().max(4));
+        let (count, chunk) = (self.targets.len(), PAIRS_A_TASK / massive.len().max(4));
         field.resize(count);
         let (accelerations, potentials) = (field.accelerations.span_mut(), &mut field.potentials);
         if count <= chunk {
@@ -53,14 +104,12 @@ impl FewSources<'_> {
     }
 
     /// The indices of the bodies with mass, if they fit the `room` and every body is ordinary.
-    #[inline]
     fn find_massive<'r>(&self, room: &'r mut [usize]) -> Option<&'r [usize]> {
-        let Points { positions, masses, softenings } = Points::of(self.bodies);
+        let Points { positions, masses, softenings } = self.bodies;
         let (mut count, mut are_ordinary) = (0, true);
         let bodies = positions.iter().zip(masses).zip(softenings);
         for (index, ((position, &mass), &softening)) in bodies.enumerate() {
-            let size = position.norm_squared() + softening * softening + mass;
-            are_ordinary &= (size < LARGEST_SQUARE) & (mass >= 0.0) & (softening >= 0.0);
+            are_ordinary &= is_ordinary(position, mass, softening);
             if mass > 0.0 {
                 *room.get_mut(count)? = index;
                 count += 1;
@@ -100,8 +149,7 @@ impl FewSources<'_> {
         first: usize,
         last: usize,
     ) -> [Lanes<f64, S>; 4] {
-        let (sources, targets) =
-            (Points::of(self.bodies), Selection::of(self.bodies, self.targets));
+        let (sources, targets) = (self.bodies, self.targets);
         let all = |value: f64| splat::<f64, S>(simd, value);
         let index = |lane: usize| targets.index(last.min(first + lane));
         let [x, y, z] = targets.points.positions.components();
@@ -110,15 +158,13 @@ impl FewSources<'_> {
             lanes::<f64, S>(simd, |lane| y[index(lane)]),
             lanes::<f64, S>(simd, |lane| z[index(lane)]),
         ];
-        let (own, softenings) = match self.targets {
-            Targets::Points(_) if !norm_squared(place).simd_lt(LARGEST_SQUARE).all_true() => {
-                return [all(f64::NAN); 4];
-            }
-            Targets::Points(_) => (all(-1.0), all(0.0)),
-            _ => (
-                lanes::<f64, S>(simd, |lane| index(lane) as i64 as f64),
-                lanes::<f64, S>(simd, |lane| sources.softenings[index(lane)]),
-            ),
+        let (own, softenings) = if self.are_bodies {
+            let own = lanes::<f64, S>(simd, |lane| index(lane) as i64 as f64);
+            (own, lanes::<f64, S>(simd, |lane| sources.softenings[index(lane)]))
+        } else if norm_squared(place).simd_lt(LARGEST_SQUARE).all_true() {
+            (all(-1.0), all(0.0))
+        } else {
+            return [all(f64::NAN); 4];
         };
         let mut sums = [all(0.0); 4];
         for &source in massive {
@@ -143,6 +189,17 @@ impl FewSources<'_> {
         }
         sums
     }
+}
+
+#[inline(always)]
+fn add(sums: &mut [f64; 4], terms: [f64; 4], factor: f64) {
+    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term * factor);
+}
+
+#[inline]
+fn is_ordinary(position: Vector3<f64>, mass: f64, softening: f64) -> bool {
+    let size = position.norm_squared() + softening * softening + mass;
+    (size < LARGEST_SQUARE) & (mass >= 0.0) & (softening >= 0.0)
 }
 
 #[inline(always)]

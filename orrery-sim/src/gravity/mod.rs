@@ -11,7 +11,6 @@
 //! # Ok::<(), orrery_sim::gravity::GravityError>(())
 //! ```
 
-mod batch;
 mod check;
 mod direct;
 mod few;
@@ -35,10 +34,10 @@ pub use settings::{Device, GravitySettings, Kernel, Method};
 
 use crate::force::{Abilities, Field, Force, ForceError, Targets};
 use crate::simd::Real;
-use batch::FIELD;
 use direct::MUTUAL_COUNTS;
 use few::FewSources;
 use fmm::Fmm;
+use pairs::FIELD;
 use points::Pull;
 use problem::{MAX_BODIES, Problem};
 use survey::Survey;
@@ -150,9 +149,7 @@ impl Gravity {
         targets: Targets<'_>,
         field: &mut Field,
     ) -> Result<(), GravityError> {
-        let Self { g, level, settings: GravitySettings { method, kernel, .. }, .. } = *self;
-        if method != Method::Fmm
-            && (FewSources { level, kernel, g, bodies, targets }).try_sum(field)
+        if self.settings.method != Method::Fmm && FewSources::try_sum(self, bodies, targets, field)
         {
             return Ok(());
         }
@@ -170,12 +167,13 @@ impl Gravity {
         let count = targets.count(bodies);
         field.resize(count);
         if problem.survey.massive == 0 || count == 0 {
-            store(&problem, (0..count).map(|i| (i, Pull::default())), field);
+            problem.store((0..count).map(|i| (i, Pull::default())), field);
             return Ok(());
         }
         let plan = Plan::new(&self.settings, &problem.survey, count);
         match (plan.method, plan.precision) {
-            (Method::Fmm, _) => self.fmm.solve(self.level, &problem, plan, field),
+            // Entering the pool once spares each stage the wait for a thread to wake.
+            (Method::Fmm, _) => rayon::scope(|_| self.fmm.solve(self.level, &problem, plan, field)),
             (_, Precision::Single) => self.sum_directly::<f32>(&problem, plan, field),
             (_, Precision::Double) => self.sum_directly::<f64>(&problem, plan, field),
         }
@@ -195,7 +193,7 @@ impl Gravity {
                 false => direct.sum::<T, FIELD>(targets.len(), &|i| targets.at(i)),
             }
         });
-        store(problem, pulls.into_iter().enumerate(), field);
+        problem.store(pulls.into_iter().enumerate(), field);
     }
 
     /// Gives black holes the exact sum: they sit where forces cancel, and much depends on each.
@@ -208,7 +206,7 @@ impl Gravity {
         let pulls = problem.with_direct(self.level, 0.0, |direct| {
             direct.sum::<f64, FIELD>(holes.len(), &|i| targets.at(holes[i]))
         });
-        store(problem, holes.into_iter().zip(pulls), field);
+        problem.store(holes.into_iter().zip(pulls), field);
     }
 
     /// Frees the memory that is kept for the next evaluation, about 80 bytes a body.
@@ -233,14 +231,6 @@ impl Gravity {
         let sample = check::sample(bodies.len(), samples);
         let problem = Problem::new(bodies, Targets::Bodies(&sample), self.settings.kernel, self.g)?;
         Ok(check::measure(self.level, &problem, field))
-    }
-}
-
-fn store(problem: &Problem<'_>, pulls: impl Iterator<Item = (usize, Pull)>, field: &mut Field) {
-    for (target, pull) in pulls {
-        let (acceleration, potential) = problem.convert(pull);
-        field.accelerations.set(target, acceleration);
-        field.potentials[target] = potential;
     }
 }
 

@@ -41,7 +41,10 @@ impl Plan {
             chosen => chosen,
         };
         let are_few = method == Method::Direct && survey.massive <= few::MAX_SOURCES;
-        let single = tolerance >= TIGHTEST_F32_TOLERANCE && survey.masses_fit_f32() && !are_few;
+        // A few targets may all lie where forces cancel, which leaves no margin.
+        let margin = if targets < survey.massive { 2.0 } else { 1.0 };
+        let single =
+            tolerance >= margin * TIGHTEST_F32_TOLERANCE && survey.masses_fit_f32() && !are_few;
         let precision = if single { Precision::Single } else { Precision::Double };
         Self { method, tolerance: (tolerance > 0.0).then_some(tolerance), precision }
     }

@@ -88,6 +88,7 @@ impl<'a> Selection<'a> {
         }
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
         self.indices.map_or(self.points.len(), <[u32]>::len)
     }
@@ -126,9 +127,7 @@ impl PointArrays {
         count: usize,
         index: impl Fn(usize) -> usize + Sync,
     ) {
-        self.positions.resize_for_overwrite(count);
-        resize_for_overwrite(&mut self.masses, count);
-        resize_for_overwrite(&mut self.softenings, count);
+        self.resize(count);
         let [x, y, z] = self.positions.span_mut().components();
         let [from_x, from_y, from_z] = points.positions.components();
         // One array at a time, so that more of the one being read stays in the cache.
@@ -141,6 +140,22 @@ impl PointArrays {
         ] {
             fill(to, |i| from.get(index(i)).map_or(0.0, |value| value * factor));
         }
+    }
+
+    /// Fills the arrays with the points of all the `pieces`.
+    pub fn concat(&mut self, pieces: &[Vec<Point>]) {
+        let count = pieces.iter().map(Vec::len).sum();
+        self.resize(count);
+        for (i, point) in pieces.iter().flatten().enumerate() {
+            self.positions.set(i, point.position);
+            (self.masses[i], self.softenings[i]) = (point.mass, point.softening);
+        }
+    }
+
+    fn resize(&mut self, count: usize) {
+        self.positions.resize_for_overwrite(count);
+        resize_for_overwrite(&mut self.masses, count);
+        resize_for_overwrite(&mut self.softenings, count);
     }
 
     pub fn points(&self) -> Points<'_> {

@@ -6,9 +6,8 @@ use rayon::prelude::*;
 
 use super::{
     GravityError, Kernel,
-    batch::Frame,
     direct::Direct,
-    pairs::PairSum,
+    pairs::{Frame, PairSum},
     points::{PointArrays, Points, Pull, Selection},
     survey::{Bounds, CHUNK, Scaling, Survey},
 };
@@ -76,6 +75,10 @@ impl<'a> Problem<'a> {
         Selection::of(self.bodies, self.targets)
     }
 
+    fn is_softened(&self) -> bool {
+        self.survey.softenings.high > 0.0
+    }
+
     /// Whether the targets are just the sources.
     pub fn is_mutual(&self) -> bool {
         matches!(self.targets, Targets::All) && self.massive.is_none()
@@ -83,14 +86,25 @@ impl<'a> Problem<'a> {
 
     /// Calls `job` with a direct sum over the sources, of which there is at least one.
     pub fn with_direct<R>(&self, level: Level, tolerance: f64, job: impl FnOnce(Direct) -> R) -> R {
-        let (&Self { scaling, kernel, .. }, sources) = (self, self.sources());
-        let frame = Frame { origin: Vector3::zeros(), scaling, kernel };
+        let (sources, pairs) = (self.sources(), self.pair_sum(level, self.scaling, tolerance));
+        // Few of all the pairs are close, so with softening the rough kernel gains nothing.
+        let pairs = if self.is_softened() { pairs } else { pairs.hastened(sources.len()) };
         if sources.indices.is_none() {
-            return job(Direct::new(level, PairSum { sources: sources.points, frame, tolerance }));
+            return job(Direct::new(sources.points, pairs));
         }
         let mut massive = PointArrays::default();
         massive.gather(sources.points, Scaling::NONE, sources.len(), |i| sources.index(i));
-        job(Direct::new(level, PairSum { sources: massive.points(), frame, tolerance }))
+        job(Direct::new(massive.points(), pairs))
+    }
+
+    /// How to sum over pairs of points that `scaling` puts into working units.
+    pub fn pair_sum(&self, level: Level, scaling: Scaling, tolerance: f64) -> PairSum {
+        let (kernel, is_softened) = (self.kernel, self.is_softened());
+        PairSum::new(
+            level,
+            Frame { origin: Vector3::zeros(), scaling, kernel, is_softened },
+            tolerance,
+        )
     }
 
     /// What a potential in working units is multiplied by to put it in the user's.
@@ -103,22 +117,26 @@ impl<'a> Problem<'a> {
         self.potential_unit() * self.scaling.length
     }
 
-    /// The acceleration and the potential that a `pull` stands for, in the user's units.
-    #[inline]
-    pub fn convert(&self, pull: Pull) -> (Vector3<f64>, f64) {
-        // Subtracting from zero keeps the sign off an empty sum.
-        (pull.acceleration * self.acceleration_unit(), 0.0 - pull.depth * self.potential_unit())
+    /// Puts the pull on each of some targets into the `field`, in the user's units.
+    pub fn store(&self, pulls: impl Iterator<Item = (usize, Pull)>, field: &mut Field) {
+        let (acceleration, potential) = (self.acceleration_unit(), self.potential_unit());
+        for (target, pull) in pulls {
+            field.accelerations.set(target, pull.acceleration * acceleration);
+            // Subtracting from zero keeps the sign off an empty sum.
+            field.potentials[target] = 0.0 - pull.depth * potential;
+        }
     }
 
     /// Says why, if the field at some target is not finite.
     pub fn ensure_finite(&self, field: &Field) -> Result<(), GravityError> {
-        let values =
-            field.accelerations.span().par_iter().zip(&field.potentials).with_min_len(CHUNK);
-        let Some(target) =
-            values.position_first(|(a, potential)| !(a.sum() + potential).is_finite())
-        else {
+        let columns = [field.accelerations.as_flat(), &field.potentials];
+        let is_finite = |values: &[f64]| values.iter().fold(true, |all, x| all & x.is_finite());
+        if columns.iter().all(|values| values.par_chunks(4 * CHUNK).all(is_finite)) {
             return Ok(());
-        };
+        }
+        let mut values = field.accelerations.span().iter().zip(&field.potentials);
+        let target =
+            values.position(|(a, potential)| !(a.sum() + potential).is_finite()).unwrap_or(0);
         let (own, position) = (self.targets.body(target), self.targets().position(target));
         let on_top = self.bodies.iter().enumerate().position(|(i, body)| {
             Some(i) != own && body.mass > 0.0 && body.softening == 0.0 && body.position == position

@@ -52,7 +52,7 @@ impl Kernel {
 
 /// The polynomial with these `coefficients`, the constant one first.
 #[inline(always)]
-fn polynomial<T: Real, S: Simd, const N: usize>(
+pub(super) fn polynomial<T: Real, S: Simd, const N: usize>(
     simd: S,
     x: Lanes<T, S>,
     coefficients: [f64; N],

@@ -25,6 +25,28 @@ pub const ALL: [(&str, Distribution); 12] = [
     ("knot", knot),
 ];
 
+/// Ways in which about `count` of the bodies can be the active ones.
+pub fn active_sets(bodies: &Bodies, count: usize) -> [(&'static str, Vec<u32>); 3] {
+    let round = |centre: Vector3<f64>, count: usize| {
+        let distance = |&i: &u32| (bodies.positions().at(i as usize) - centre).norm();
+        let mut all = Vec::from_iter(0..bodies.len() as u32);
+        all.select_nth_unstable_by(count, |a, b| distance(a).total_cmp(&distance(b)));
+        all.truncate(count);
+        all
+    };
+    let spread =
+        |count: usize| (0..bodies.len() as u32).step_by((bodies.len() / count) | 1).collect();
+    let [first, last] = [0, bodies.len() - 1].map(|i| round(bodies.positions().at(i), count / 2));
+    let mut clumps = [first, last, spread(8)].concat();
+    clumps.sort_unstable();
+    clumps.dedup();
+    [
+        ("spread", spread(count)),
+        ("core", round(bodies.centre_of_mass(), count)),
+        ("two clumps and strays", clumps),
+    ]
+}
+
 pub fn at_rest(mass: f64, position: impl Into<Vector3<f64>>) -> Body {
     Body::new(mass, position, [0.0; 3])
 }

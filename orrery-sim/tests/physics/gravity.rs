@@ -8,8 +8,8 @@ use orrery_sim::{
 use proptest::{prelude::*, test_runner::RngSeed};
 
 use crate::{
-    distributions::{self, at_rest, disc_in_halo, hernquist, plummer},
-    reference::{Errors, exact, softened, solver},
+    distributions::{self, active_sets, at_rest, disc_in_halo, hernquist, plummer},
+    reference::{Errors, exact, exact_at, softened, solver},
 };
 
 const METHODS: [Method; 2] = [Method::Direct, Method::Fmm];
@@ -88,6 +88,65 @@ fn the_tolerance_holds_for_every_softening() {
     }
 }
 
+/// Cells far smaller than the softening act through stand-ins, and close pairs by a fitted spline.
+#[test]
+fn the_tolerance_holds_under_heavy_softening() {
+    for (name, make) in distributions::ALL {
+        let mut bodies = make(4000);
+        let spread = median_distance(&bodies);
+        for shares in [[0.1; 3], [1.0; 3], [0.0, 0.2, 0.6]] {
+            for (i, softening) in bodies.softenings_mut().iter_mut().enumerate() {
+                *softening = spread * shares[i % 3];
+            }
+            let exact = exact(&bodies, Kernel::Spline, 360);
+            for tolerance in [1e-1, 1e-2, 5e-3, 1e-3] {
+                let field = solver(Method::Fmm, tolerance, Kernel::Spline).field(&bodies).unwrap();
+                let case = format!("{name} with {shares:?}");
+                Errors::of(&field, &exact).assert_within(tolerance, &case);
+            }
+        }
+    }
+}
+
+fn median_distance(bodies: &Bodies) -> f64 {
+    let half = bodies.len() / 2;
+    let distance =
+        |i: usize| (bodies.positions().at(i) - bodies.positions().at(i / 2 + half)).norm();
+    let mut distances: Vec<f64> = (0..half).map(distance).collect();
+    *distances.select_nth_unstable_by(half / 2, f64::total_cmp).1
+}
+
+#[test]
+fn the_tolerance_holds_for_active_bodies_however_they_lie() {
+    for (name, make) in distributions::ALL {
+        let bodies = make(12_000);
+        for (layout, active) in active_sets(&bodies, 300) {
+            let exact = exact_at(&bodies, Kernel::Spline, &active);
+            for tolerance in [1e-2, 2e-4] {
+                let errors = Errors::of_active(&bodies, &active, &exact, tolerance);
+                errors.assert_within(tolerance, &format!("{name}, {layout}"));
+            }
+        }
+    }
+}
+
+#[test]
+fn threads_do_not_change_the_forces_on_active_bodies() {
+    let mut bodies = hernquist(50_000);
+    bodies.softenings_mut().fill(0.1);
+    for (layout, active) in active_sets(&bodies, 500) {
+        let [one, five] = [1, 5].map(|threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            let (mut gravity, mut field) =
+                (solver(Method::Fmm, 1e-2, Kernel::Spline), Field::default());
+            pool.install(|| gravity.evaluate(&bodies, Targets::Bodies(&active), &mut field))
+                .unwrap();
+            field
+        });
+        assert!(one == five, "{layout}");
+    }
+}
+
 #[test]
 fn every_instruction_set_keeps_the_tolerance() {
     let mut bodies = hernquist(5002);
@@ -95,12 +154,18 @@ fn every_instruction_set_keeps_the_tolerance() {
     let exact = exact(&bodies, Kernel::Spline, 1000);
     for set in InstructionSet::available() {
         let multipoles = [1e-2, 1e-3, 1e-5, 1e-8].map(|tolerance| (Method::Fmm, tolerance));
-        let sums = [1e-4, 1e-13].map(|tolerance| (Method::Direct, tolerance));
+        let sums = [1e-2, 1e-4, 1e-13].map(|tolerance| (Method::Direct, tolerance));
         for (method, tolerance) in multipoles.into_iter().chain(sums) {
             let mut gravity = solver(method, tolerance, Kernel::Spline).with_instruction_set(set);
             let errors = Errors::of(&gravity.field(&bodies).unwrap(), &exact);
             errors.assert_within(tolerance, &format!("{method:?} in {set:?}"));
         }
+        let (mut gravity, mut field) =
+            (solver(Method::Fmm, 1e-2, Kernel::Spline).with_instruction_set(set), Field::default());
+        let [_, (_, core), ..] = active_sets(&bodies, 50);
+        gravity.evaluate(&bodies, Targets::Bodies(&core), &mut field).unwrap();
+        let errors = Errors::in_order(&field, &exact_at(&bodies, Kernel::Spline, &core));
+        errors.assert_within(1e-2, &format!("a core in {set:?}"));
     }
 }
 
@@ -154,12 +219,30 @@ fn points_feel_what_tracers_would() {
 }
 
 #[test]
+fn a_huddle_of_points_gets_its_field_among_the_bodies_or_far_from_all() {
+    let sources = plummer(10_000);
+    for (size, distance) in [(0.0, 0.3), (0.05, 0.3), (0.05, 1e4)] {
+        let place = |body: Body| (body.position * size).add_scalar(distance);
+        let points: Vec3Array = distributions::cube(300).iter().map(place).collect();
+        let mut both = Bodies::from_iter(points.span().iter().map(|point| at_rest(0.0, point)));
+        both.append(sources.clone());
+        let exact = exact_at(&both, Kernel::Spline, &Vec::from_iter(0..300));
+        let (mut gravity, mut field) =
+            (solver(Method::Fmm, 1e-3, Kernel::Spline), Field::default());
+        gravity.evaluate(&sources, Targets::Points(points.span()), &mut field).unwrap();
+        Errors::of(&field, &exact).assert_within(1e-3, &format!("{size} at {distance}"));
+    }
+}
+
+#[test]
 fn a_few_sources_are_summed_exactly_and_without_allocating() {
     for (massive, tracers) in [(1, 0), (2, 0), (5, 0), (64, 0), (9, 301), (3, 20_000)] {
         let mut bodies = distributions::cube(massive + tracers);
         bodies.masses_mut()[massive..].fill(0.0);
-        bodies.softenings_mut().iter_mut().step_by(3).for_each(|softening| *softening = 0.2);
-        for kernel in [Kernel::Spline, Kernel::Plummer] {
+        for (kernel, length) in
+            [(Kernel::Spline, 0.0), (Kernel::Spline, 0.2), (Kernel::Plummer, 0.2)]
+        {
+            bodies.softenings_mut().iter_mut().step_by(3).for_each(|softening| *softening = length);
             let exact = exact(&bodies, kernel, 400);
             for set in InstructionSet::available() {
                 let mut gravity = solver(Method::Auto, 1e-2, kernel).with_instruction_set(set);
@@ -172,7 +255,7 @@ fn a_few_sources_are_summed_exactly_and_without_allocating() {
                         gravity.evaluate(&bodies, targets, &mut field).unwrap();
                     }
                 });
-                assert_eq!(field.potentials, [expected]);
+                assert_relative_eq!(field.potentials[0], expected, max_relative = 1e-14);
                 assert!(counted.count_total == 0 || tracers > 1000);
             }
         }

@@ -1,7 +1,9 @@
 //! A plain scalar sum that shares no code with the solvers, and errors measured against it.
 
+use std::collections::HashMap;
+
 use orrery_sim::{
-    Bodies, Field, Units, Vector3,
+    Bodies, Field, Targets, Units, Vector3,
     gravity::{Gravity, GravitySettings, Kernel, Method},
 };
 use rayon::prelude::*;
@@ -43,6 +45,12 @@ pub struct Exact {
 
 /// The true field at about `samples` of the bodies.
 pub fn exact(bodies: &Bodies, kernel: Kernel, samples: usize) -> Vec<Exact> {
+    let stride = (bodies.len() / samples) | 1;
+    exact_at(bodies, kernel, &Vec::from_iter((0..bodies.len() as u32).step_by(stride)))
+}
+
+/// The true field at the bodies with these `indices`.
+pub fn exact_at(bodies: &Bodies, kernel: Kernel, indices: &[u32]) -> Vec<Exact> {
     let at = |index: usize| {
         let target = bodies.at(index);
         let (mut acceleration, mut potential, mut sizes) = (Vector3::zeros(), 0.0, 0.0);
@@ -58,8 +66,7 @@ pub fn exact(bodies: &Bodies, kernel: Kernel, samples: usize) -> Vec<Exact> {
         }
         Exact { index, acceleration, potential, scale: acceleration.norm().max(1e-3 * sizes) }
     };
-    let stride = (bodies.len() / samples) | 1;
-    (0..bodies.len()).into_par_iter().step_by(stride).map(at).collect()
+    indices.par_iter().map(|&index| at(index as usize)).collect()
 }
 
 #[derive(Debug)]
@@ -89,6 +96,21 @@ impl Errors {
 
     pub fn of(field: &Field, exact: &[Exact]) -> Self {
         Self::new(exact, |i| (field.accelerations.at(i), field.potentials[i]))
+    }
+
+    /// The errors of a `field` that has an entry for each of the `exact` ones.
+    pub fn in_order(field: &Field, exact: &[Exact]) -> Self {
+        let places: HashMap<usize, usize> =
+            exact.iter().map(|truth| truth.index).zip(0..).collect();
+        Self::new(exact, |i| (field.accelerations.at(places[&i]), field.potentials[places[&i]]))
+    }
+
+    /// The errors of multipoles on the `active` bodies alone.
+    pub fn of_active(bodies: &Bodies, active: &[u32], exact: &[Exact], tolerance: f64) -> Self {
+        let (mut gravity, mut field) =
+            (solver(Method::Fmm, tolerance, Kernel::Spline), Field::default());
+        gravity.evaluate(bodies, Targets::Bodies(active), &mut field).unwrap();
+        Self::in_order(&field, exact)
     }
 
     /// Asserts what `gravity.tolerance` promises.

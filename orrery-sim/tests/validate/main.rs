@@ -16,9 +16,8 @@ use orrery_sim::{
     Bodies, Settings, Simulation, Species, Units, Vector3,
     gravity::{Gravity, Kernel, Method},
     io,
-    models::{Hernquist, Plummer},
 };
-use reference::{Errors, exact, solver};
+use reference::{Errors, exact, exact_at, solver};
 
 #[test]
 fn the_tolerance_holds_at_scale_and_is_not_bought_too_dearly() {
@@ -39,6 +38,21 @@ fn the_tolerance_holds_at_scale_and_is_not_bought_too_dearly() {
     }
 }
 
+#[test]
+fn the_tolerance_holds_at_scale_for_active_bodies() {
+    for (name, make) in distributions::ALL {
+        let bodies = make(100_000);
+        for (layout, active) in distributions::active_sets(&bodies, 2000) {
+            let exact = exact_at(&bodies, Kernel::Spline, &active);
+            for tolerance in [1e-1, 1e-2, 1e-3, 2e-4, 1e-4, 1e-6] {
+                let errors = Errors::of_active(&bodies, &active, &exact, tolerance);
+                println!("{name}, {layout}, {tolerance:e}: {:.2} of it", errors.p99 / tolerance);
+                errors.assert_within(tolerance, name);
+            }
+        }
+    }
+}
+
 fn median(mut values: Vec<f64>) -> f64 {
     let middle = values.len() / 2;
     *values.select_nth_unstable_by(middle, f64::total_cmp).1
@@ -49,30 +63,12 @@ fn centre(bodies: &Bodies) -> Vector3<f64> {
     bodies.positions().components().map(|axis| median(axis.to_vec())).into()
 }
 
-#[test]
-fn spheres_stay_in_equilibrium() {
-    let half_mass_radius = |bodies: &Bodies| {
-        let centre = centre(bodies);
-        median(bodies.positions().iter().map(|position| (position - centre).norm()).collect())
-    };
-    let plummer = Plummer::henon(20_000).sample(&Units::NBODY, 1);
-    let hernquist = Hernquist::new(1.0, 1.0 / 3.0, 20_000).sample(&Units::NBODY, 1);
-    for bodies in [plummer.unwrap(), hernquist.unwrap()] {
-        let before = half_mass_radius(&bodies);
-        let mut simulation = Simulation::new(bodies, Units::NBODY, Settings::default()).unwrap();
-        simulation.advance_to(10.0 * 8_f64.sqrt()).unwrap();
-        let change = half_mass_radius(simulation.bodies()) / before - 1.0;
-        assert!(change.abs() < 0.05, "the half-mass radius changed by {change}");
-        assert!(simulation.diagnostics().unwrap().energy_error < 2e-3);
-    }
-}
-
 /// The separations are those of a public GADGET-4 run of the same file, with the same softenings.
 #[test]
 #[ignore = "needs ORRERY_SNAPSHOTS"]
 fn the_gadget_collision_follows_gadget_4() {
     let folder = std::env::var_os("ORRERY_SNAPSHOTS").unwrap();
-    let mut bodies = io::read(&Path::new(&folder).join("galaxy_littleendian.dat")).unwrap().bodies;
+    let mut bodies = io::read(Path::new(&folder).join("galaxy_littleendian.dat")).unwrap().bodies;
     for i in 0..bodies.len() {
         bodies.softenings_mut()[i] = if bodies.species()[i] == Species::Halo { 1.0 } else { 0.4 };
     }

@@ -63,52 +63,48 @@ pub fn powers<T: Real, S: Simd, const LEN: usize>(
 }
 
 /// The derivatives of `1 / r` at the unit vector `direction`.
+///
+/// With `g(m)` the `m`th derivative of `1 / r` by `r² / 2`, ∂x g(m) = x g(m + 1). So the derivatives of
+/// each `g` follow from lower ones of the next (McMurchie and Davidson 1978).
 #[inline(always)]
 pub fn derivatives<T: Real, S: Simd, const LEN: usize>(
     simd: S,
-    direction: [Lanes<T, S>; 3],
+    [x, y, z]: [Lanes<T, S>; 3],
 ) -> [Lanes<T, S>; LEN] {
-    let mut terms = [splat::<T, S>(simd, 1.0); LEN];
-    for_degrees!(N in 1, LEN.isqrt() - 1 => {
-        let degree = N;
-        for j in 0..degree + 1 {
-            terms[at(N, 0, j)] = derivative::<T, S>(simd, &terms, direction, [N - j, j, 0]);
-        }
-        for j in 0..degree {
-            terms[at(N, 1, j)] = derivative::<T, S>(simd, &terms, direction, [N - (j + 1), j, 1]);
-        }
+    let order = LEN.isqrt() - 1;
+    let g = |m: usize| splat::<T, S>(simd, G_AT_ONE[m]);
+    let mut terms = [g(order); LEN];
+    // Each round turns the derivatives in x and y of one `g` into those of the one before.
+    for_degrees!(ROUND in 1, LEN.isqrt() - 1 => {
+        for_degrees!(DONE in 0, ROUND.saturating_sub(1) => {
+            let n = const { ROUND.saturating_sub(DONE) };
+            for j in 0..n + 1 {
+                if ROUND == order && j < n {
+                    terms[at(n, 1, j)] = z * terms[at(n - 1, 0, j)];
+                }
+                let is_in_y = j == n || (0 < j && j < n - j);
+                let (along, others, shift) = if is_in_y { (y, j - 1, 1) } else { (x, n - j - 1, 0) };
+                let lower = terms[at(n - 1, 0, j - shift)];
+                terms[at(n, 0, j)] = match others {
+                    0 => along * lower,
+                    _ => along.mul_add(lower, terms[at(n - 2, 0, j - 2 * shift)] * T::narrow(others as f64)),
+                };
+            }
+        });
+        terms[0] = g(order - ROUND);
     });
     terms
 }
 
-/// One derivative from lower ones, by Leibniz's rule on `r² ∂f = -x f` for `f = 1 / r`.
-#[inline(always)]
-fn derivative<T: Real, S: Simd>(
-    simd: S,
-    terms: &[Lanes<T, S>],
-    direction: [Lanes<T, S>; 3],
-    exponents: [usize; 3],
-) -> Lanes<T, S> {
-    let [i, j, k] = exponents;
-    let n = i + j + k;
-    // With a derivative in z there is no second one, and `at` never needs k = 2.
-    let pivot = if k > 0 { 2 } else { usize::from(i == 0) };
-    let mut sum = splat::<T, S>(simd, -0.0);
-    for axis in 0..3 {
-        let (count, own) = (exponents[axis], usize::from(axis == pivot));
-        let lowered = |by: usize| {
-            terms[at(n - by, k - by * usize::from(axis == 2), j - by * usize::from(axis == 1))]
-        };
-        if count >= 1 {
-            let factor = direction[axis] * T::narrow(-((2 * count - own) as f64));
-            sum = lowered(1).mul_add(factor, sum);
-        }
-        if count >= 2 {
-            sum = lowered(2).mul_add(T::narrow(-(((count - own) * (count - 1)) as f64)), sum);
-        }
+/// (-1)^m (2m - 1)!!
+const G_AT_ONE: [f64; 11] = {
+    let (mut values, mut m) = ([1.0; 11], 1);
+    while m < values.len() {
+        values[m] = values[m - 1] * (1.0 - 2.0 * m as f64);
+        m += 1;
     }
-    sum
-}
+    values
+};
 
 /// Multiplies the terms of each degree `n` by `ratio^n`.
 #[inline(always)]
@@ -120,23 +116,6 @@ pub fn scale<T: Real, S: Simd, const LEN: usize>(
     for_degrees!(N in 1, LEN.isqrt() - 1 => {
         for j in 0..2 * N + 1 {
             terms[N * N + j] *= factor;
-        }
-        factor *= ratio;
-    });
-}
-
-/// Adds to `sums` the `terms` of each degree `n` from 1 to `HIGH`, times `first * ratio^(n - 1)`.
-#[inline(always)]
-pub fn add_scaled<T: Real, S: Simd, const HIGH: usize, const LEN: usize>(
-    sums: &mut [Lanes<T, S>; LEN],
-    terms: &[Lanes<T, S>; LEN],
-    first: Lanes<T, S>,
-    ratio: Lanes<T, S>,
-) {
-    let mut factor = first;
-    for_degrees!(N in 1, HIGH => {
-        for j in 0..2 * N + 1 {
-            sums[N * N + j] = terms[N * N + j].mul_add(factor, sums[N * N + j]);
         }
         factor *= ratio;
     });
@@ -190,28 +169,43 @@ fn multiply_block<T: Real, S: Simd, const N: usize, const K: usize>(
 }
 
 /// Multipoles about a centre of mass: there is no dipole, and no term of the order's own degree.
-pub const MULTIPOLES: bool = true;
+pub const MULTIPOLES: u8 = 0;
+/// A single point.
+pub const MONOPOLE: u8 = 1;
 /// An operator with every degree.
-pub const FULL: bool = false;
+pub const FULL: u8 = 2;
 
-/// Applies the `operator` to a function with the derivatives `function`, and returns the derivatives
-/// of the result up to degree `OUT`. Products of a total degree above the order are dropped.
+/// Applies the `operator` to a function with the derivatives `function`, and adds the derivatives of the
+/// result up to degree `OUT` to the `sums`. Products of a total degree above the order are dropped.
+///
+/// The value is multiplied by `value`, and the terms of each degree `n` by `first * ratio^(n - 1)`.
 #[inline(always)]
-pub fn contract<T: Real, S: Simd, const KIND: bool, const OUT: usize, const LEN: usize>(
-    simd: S,
+pub fn contract<T: Real, S: Simd, const KIND: u8, const OUT: usize, const LEN: usize>(
     operator: &[Lanes<T, S>; LEN],
     function: &[Lanes<T, S>; LEN],
-) -> [Lanes<T, S>; LEN] {
-    let mut result = [splat::<T, S>(simd, -0.0); LEN];
+    [value, first, ratio]: [Lanes<T, S>; 3],
+    sums: &mut [Lanes<T, S>; LEN],
+) {
+    let mut factor = value;
     for_degrees!(K in 0, OUT => {
-        for_degrees!(N in 0, (LEN.isqrt() - 1).saturating_sub(K) => {
-            if const { KIND == FULL || (N != 1 && N + 1 < LEN.isqrt()) } {
-                let (operator, function) = (&operator[N * N..], &function[at(N + K, 0, 0)..]);
-                contract_block::<T, S, N, K>(operator, function, &mut result[K * K..]);
-            }
-        });
+        factor = match K { 0 => factor, 1 => first, _ => factor * ratio };
+        let (mut terms, mut weight) = ([splat::<T, S>(value.token(), -0.0); 2 * K + 1], factor);
+        if const { KIND == MONOPOLE || (KIND == MULTIPOLES && K + 2 >= LEN.isqrt()) } {
+            // Only the monopole reaches these degrees.
+            terms.copy_from_slice(&function[K * K..][..2 * K + 1]);
+            weight *= operator[0];
+        } else {
+            for_degrees!(N in 0, (LEN.isqrt() - 1).saturating_sub(K) => {
+                if const { KIND == FULL || (N != 1 && N + 1 < LEN.isqrt()) } {
+                    let (operator, function) = (&operator[N * N..], &function[at(N + K, 0, 0)..]);
+                    contract_block::<T, S, N, K>(operator, function, &mut terms);
+                }
+            });
+        }
+        for j in 0..2 * K + 1 {
+            sums[K * K + j] = terms[j].mul_add(weight, sums[K * K + j]);
+        }
     });
-    result
 }
 
 /// Adds to the terms of degree `K` in `out` what the terms of degree `N` in `operator` make of those

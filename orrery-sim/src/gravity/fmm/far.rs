@@ -1,10 +1,12 @@
 //! The far field: what source cells that act as a whole do to a vector of targets.
 
+use std::hint::black_box;
+
 use fearless_simd::prelude::*;
 
 use super::{
     super::{Kernel, survey::SMALLEST_LENGTH},
-    expansion::{FULL, MULTIPOLES, add_scaled, contract, derivatives, powers, scale},
+    expansion::{FULL, MULTIPOLES, contract, derivatives, powers, scale},
     group::{List, Spheres},
     tree::Cell,
 };
@@ -39,37 +41,54 @@ impl<T: Real> Multipoles<'_, T> {
         meetings: &List<Meeting>,
         locals: &mut Locals<T, S, LEN>,
     ) {
+        const BLOCK: usize = 16;
         let zero = splat::<T, S>(simd, 0.0);
-        for &Meeting { source: index, lanes } in meetings.as_slice() {
-            let source = &self.cells[index as usize];
-            let offset = targets.from(simd, source);
-            let mut square = norm_squared(offset);
-            if self.kernel == Kernel::Plummer {
-                let softening = targets.reach[1].max(T::narrow(source.reach[1].into()));
-                square = softening.mul_add(softening, square);
+        let mut bearings = [[zero; 4]; BLOCK];
+        for block in meetings.as_slice().chunks(BLOCK) {
+            // In a loop of their own, these chains of operations overlap.
+            for (&meeting, bearing) in block.iter().zip(&mut bearings) {
+                *bearing = self.bearing(simd, targets, meeting);
+                // So do the waits for the multipoles to reach the cache.
+                let stored = &self.terms[meeting.source as usize * P * P..];
+                black_box((stored[0], stored[P * P - 1]));
             }
-            let concerns = Mask::<T, S>::from_bitmask(simd, lanes.into());
-            let inverse = concerns
-                .select(T::inverse_root::<S>(square.max(T::narrow(SMALLEST_LENGTH.powi(2)))), zero);
-            let direction = [offset[0] * inverse, offset[1] * inverse, offset[2] * inverse];
-
-            let mut multipoles = [zero; LEN];
-            let stored = &self.terms[index as usize * P * P..][..P * P];
-            for term in 0..P * P {
-                multipoles[term] = Lanes::<T, S>::splat(simd, stored[term]);
+            for (meeting, &[x, y, z, inverse]) in block.iter().zip(&bearings) {
+                let index = meeting.source as usize;
+                let (stored, mut multipoles) = (&self.terms[index * P * P..][..P * P], [zero; LEN]);
+                for term in 0..P * P {
+                    multipoles[term] = Lanes::<T, S>::splat(simd, stored[term]);
+                }
+                let angle = inverse * T::narrow(self.cells[index].radius.into());
+                scale::<T, S, LEN>(&mut multipoles, angle);
+                let function = derivatives::<T, S, LEN>(simd, [x, y, z]);
+                let factors = [inverse, inverse * inverse, inverse * targets.radii];
+                // The sums do not fit the registers, and if the compiler tries it stores each twice.
+                let locals = black_box(&mut *locals);
+                contract::<T, S, MULTIPOLES, OUT, LEN>(&multipoles, &function, factors, locals);
             }
-            let angle = inverse * T::narrow(source.radius.into());
-            scale::<T, S, LEN>(&mut multipoles, angle);
-            let function = derivatives::<T, S, LEN>(simd, direction);
-            let field = contract::<T, S, MULTIPOLES, OUT, LEN>(simd, &multipoles, &function);
-            locals[0] = field[0].mul_add(inverse, locals[0]);
-            add_scaled::<T, S, OUT, LEN>(
-                locals,
-                &field,
-                inverse * inverse,
-                inverse * targets.radii,
-            );
         }
+    }
+
+    /// The unit vector from a source to each target, and one over the distance. All are zero in the
+    /// lanes that the meeting does not concern.
+    #[inline(always)]
+    fn bearing<S: Simd>(
+        &self,
+        simd: S,
+        targets: &Spheres<T, S>,
+        meeting: Meeting,
+    ) -> [Lanes<T, S>; 4] {
+        let source = &self.cells[meeting.source as usize];
+        let offset = targets.from(simd, source);
+        let mut square = norm_squared(offset);
+        if self.kernel == Kernel::Plummer {
+            let softening = targets.reach[1].max(T::narrow(source.reach[1].into()));
+            square = softening.mul_add(softening, square);
+        }
+        let inverse = T::inverse_root::<S>(square.max(T::narrow(SMALLEST_LENGTH.powi(2))));
+        let concerns = Mask::<T, S>::from_bitmask(simd, meeting.lanes.into());
+        let inverse = concerns.select(inverse, splat::<T, S>(simd, 0.0));
+        [offset[0] * inverse, offset[1] * inverse, offset[2] * inverse, inverse]
     }
 }
 
@@ -98,11 +117,11 @@ impl<T: Real, const LEN: usize> Local<T, LEN> {
         for (lanes, &term) in function.iter_mut().zip(&self.terms).skip(1) {
             *lanes = Lanes::<T, S>::splat(simd, term);
         }
-        let moved = contract::<T, S, FULL, OUT, LEN>(simd, &shift, &function);
         let mut locals = [splat::<T, S>(simd, -0.0); LEN];
-        locals[0] = moved[0].mul_add(T::narrow(cell.radius.into()), self.terms[0]);
-        let (one, shrink) = (splat::<T, S>(simd, 1.0), spheres.radii * per_radius);
-        add_scaled::<T, S, OUT, LEN>(&mut locals, &moved, one, shrink);
+        locals[0] = Lanes::<T, S>::splat(simd, self.terms[0]);
+        let (radius, one) = (splat::<T, S>(simd, cell.radius.into()), splat::<T, S>(simd, 1.0));
+        let factors = [radius, one, spheres.radii * per_radius];
+        contract::<T, S, FULL, OUT, LEN>(&shift, &function, factors, &mut locals);
         locals
     }
 }

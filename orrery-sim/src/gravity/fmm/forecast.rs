@@ -3,6 +3,7 @@
 use fearless_simd::{Level, prelude::*};
 
 use super::{
+    background::Background,
     group::{Group, List, Spheres},
     tree::{Cell, POINTS_A_TASK},
 };
@@ -14,7 +15,7 @@ const FINEST: f64 = 2.0;
 const WIDEST_ANGLE: f64 = 1.2;
 /// The least share of the sum of the forces' sizes that the net force is expected to be. The guess is
 /// too rough to tell how far forces cancel; the few targets where they do are found afterwards.
-const LEAST_SHARE: f64 = 0.03;
+pub const LEAST_SHARE: f64 = 0.03;
 
 /// What the field is expected to reach everywhere in a target cell.
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,6 +41,7 @@ pub struct Forecast<'a> {
     pub level: Level,
     pub sources: &'a [Cell],
     pub targets: &'a [Cell],
+    pub background: Option<&'a Background>,
     /// The size that [`Group::of`] aims at.
     pub member_size: usize,
 }
@@ -80,7 +82,11 @@ impl Forecast<'_> {
         let spheres =
             Spheres::<T, S>::of(simd, self.targets, &group, self.targets[own as usize].centre);
         let zero = splat::<T, S>(simd, 0.0);
-        let (mut acceleration, mut depth, mut magnitudes) = ([zero; 3], zero, zero);
+        let (far, magnitudes) = self.background.map(Background::at_centre).unwrap_or_default();
+        let all = |value: f64| splat::<T, S>(simd, value);
+        let mut acceleration =
+            [all(far.acceleration.x), all(far.acceleration.y), all(far.acceleration.z)];
+        let (mut depth, mut magnitudes) = (all(far.depth), all(magnitudes));
         let own_blur = spheres
             .radii
             .mul_add(spheres.radii, spheres.reach[1] * spheres.reach[1] * T::narrow(0.25));
@@ -106,7 +112,7 @@ impl Forecast<'_> {
                 + T::narrow(
                     f64::from(source.spread).powi(2) + 0.25 * f64::from(source.reach[1]).powi(2),
                 );
-            let inverse = T::inverse_root::<S>(square + blur);
+            let inverse = T::rough_inverse_root::<S>(square + blur);
             let pull = mass * inverse * inverse;
             for axis in 0..3 {
                 acceleration[axis] = pull.mul_add(offset[axis] * inverse, acceleration[axis]);

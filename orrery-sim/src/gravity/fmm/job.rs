@@ -1,25 +1,28 @@
 //! The stages of one evaluation, in order.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::{
+    slice,
+    sync::atomic::{AtomicU32, Ordering::Relaxed},
+};
 
 use fearless_simd::Level;
-use orrery_core::Vector3;
 use rayon::prelude::*;
 
 use super::{
     super::{
-        batch::{FIELD, Frame},
         direct::Direct,
-        pairs::PairSum,
+        pairs::FIELD,
         points::{Point, PointArrays, Pull, Selection, fill},
         problem::Problem,
-        survey::{CHUNK, Scaling},
+        survey::{Bounds, CHUNK, Scaling},
     },
+    background::Background,
     far::Multipoles,
     forecast::{Expected, Forecast},
     group::List,
     judge::Budget,
     moments, resize_in_parallel,
+    stand_ins::StandIns,
     tree::{Builder, Order, Tree},
     walk::{Doubt, Slots, Walk},
 };
@@ -34,6 +37,7 @@ pub struct Buffers {
     sources: Tree,
     /// The sources in their tree's order. Before and after they are needed, it is scratch space.
     sorted: PointArrays,
+    stand_ins: StandIns,
     /// Not used where the targets are just the sources.
     targets: Tree,
     expected: Vec<Expected>,
@@ -41,9 +45,21 @@ pub struct Buffers {
     places: Vec<AtomicU32>,
 }
 
+/// Some of a problem's targets, and what acts on them.
+#[derive(Clone, Copy)]
+pub struct Part<'a> {
+    pub targets: Selection<'a>,
+    pub sources: Selection<'a>,
+    /// The field of the other sources.
+    pub background: Option<&'a Background>,
+    /// Round the targets and the sources.
+    pub bounds: Bounds,
+}
+
 pub struct Job<'a> {
     pub level: Level,
     pub problem: &'a Problem<'a>,
+    pub part: Part<'a>,
     pub budget: Budget,
     /// The most points in a leaf.
     pub leaf: usize,
@@ -55,12 +71,13 @@ impl Job<'_> {
     /// Fills the `field` with expansions of order `P`, which have `LEN` terms.
     pub fn run<T: Real, const P: usize, const LEN: usize>(
         &self,
-        Buffers { sources, sorted, targets, expected, places }: &mut Buffers,
+        Buffers { sources, sorted, stand_ins, targets, expected, places }: &mut Buffers,
         multipoles: &mut Vec<T>,
         field: &mut Field,
     ) {
         let Self { level, problem, budget, member_size, .. } = *self;
-        let (kernel, massive, wanted) = (problem.kernel, problem.sources(), problem.targets());
+        let (kernel, massive, wanted) = (problem.kernel, self.part.sources, self.part.targets);
+        let background = self.part.background;
         if problem.is_mutual() {
             *targets = Tree::default();
         } else {
@@ -81,17 +98,28 @@ impl Job<'_> {
             multipoles,
         );
 
+        stand_ins.build(&sources.cells, points);
+
         let targets = if problem.is_mutual() { &*sources } else { &*targets };
         resize_in_parallel(expected, targets.cells.len());
-        let forecast =
-            Forecast { level, sources: &sources.cells, targets: &targets.cells, member_size };
+        let forecast = Forecast {
+            level,
+            sources: &sources.cells,
+            targets: &targets.cells,
+            background,
+            member_size,
+        };
         forecast.fill::<T>(0, expected, &mut List::default());
 
-        let frame = Frame { origin: Vector3::zeros(), scaling: Scaling::NONE, kernel };
         let walk = Walk::<T, P, LEN> {
             level,
             sources: Multipoles { cells: &sources.cells, terms: multipoles, kernel },
-            pairs: PairSum { sources: points, frame, tolerance: budget.tolerance },
+            bodies: points,
+            stand_ins,
+            background,
+            pairs: problem
+                .pair_sum(level, Scaling::NONE, budget.tolerance)
+                .hastened(problem.survey.massive),
             cells: &targets.cells,
             fetch: &|first, slots| match problem.is_mutual() {
                 true => (first..).zip(slots).for_each(|(place, slot)| *slot = points.at(place)),
@@ -107,12 +135,7 @@ impl Job<'_> {
     }
 
     fn builder(&self, leaf: usize) -> Builder {
-        Builder {
-            level: self.level,
-            bounds: self.problem.bounds,
-            scaling: self.problem.scaling,
-            leaf,
-        }
+        Builder { level: self.level, bounds: self.part.bounds, scaling: self.problem.scaling, leaf }
     }
 
     /// Makes `tree` the tree of some `targets`.
@@ -143,7 +166,7 @@ impl Job<'_> {
         mut doubts: Vec<Doubt>,
         mut results: Slots<'_>,
     ) {
-        let wanted = self.problem.targets();
+        let wanted = self.part.targets;
         for _ in 0..RETRIES {
             if doubts.is_empty() {
                 return;
@@ -174,9 +197,13 @@ impl Job<'_> {
             (walk.fetch)(doubts[i].place as usize, &mut point);
             point[0]
         };
-        let direct = Direct::new(self.level, walk.pairs);
-        for (doubt, pull) in doubts.iter().zip(direct.sum::<f64, FIELD>(doubts.len(), &target)) {
-            results.set(doubt.place as usize, pull);
+        let direct = Direct::new(walk.bodies, walk.pairs);
+        for (i, mut pull) in direct.sum::<f64, FIELD>(doubts.len(), &target).into_iter().enumerate()
+        {
+            if let Some(background) = walk.background {
+                background.add_to(&[target(i)], slice::from_mut(&mut pull));
+            }
+            results.set(doubts[i].place as usize, pull);
         }
     }
 

@@ -7,15 +7,11 @@ use fearless_simd::prelude::*;
 
 use super::{
     super::{Kernel, check::CANCELLATION_FLOOR, points::Pull, survey::SMALLEST_LENGTH},
-    forecast::Expected,
+    forecast::{Expected, LEAST_SHARE},
     group::Spheres,
     tree::Cell,
 };
 use crate::simd::{Lanes, Mask, Real, lanes, norm_squared, splat};
-
-/// The estimated errors may add up, in quadrature, to this many tolerances. Estimates are for the
-/// worst place in a cell.
-const TOTAL: f64 = 1.5;
 
 /// Targets that hold more bodies than this are allowed smaller errors.
 const CROWD: f64 = 64.0;
@@ -27,9 +23,14 @@ pub struct Budget {
     pub tolerance: f64,
     /// The estimated error that one meeting may cause, relative to the expected field.
     pub allowance: f64,
+    /// What the estimated errors may add up to, in quadrature. Estimates are for the worst place in a cell.
+    pub total: f64,
     /// How much more strictly a source is judged that supplies a target's whole acceleration. Many
     /// small errors partly cancel, but one large one does not.
     pub dominance: f64,
+    /// How far inside their spheres the bodies of two round cells count as lying when
+    /// the softening between them is judged.
+    pub inset: f32,
 }
 
 impl Budget {
@@ -39,9 +40,10 @@ impl Budget {
     pub fn review(&self, pull: &Pull, expected: &Expected, variance: f64) -> Option<Expected> {
         let floor = CANCELLATION_FLOOR * expected.magnitudes;
         let square = pull.acceleration.norm_squared().max(floor * floor);
-        let is_doubtful = variance > (TOTAL * self.tolerance).powi(2) * square
-            || expected.depth > 4.0 * pull.depth;
-        // Forces cancel by symmetry, and the same symmetry makes their errors add: so aim well below.
+        // Forces cancel by symmetry, and the same symmetry makes their errors add.
+        let cancels = square < (0.2 * expected.magnitudes).powi(2);
+        let total = if cancels { 0.3 * self.total } else { self.total };
+        let is_doubtful = variance > total * total * square || expected.depth > 4.0 * pull.depth;
         is_doubtful.then(|| Expected {
             acceleration: 0.15 * square.sqrt().min(expected.acceleration),
             depth: pull.depth.min(expected.depth),
@@ -58,6 +60,8 @@ pub struct Judge<T: Real, S: Simd> {
     per_acceleration: Lanes<T, S>,
     /// The same for the potential.
     per_depth: Lanes<T, S>,
+    /// The share of a source's own force by which it may err, where all such errors have one sign.
+    leeway: Lanes<T, S>,
     /// The least distance that the precision can measure between a target and a source.
     blur: Lanes<T, S>,
     /// The sum of the squares of the accepted errors, as shares of what is allowed.
@@ -69,6 +73,8 @@ pub struct Verdict<T: Real, S: Simd> {
     /// A bit for each lane on which it may act as a whole.
     pub acceptable: u32,
     error: Lanes<T, S>,
+    /// The distance between the two spheres.
+    gap: Lanes<T, S>,
 }
 
 impl<T: Real, S: Simd> Judge<T, S> {
@@ -87,6 +93,10 @@ impl<T: Real, S: Simd> Judge<T, S> {
         let allowance = crowd.sqrt().sqrt().recip() * T::narrow(budget.allowance);
         let accelerations = lanes::<T, S>(simd, |lane| expected(lane).acceleration);
         let depths = lanes::<T, S>(simd, |lane| expected(lane).depth);
+        let magnitudes = lanes::<T, S>(simd, |lane| expected(lane).magnitudes);
+        // The forecast cannot tell how far forces cancel beyond its least share.
+        let uncancelled = magnitudes.mul_add(T::narrow(-LEAST_SHARE), accelerations)
+            / magnitudes.mul_add(T::narrow(0.1), accelerations);
         let blur =
             f64::from(parent.radius) * (4.0 * T::EPSILON / budget.tolerance) + SMALLEST_LENGTH;
         Self {
@@ -94,6 +104,7 @@ impl<T: Real, S: Simd> Judge<T, S> {
             budget,
             per_acceleration: (accelerations * allowance).recip(),
             per_depth: (depths * allowance).recip(),
+            leeway: uncancelled.max_precise(T::narrow(3e-3)) * T::narrow(budget.tolerance),
             blur: splat::<T, S>(simd, blur),
             variance: splat::<T, S>(simd, 0.0),
         }
@@ -106,8 +117,9 @@ impl<T: Real, S: Simd> Judge<T, S> {
         let number = |value: f32| splat::<T, S>(simd, value.into());
         let (&Spheres { radii, reach, .. }, one) = (&self.spheres, number(1.0));
         let square = norm_squared(self.spheres.from(simd, source));
-        let inverse = T::inverse_root::<S>(square);
-        let gap = square.mul_sub(inverse, radii + number(source.radius));
+        let inverse = T::rough_inverse_root::<S>(square);
+        let both_radii = radii + number(source.radius);
+        let gap = square.mul_sub(inverse, both_radii);
         // Most of a cell's bodies lie well inside it, and err less than the estimate. A point has no
         // such margin, so it counts as a small cell.
         let size = source.effective_radius;
@@ -120,12 +132,14 @@ impl<T: Real, S: Simd> Judge<T, S> {
         // Ignoring the softening gives errors of one sign, which add up however small each is. So they
         // are also held to the tolerance as a share of the source's own force.
         let widest = reach[1].max(number(source.reach[1]));
-        let (bias, leeway) = match self.budget.kernel {
+        let (bias, leeways) = match self.budget.kernel {
             Kernel::Spline => {
-                // Within its reach h the force falls short of Newton's as (1 - r/h)^4.
-                let inside = (-gap).mul_add(widest.approximate_recip(), one).max(T::default());
-                let square = inside * (inside + inside);
-                (square * square, 4.0)
+                // Within its reach h the force falls short of Newton's by 16 (1 - r/h)^4 of it.
+                let roundness = (1.0 - size / source.radius).max(0.0);
+                let apart = both_radii.mul_add(number(self.budget.inset * roundness), gap);
+                let inside = (-apart).mul_add(widest.approximate_recip(), one).max(T::default());
+                let square = inside * inside * number(4.0);
+                (square * square, 16.0)
             }
             Kernel::Plummer => {
                 // The expansion is softened, but with one length, and as if it were still harmonic.
@@ -146,8 +160,41 @@ impl<T: Real, S: Simd> Judge<T, S> {
             opening.mul_add(number(0.5), number(0.5)).min(opening * opening * number(40.0));
         let acceptable = (error * dominance).simd_lt(allowed)
             & gap.simd_gt(self.blur)
-            & bias.simd_lt(T::narrow(leeway * self.budget.tolerance));
-        Verdict { acceptable: acceptable.to_bitmask() as u32, error }
+            & bias.simd_le(self.leeway * T::narrow(leeways));
+        Verdict { acceptable: acceptable.to_bitmask() as u32, error, gap }
+    }
+
+    /// Estimates the error of a source's stand-ins, where the softening is why it was `refused`.
+    #[inline(always)]
+    pub fn judge_stand_ins(
+        &self,
+        simd: S,
+        source: &Cell,
+        refused: &Verdict<T, S>,
+    ) -> Verdict<T, S> {
+        let number = |value: f32| splat::<T, S>(simd, value.into());
+        let (reach, gap, one) = (self.spheres.reach, refused.gap, number(1.0));
+        // The force changes over the distance or over the kernel, whichever is longer.
+        let (smooth, biased) = match self.budget.kernel {
+            Kernel::Spline => (0.7, 0.85),
+            Kernel::Plummer => (1.0, 10.0),
+        };
+        let inverse =
+            gap.max(reach[0].max(number(source.reach[0])) * number(smooth)).approximate_recip();
+        let (depth, angle) = (inverse * T::narrow(source.mass), inverse * number(source.spread));
+        let weight = depth * (inverse * self.per_acceleration).max(self.per_depth);
+        let error = weight * angle * angle * angle * number(0.6);
+        let dominance =
+            weight.mul_add(T::narrow(self.budget.dominance * self.budget.allowance), one);
+        // Their fourth moments are always too small, so that error is held to a share of their own force,
+        // which falls to nothing in the middle of the kernel.
+        let force = ((gap + self.spheres.radii + number(source.radius)) * inverse).min(one);
+        let bias = (angle * angle) * (angle * angle) * number(0.6);
+        let acceptable = (error * dominance).simd_lt(one)
+            & bias.simd_lt(force * self.leeway)
+            & gap.simd_gt(self.blur)
+            & gap.simd_lt(reach[1].max(number(source.reach[1])) * number(biased));
+        Verdict { acceptable: acceptable.to_bitmask() as u32 & !refused.acceptable, error, gap }
     }
 
     /// Notes that the source acts on these `lanes`.

@@ -1,5 +1,6 @@
 //! The fast multipole method. `docs/gravity.md` explains how its stages fit together.
 
+mod background;
 mod expansion;
 mod far;
 mod forecast;
@@ -9,18 +10,28 @@ mod judge;
 mod moments;
 mod momentum;
 mod near;
+mod patch;
 mod sort;
+mod stand_ins;
 mod tree;
 mod walk;
 
 use fearless_simd::{Level, Simd, SimdBase};
 use rayon::prelude::*;
 
-use super::{Plan, Precision, problem::Problem, survey::CHUNK};
+use super::{
+    Plan, Precision,
+    pairs::FIELD,
+    points::Selection,
+    problem::Problem,
+    survey::{Bounds, CHUNK},
+};
 use crate::simd::{Lanes, Real, with_simd};
 use crate::{Field, Targets};
-use job::{Buffers, Job};
+use background::Background;
+use job::{Buffers, Job, Part};
 use judge::Budget;
+use patch::{Cover, PAIR_COST, Patch};
 
 /// The memory that one evaluation leaves to the next. No result depends on what it holds.
 #[derive(Default)]
@@ -37,42 +48,140 @@ struct Tuning {
     /// [`Budget::allowance`] over the tolerance, there.
     allowance: f64,
     dominance: f64,
+    inset: f32,
     leaf: usize,
     member_size: usize,
 }
 
 const FOURTH: Tuning =
-    Tuning { home: 1e-2, allowance: 0.55, dominance: 100.0, leaf: 16, member_size: 24 };
+    Tuning { home: 1e-2, allowance: 0.55, dominance: 100.0, inset: 0.8, leaf: 16, member_size: 24 };
 const SIXTH: Tuning =
-    Tuning { home: 1e-3, allowance: 0.43, dominance: 20.0, leaf: 20, member_size: 32 };
+    Tuning { home: 1e-3, allowance: 0.43, dominance: 20.0, inset: 0.0, leaf: 20, member_size: 32 };
 const TENTH: Tuning =
-    Tuning { home: 1e-6, allowance: 0.2, dominance: 10.0, leaf: 32, member_size: 48 };
+    Tuning { home: 1e-6, allowance: 0.2, dominance: 10.0, inset: 0.0, leaf: 32, member_size: 48 };
+
+/// [`Budget::total`] over the tolerance.
+const TOTAL: f64 = 1.5;
 
 impl Tuning {
-    fn job<'a>(&self, level: Level, problem: &'a Problem<'a>, tolerance: f64) -> Job<'a> {
-        let Self { home, allowance, dominance, leaf, member_size } = *self;
+    fn job<'a>(
+        &self,
+        level: Level,
+        problem: &'a Problem<'a>,
+        part: Part<'a>,
+        tolerance: f64,
+    ) -> Job<'a> {
+        let Self { home, allowance, dominance, inset, leaf, member_size } = *self;
         // At a fixed order, a tighter tolerance means more meetings, each of which must err less.
         let allowance = tolerance * allowance * (tolerance / home).powf(0.3).min(1.5);
-        let budget = Budget { kernel: problem.kernel, tolerance, allowance, dominance };
-        Job { level, problem, budget, leaf, member_size }
+        // Sparse targets make cells that are large beside the sources, whose errors are underestimated.
+        let density = (part.targets.len() as f64 / part.sources.len() as f64 / 0.3).min(1.0);
+        let caution = density.powf(0.6).max(0.35);
+        let (allowance, total) = (caution * allowance, caution * TOTAL * tolerance);
+        let member_size = (member_size as f64 * density.sqrt().max(0.5)) as usize;
+        let budget =
+            Budget { kernel: problem.kernel, tolerance, allowance, total, dominance, inset };
+        Job { level, problem, part, budget, leaf, member_size }
     }
 }
+
+/// The share of the tolerance that a background may use.
+const BACKGROUND_SHARE: f64 = 0.3;
 
 impl Fmm {
     /// Fills the `field`, which has room for the targets.
     pub fn solve(&mut self, level: Level, problem: &Problem<'_>, plan: Plan, field: &mut Field) {
-        let Self { buffers, single, double } = self;
+        let (targets, sources) = (problem.targets(), problem.sources());
+        let whole = Part { targets, sources, background: None, bounds: problem.bounds };
         let tolerance = plan.tolerance.unwrap_or_default();
-        let job = |tuning: Tuning| tuning.job(level, problem, tolerance);
-        match (plan.precision, tolerance) {
+        let mut solver =
+            Solver { memory: self, level, problem, whole, precision: plan.precision, tolerance };
+        match (plan.precision == Precision::Single)
+            .then(|| Cover::find(problem, tolerance))
+            .flatten()
+        {
+            Some(cover) => solver.run_patches(cover, field),
+            None => solver.run(whole, field),
+        }
+        if matches!(problem.targets, Targets::All) {
+            momentum::cancel_net_force(problem.bodies.masses(), &mut field.accelerations);
+        }
+    }
+}
+
+struct Solver<'a> {
+    memory: &'a mut Fmm,
+    level: Level,
+    problem: &'a Problem<'a>,
+    whole: Part<'a>,
+    precision: Precision,
+    tolerance: f64,
+}
+
+impl Solver<'_> {
+    /// Fills the `field`, which has room for the targets of the `part`.
+    fn run(&mut self, part: Part<'_>, field: &mut Field) {
+        let Fmm { buffers, single, double } = self.memory;
+        let job = |tuning: Tuning| tuning.job(self.level, self.problem, part, self.tolerance);
+        match (self.precision, self.tolerance) {
             (Precision::Single, 8e-3..) => job(FOURTH).run::<f32, 4, 25>(buffers, single, field),
             (Precision::Single, _) => job(SIXTH).run::<f32, 6, 49>(buffers, single, field),
             (Precision::Double, 1e-4..) => job(SIXTH).run::<f64, 6, 49>(buffers, double, field),
             (Precision::Double, _) => job(TENTH).run::<f64, 10, 121>(buffers, double, field),
         }
-        if matches!(problem.targets, Targets::All) {
-            momentum::cancel_net_force(problem.bodies.masses(), &mut field.accelerations);
+    }
+
+    /// Fills in the `field` at the targets of the `part` that have these `numbers`.
+    fn run_some(&mut self, part: Part<'_>, numbers: &[u32], field: &mut Field) {
+        let index = |&number: &u32| part.targets.index(number as usize) as u32;
+        let (indices, mut found) = (Vec::from_iter(numbers.iter().map(index)), Field::default());
+        found.resize(numbers.len());
+        self.run(
+            Part { targets: Selection { indices: Some(&indices), ..part.targets }, ..part },
+            &mut found,
+        );
+        for (i, &number) in numbers.iter().enumerate() {
+            field.accelerations.set(number as usize, found.accelerations.at(i));
+            field.potentials[number as usize] = found.potentials[i];
         }
+    }
+
+    fn run_patches(&mut self, Cover { patches, mut strays }: Cover, field: &mut Field) {
+        for patch in patches {
+            strays.extend(self.run_patch(patch, field));
+        }
+        if strays.len() as f64 * PAIR_COST > 1.0 {
+            self.run_some(self.whole, &strays, field);
+        } else if !strays.is_empty() {
+            let target = |i: usize| self.whole.targets.at(strays[i] as usize);
+            let pulls = self.problem.with_direct(self.level, self.tolerance, |direct| {
+                direct.sum::<f32, FIELD>(strays.len(), &target)
+            });
+            self.problem.store(strays.iter().map(|&number| number as usize).zip(pulls), field);
+        }
+    }
+
+    /// Fills in the `field` in a `patch`, and returns the targets for which that is not good enough.
+    fn run_patch(&mut self, mut patch: Patch, field: &mut Field) -> Vec<u32> {
+        let (problem, whole) = (self.problem, self.whole);
+        let (background, near) = Background::of(self.level, problem, &patch);
+        if !near.is_empty() {
+            let Patch { centre, horizon, .. } = patch;
+            let bounds =
+                Bounds { low: centre.add_scalar(-horizon), high: centre.add_scalar(horizon) };
+            let sources = Selection { indices: Some(&near), ..whole.sources };
+            let part = Part { sources, background: Some(&background), bounds, ..whole };
+            self.run_some(part, &patch.targets, field);
+            let (error, allowed) = (
+                background.error(),
+                BACKGROUND_SHARE * self.tolerance / problem.acceleration_unit(),
+            );
+            patch.targets.retain(|&number| {
+                let position = whole.targets.position(number as usize) * problem.scaling.length;
+                error(position) > allowed * field.accelerations.at(number as usize).norm()
+            });
+        }
+        patch.targets
     }
 }
 

@@ -15,7 +15,7 @@ use super::{
     expansion::{multiply, powers, scale},
     tree::{Cell, POINTS_A_TASK, Tree},
 };
-use crate::simd::{Lanes, MAX_LANES, Real, lanes, norm_squared, splat, with_simd};
+use crate::simd::{Lanes, Real, lanes, lanes_from, norm_squared, splat, with_simd};
 
 /// The most points in a cell whose size is found from the points. Larger cells get a bound from their
 /// children, which is looser, but they take part in few interactions.
@@ -162,10 +162,14 @@ impl Pass<'_> {
         let is_inside = lanes::<T, S>(simd, |lane| lane as f64).simd_lt(T::narrow(left));
         let (start, mut offset) = (start - self.first, [zero; 3]);
         for (axis, values) in self.points.positions.components().into_iter().enumerate() {
-            let all = load::<T, S>(simd, &values[start..], |x| (cell.centre[axis] - x) * factor);
+            let all =
+                lanes_from::<T, S>(simd, &values[start..], |x| (cell.centre[axis] - x) * factor);
             offset[axis] = is_inside.select(all, zero);
         }
-        (offset, is_inside.select(load::<T, S>(simd, &self.points.masses[start..], |m| m), zero))
+        (
+            offset,
+            is_inside.select(lanes_from::<T, S>(simd, &self.points.masses[start..], |m| m), zero),
+        )
     }
 
     /// Finds the multipoles of the first of the `cells`, whose descendants follow it.
@@ -253,17 +257,4 @@ fn join<const P: usize>(cell: &mut Cell, a: &Cell, b: &Cell) -> Size {
         child.mass / cell.mass * (square / (radius * radius)).powi(P as i32 / 2)
     };
     Size { radius, moment: ((moment(a) + moment(b)) as f32).max(f32::MIN_POSITIVE) }
-}
-
-/// A vector of `map` of the first `values`. Lanes beyond their end are arbitrary.
-#[inline(always)]
-fn load<T: Real, S: Simd>(simd: S, values: &[f64], map: impl Fn(f64) -> f64) -> Lanes<T, S> {
-    match values.get(..Lanes::<T, S>::LEN) {
-        Some(values) => lanes::<T, S>(simd, |lane| map(values[lane])),
-        None => {
-            let mut padded = [values[0]; MAX_LANES];
-            padded[..values.len()].copy_from_slice(values);
-            lanes::<T, S>(simd, |lane| map(padded[lane]))
-        }
-    }
 }

@@ -5,8 +5,7 @@ use orrery_core::Vector3;
 
 use super::{
     super::{
-        batch::{FIELD, Frame},
-        pairs::{MAX_TARGETS, PairSum},
+        pairs::{FIELD, MAX_TARGETS, Sources},
         points::Pull,
     },
     far::Meeting,
@@ -32,22 +31,34 @@ impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
             scratch.near.push_if(!is_crowded, source.start..source.end);
             scratch.crowded.push_if(is_crowded, index);
         }
-        let (shared, width) = (scratch.near.as_slice().len(), super::width::<T>(self.level));
+        scratch.standing.truncate(0);
+        for stand_ins in heir.replaced().filter_map(|source| self.stand_ins.of(source)) {
+            scratch.standing.push_if(true, stand_ins);
+        }
+        let shared = [&scratch.near, &scratch.standing].map(|list| list.as_slice().len());
+        let width = super::width::<T>(self.level);
         // Each vector of targets opens crowded cells in its own way, and so has its own near field.
         let at_once = if scratch.crowded.as_slice().is_empty() { MAX_TARGETS } else { width };
-        let pairs =
-            PairSum { frame: Frame { origin: cell.centre, ..self.pairs.frame }, ..self.pairs };
+        let pairs = self.pairs.about(cell.centre);
 
         for first in (0..cell.len()).step_by(at_once) {
             let (place, count) = (cell.start as usize + first, at_once.min(cell.len() - first));
             (self.fetch)(place, &mut scratch.targets[..count]);
-            scratch.near.truncate(shared);
+            scratch.near.truncate(shared[0]);
+            scratch.standing.truncate(shared[1]);
             let variance =
                 with_simd!(self.level, simd => self.far_field(simd, heir, count, scratch));
 
-            let Scratch { near, batch, targets, pulls, doubts, .. } = scratch;
-            let (near, targets, pulls) = (near.as_slice(), &targets[..count], &mut pulls[..count]);
-            pairs.sum::<T, FIELD>(self.level, batch, near, targets, pulls);
+            let Scratch { near, standing, batch, targets, pulls, doubts, .. } = scratch;
+            let sources = [
+                Sources { points: self.bodies, ranges: near.as_slice() },
+                Sources { points: self.stand_ins.points(), ranges: standing.as_slice() },
+            ];
+            let pulls = &mut pulls[..count];
+            if let Some(background) = self.background {
+                background.add_to(&targets[..count], pulls);
+            }
+            pairs.sum::<T, FIELD>(batch, &sources, &targets[..count], pulls);
             for (i, pull) in pulls.iter().enumerate() {
                 slots.set(first + i, *pull);
                 if let Some(expected) = self.budget.review(pull, expected, variance) {
@@ -106,7 +117,7 @@ impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
         count: usize,
         scratch: &mut Scratch<T>,
     ) {
-        let Scratch { queue, accepted, near, crowded, .. } = scratch;
+        let Scratch { queue, accepted, near, standing, crowded, .. } = scratch;
         let lanes = (1 << count) - 1;
         queue.truncate(0);
         accepted.truncate(0);
@@ -119,6 +130,14 @@ impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
             let cell = &self.sources.cells[meeting.source as usize];
             let verdict = judge.judge::<P>(simd, cell);
             let acts = verdict.acceptable & lanes == lanes;
+            if let Some(stand_ins) = self.stand_ins.of(meeting.source) {
+                let verdict = judge.judge_stand_ins(simd, cell, &verdict);
+                if verdict.acceptable & lanes == lanes {
+                    standing.push_if(true, stand_ins);
+                    judge.accept(simd, &verdict, lanes);
+                    continue;
+                }
+            }
             // An expansion costs about as much as LEN² / 5 pairs.
             let is_small = cell.is_leaf() | (cell.len() * count <= LEN * LEN / 5);
             let children = cell.children(meeting.source);

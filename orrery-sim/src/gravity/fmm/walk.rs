@@ -10,14 +10,15 @@ use orrery_core::Vec3SpanMut;
 
 use super::{
     super::{
-        batch::Batch,
-        pairs::{MAX_TARGETS, PairSum},
-        points::{Point, Pull},
+        pairs::{Batch, MAX_TARGETS, PairSum},
+        points::{Point, Points, Pull},
     },
+    background::Background,
     far::{Local, Meeting, Multipoles},
     forecast::Expected,
     group::{Group, List, Spheres},
     judge::{Budget, Judge},
+    stand_ins::StandIns,
     tree::Cell,
 };
 use crate::simd::{MAX_LANES, Real, lanes, with_simd};
@@ -65,6 +66,8 @@ pub struct Scratch<T> {
     pub accepted: List<Meeting>,
     /// The sources that are summed pair by pair.
     pub near: List<Range<u32>>,
+    /// The stand-ins that are.
+    pub standing: List<Range<u32>>,
     /// Cells with too many sources for that, which need a closer look.
     pub crowded: List<u32>,
     pub batch: Batch<T>,
@@ -76,9 +79,9 @@ pub struct Scratch<T> {
 impl<T: Real> Scratch<T> {
     #[inline(never)]
     fn new() -> Box<Self> {
-        let (queue, accepted, near, crowded, batch, doubts) = Default::default();
+        let (queue, accepted, near, standing, crowded, batch, doubts) = Default::default();
         let (targets, pulls) = ([Point::default(); _], [Pull::default(); _]);
-        Box::new(Self { queue, accepted, near, crowded, batch, targets, pulls, doubts })
+        Box::new(Self { queue, accepted, near, standing, crowded, batch, targets, pulls, doubts })
     }
 }
 
@@ -88,6 +91,8 @@ pub struct Heir<'a, T, const LEN: usize> {
     pub local: &'a Local<T, LEN>,
     /// The sources that were left to the members of its group, of which it is in `lane`.
     left: &'a [Meeting],
+    /// The sources that act on those members through their stand-ins.
+    replaced: &'a [Meeting],
     lane: usize,
 }
 
@@ -100,6 +105,12 @@ impl<T, const LEN: usize> Heir<'_, T, LEN> {
             queue.push_if(meeting.lanes >> self.lane & 1 == 1, Meeting { lanes, ..*meeting });
         }
     }
+
+    /// The sources that act on this cell through their stand-ins.
+    #[inline(always)]
+    pub fn replaced(&self) -> impl Iterator<Item = u32> {
+        self.replaced.iter().filter(|m| m.lanes >> self.lane & 1 == 1).map(|meeting| meeting.source)
+    }
 }
 
 /// A group, and what its far field leaves to its members.
@@ -107,13 +118,18 @@ struct Estate<T, const LEN: usize> {
     group: Group,
     locals: [Local<T, LEN>; MAX_LANES],
     left: List<Meeting>,
+    replaced: List<Meeting>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Walk<'a, T, const P: usize, const LEN: usize> {
     pub level: Level,
     pub sources: Multipoles<'a, T>,
-    pub pairs: PairSum<'a>,
+    /// The sources, in their tree's order.
+    pub bodies: Points<'a>,
+    pub stand_ins: &'a StandIns,
+    pub background: Option<&'a Background>,
+    pub pairs: PairSum,
     pub cells: &'a [Cell],
     /// Fills a slice with the targets from some place on, in working units.
     pub fetch: &'a (dyn Fn(usize, &mut [Point]) + Sync),
@@ -128,7 +144,13 @@ impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
     pub fn run(&self, slots: Slots<'_>) -> Vec<Doubt> {
         let mut scratch = Scratch::new();
         let local = &Local { terms: [T::default(); LEN], variance: 0.0 };
-        let root = Heir { own: 0, local, left: &[Meeting { source: 0, lanes: 1 }], lane: 0 };
+        let root = Heir {
+            own: 0,
+            local,
+            left: &[Meeting { source: 0, lanes: 1 }],
+            replaced: &[],
+            lane: 0,
+        };
         self.descend(&root, slots, &mut scratch);
         scratch.doubts
     }
@@ -137,8 +159,12 @@ impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
     fn descend(&self, heir: &Heir<'_, T, LEN>, slots: Slots<'_>, scratch: &mut Scratch<T>) {
         let group =
             Group::of(self.cells, heir.own, super::width::<T>(self.level), self.member_size);
-        let mut estate =
-            Box::new(Estate { group, locals: [*heir.local; _], left: List::default() });
+        let mut estate = Box::new(Estate {
+            group,
+            locals: [*heir.local; _],
+            left: List::default(),
+            replaced: List::default(),
+        });
         with_simd!(self.level, simd => self.meet(simd, heir, &mut estate, scratch));
         self.visit(&estate, 0..group.members().len(), slots, scratch);
     }
@@ -151,7 +177,7 @@ impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
         slots: Slots<'_>,
         scratch: &mut Scratch<T>,
     ) {
-        let Estate { group, locals, left } = estate;
+        let Estate { group, locals, left, replaced } = estate;
         let cell = |lane| &self.cells[group.cell(lane)];
         if lanes.len() == 1 {
             let lane = lanes.start;
@@ -159,6 +185,7 @@ impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
                 own: group.cell(lane) as u32,
                 local: &locals[lane],
                 left: left.as_slice(),
+                replaced: replaced.as_slice(),
                 lane,
             };
             return match group.is_final(cell(lane)) {
@@ -194,7 +221,8 @@ impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
         estate: &mut Estate<T, LEN>,
         scratch: &mut Scratch<T>,
     ) {
-        let (Scratch { queue, accepted, .. }, Estate { group, locals, left }) = (scratch, estate);
+        let (Scratch { queue, accepted, .. }, Estate { group, locals, left, replaced }) =
+            (scratch, estate);
         let parent = &self.cells[heir.own as usize];
         let spheres = Spheres::<T, S>::of(simd, self.cells, group, parent.centre);
         let bodies = lanes::<T, S>(simd, |lane| self.cells[group.cell(lane)].len() as f64);
@@ -206,13 +234,25 @@ impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
             |lane| if group.is_final(&self.cells[group.cell(lane)]) { FINAL_OPENING } else { 1.0 };
         let opened_above = judge.spheres.radii * lanes::<T, S>(simd, opening);
 
+        let finals = opened_above.simd_lt(judge.spheres.radii).to_bitmask() as u32;
+
         heir.inherit(group.lanes(), queue);
         accepted.truncate(0);
         let mut next = 0;
-        while let Some(&Meeting { source, lanes }) = queue.as_slice().get(next) {
+        while let Some(&Meeting { source, mut lanes }) = queue.as_slice().get(next) {
             next += 1;
             let cell = &self.sources.cells[source as usize];
             let verdict = judge.judge::<P>(simd, cell);
+            if self.stand_ins.of(source).is_some() {
+                // Members that are divided further hand the source down whole.
+                let verdict_on_them = judge.judge_stand_ins(simd, cell, &verdict);
+                let standing = lanes & verdict_on_them.acceptable;
+                let (taking, leaving) = (standing & finals, standing & !finals);
+                replaced.push_if(taking != 0, Meeting { source, lanes: taking });
+                left.push_if(leaving != 0, Meeting { source, lanes: leaving });
+                judge.accept(simd, &verdict_on_them, taking);
+                lanes &= !standing;
+            }
             let refusing = lanes & !verdict.acceptable;
             let smaller = opened_above.simd_lt(T::narrow(cell.radius.into())).to_bitmask() as u32;
             let opens = (refusing & smaller != 0) & !cell.is_leaf();
