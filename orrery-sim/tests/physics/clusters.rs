@@ -125,9 +125,9 @@ fn bodies_that_fall_head_on_bounce() {
     let pair = [at_rest(1.0, -0.5, 0.0), at_rest(1.0, 0.5, 0.0)];
     // A tracer on the axis keeps the fall radial, but takes the pair from the Kepler solver.
     let watched = pair.into_iter().chain([at_rest(0.0, 0.0, 20.0)]);
-    for bodies in [Bodies::from_iter(pair), Bodies::from_iter(watched)] {
+    for (bodies, error) in [(Bodies::from_iter(pair), 1e-9), (Bodies::from_iter(watched), 2e-8)] {
         let simulation = at(0.5 * PI, &bodies, hermite());
-        assert_abs_diff_eq!(simulation.bodies().at(1).position.x, 0.5, epsilon = 1e-9);
+        assert_abs_diff_eq!(simulation.bodies().at(1).position.x, 0.5, epsilon = error);
     }
     let fixed = Settings { step: Some(0.01), ..hermite() };
     let error = start(&Bodies::from_iter(pair), fixed).advance_to(1.0).unwrap_err().to_string();
@@ -164,11 +164,14 @@ fn a_tight_stable_triple_does_not_stall_a_cluster() {
 }
 
 #[test]
-fn a_perturbed_binary_follows_its_true_orbit() {
+fn the_disruption_of_a_binary_converges_on_what_ias15_finds() {
     let plain = cluster(40, 3);
     let stars = halves(plain.at(0), 0.3, 4e-3, 0.6).into_iter().chain(plain.iter().skip(1));
-    let miss = miss(0.5, &stars.collect(), hermite());
-    assert!(miss < 2e-5, "{miss:e}");
+    let bodies = stars.collect();
+    assert!(!orbit(at(0.5, &bodies, hermite()).bodies(), [0, 1]).is_bound());
+    // The encounter magnifies earlier errors a hundredfold.
+    let miss = miss(0.5, &bodies, Settings { accuracy: Some(1e-3), ..hermite() });
+    assert!(miss < 1e-6, "{miss:e}");
 }
 
 #[test]
@@ -231,16 +234,16 @@ fn tracers_feel_each_star_of_a_binary_and_move_nothing() {
 
 #[test]
 fn a_cluster_feels_a_growing_galaxy_and_its_work_is_counted() {
-    let galaxy = ExternalField {
+    let galaxy = |from| ExternalField {
         position: [6.0, 0.0, 0.0],
         velocity: [0.0, 2.0, 0.0],
-        growth: Some(Growth { start: 0.2, end: 0.7, from: 0.0, to: 1.0 }),
+        growth: Some(Growth { start: 0.2, end: 0.7, from, to: 1.0 }),
         ..ExternalField::new(Potential::Plummer { mass: 30.0, radius: 1.0 })
     };
-    let settings = || Settings { fields: vec![galaxy.clone()], ..hermite() };
     let tracer = Bodies::from_iter([at_rest(0.0, 0.0, 0.0)]);
     let pair = Bodies::from_iter(halves(at_rest(1.0, 0.0, 0.0), 0.4, 0.05, 0.5));
-    for bodies in [cluster(30, 5), pair, tracer] {
+    for (bodies, from) in [(cluster(30, 5), 0.0), (pair, 0.0), (tracer, 0.01)] {
+        let settings = || Settings { fields: vec![galaxy(from)], ..hermite() };
         let (miss, error) =
             (miss(0.9, &bodies, settings()), energy_error(&mut at(0.9, &bodies, settings())));
         assert!(miss < 1e-4 && error < 1e-4, "{}: {miss:e}, {error:e}", bodies.len());

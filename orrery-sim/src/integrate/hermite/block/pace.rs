@@ -201,6 +201,25 @@ impl Block<'_> {
             }
             step *= 0.5;
         }
+        // The work of a deep potential can change abruptly where its force hardly does.
+        let inside = if node.size > 0.0 { node.gm / node.size } else { 0.0 };
+        let depth = inside
+            + force.strongest.map_or(0.0, |other| {
+                let orbit = self.orbit(index, other);
+                orbit.gm / orbit.distance()
+            });
+        // A body alone has no energy to compare with, and a wide group's power is not its centre's.
+        if node.gm * depth > 0.0 && node.group.as_ref().is_none_or(|group| !group.feels_fields) {
+            let allowed = 1e-3 * accuracy * (depth + motion.terms[1].norm_squared());
+            let [power, rate] = force.external.power;
+            for _ in 0..4 {
+                let ahead = fields.effect(now + step, motion.at(now + step), 0.0).power[0];
+                if (ahead - power - rate * step).abs() * step <= allowed {
+                    break;
+                }
+                step *= 0.5;
+            }
+        }
         step
     }
 }

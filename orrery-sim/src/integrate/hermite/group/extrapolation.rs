@@ -34,6 +34,8 @@ pub struct Step<'a> {
 struct Link {
     pair: [usize; 2],
     masses: [f64; 2],
+    /// Its part of Ω, times its length.
+    weight: f64,
     /// At the start of the step. Only changes are added to it, so a tight pair keeps its digits.
     relative: Moving,
 }
@@ -60,7 +62,12 @@ impl Extrapolation {
             for (a, first) in members[..b].iter().enumerate() {
                 let (masses, relative) = ([first.gm(), second.gm()], second.place - first.place);
                 if masses != [0.0; 2] {
-                    self.links.push(Link { pair: [a, b], masses, relative });
+                    self.links.push(Link {
+                        pair: [a, b],
+                        masses,
+                        weight: masses[0] + masses[1],
+                        relative,
+                    });
                 }
             }
         }
@@ -70,8 +77,18 @@ impl Extrapolation {
         self.offsets.resize(count, Vector::zeros());
         self.outside.resize(count, Vector::zeros());
         self.table.resize(count, Default::default());
-        let term = |link: &Link| (link.masses[0] + link.masses[1]) / link.relative.value.norm();
-        self.links.iter().map(term).sum()
+        let term = |link: &Link| link.weight / link.relative.value.norm();
+        let omega: f64 = self.links.iter().map(term).sum();
+        // A collision is exactly regular only if no other pair has a part in Ω.
+        let Some(closest) = self.links.iter().position(|link| term(link) > 0.99 * omega) else {
+            return omega;
+        };
+        self.links
+            .iter_mut()
+            .enumerate()
+            .filter(|(k, _)| *k != closest)
+            .for_each(|(_, link)| link.weight = 0.0);
+        term(&self.links[closest])
     }
 
     /// A step from the start, which is `elapsed` into the `tides`, or none if it is too long.
@@ -112,7 +129,7 @@ impl Extrapolation {
     /// How far the `column` of the table differs from the one before, relative to each pair's orbit.
     fn error(&self, column: usize) -> f64 {
         let mut square = (1.0 - self.durations[column - 1] / self.durations[column]).powi(2);
-        for Link { pair: [a, b], masses, relative } in &self.links {
+        for Link { pair: [a, b], masses, relative, .. } in &self.links {
             let change = |column: usize| self.table[*b][column] - self.table[*a][column];
             let (end, error) = (*relative + change(column), change(column) - change(column - 1));
             let distance_squared = end.value.norm_squared();
@@ -167,17 +184,17 @@ impl Extrapolation {
     fn find_slopes(&mut self) -> f64 {
         self.slopes.fill(Default::default());
         let mut omega = 0.0;
-        for &Link { pair: [a, b], masses: [first, second], ref relative } in &self.links {
+        for &Link { pair: [a, b], masses: [first, second], weight, ref relative } in &self.links {
             let separation = relative.value + (self.changes[b].value - self.changes[a].value);
             let square = separation.norm_squared();
             let inverse_square = square.recip();
             let inverse = square.sqrt() * inverse_square;
-            let (toward, both) = (separation * (inverse * inverse_square), first + second);
-            omega += both * inverse;
+            let toward = separation * (inverse * inverse_square);
+            omega += weight * inverse;
             self.slopes[a][0] += toward * second;
-            self.slopes[a][1] += toward * both;
+            self.slopes[a][1] += toward * weight;
             self.slopes[b][0] -= toward * first;
-            self.slopes[b][1] -= toward * both;
+            self.slopes[b][1] -= toward * weight;
         }
         omega
     }
