@@ -108,14 +108,31 @@ impl Bodies {
         Self::with_defaults(vec![0.0; len], Vec3Array::zeros(len), Vec3Array::zeros(len))
     }
 
+    /// As [`zeros`](Self::zeros), but with every id 0 too, so that next to no memory has been touched.
+    pub fn unnumbered(len: usize) -> Self {
+        Self::without_ids(vec![0.0; len], Vec3Array::zeros(len), Vec3Array::zeros(len))
+    }
+
+    /// Gives the bodies the ids `first`, `first` + 1 and so on.
+    pub fn number_from(&mut self, first: u64) {
+        let ids = self.ids.par_iter_mut().enumerate().with_min_len(BATCH);
+        ids.for_each(|(index, id)| *id = first.wrapping_add(index as u64));
+    }
+
     fn with_defaults(masses: Vec<f64>, positions: Vec3Array, velocities: Vec3Array) -> Self {
+        let mut bodies = Self::without_ids(masses, positions, velocities);
+        bodies.number_from(1);
+        bodies
+    }
+
+    fn without_ids(masses: Vec<f64>, positions: Vec3Array, velocities: Vec3Array) -> Self {
         let len = masses.len();
         Self {
             masses,
             positions,
             velocities,
             softenings: vec![0.0; len],
-            ids: (0..len).into_par_iter().with_min_len(BATCH).map(|i| i as u64 + 1).collect(),
+            ids: vec![0; len],
             species: vec![Species::default(); len],
             groups: vec![0; len],
             columns: BTreeMap::new(),

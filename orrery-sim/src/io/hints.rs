@@ -19,6 +19,18 @@ pub(super) fn prefer_huge_pages<T>(values: &mut [T]) {
     }
 }
 
+/// Sets room aside for some `bytes` of `file`, which then reach the disk in one piece.
+#[cfg(feature = "hdf5")]
+pub(super) fn reserve(file: &std::fs::File, bytes: std::ops::Range<u64>) {
+    #[cfg(target_os = "linux")]
+    {
+        let descriptor = std::os::fd::AsRawFd::as_raw_fd(file);
+        let (start, length) = (bytes.start as _, (bytes.end - bytes.start) as _);
+        // SAFETY: the call takes no pointers, and the descriptor stays open throughout.
+        unsafe { libc::fallocate(descriptor, 0, start, length) };
+    }
+}
+
 /// Lets the disk begin on some `bytes` of `file`, so that little is left to wait for at the end.
 #[cfg(feature = "hdf5")]
 pub(super) fn start_saving(file: &std::fs::File, bytes: std::ops::Range<u64>) {

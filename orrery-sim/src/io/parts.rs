@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Error, Header, Problem, Snapshot, error::InFile, hints::prefer_huge_pages};
+use super::{Error, Format, Header, Problem, Snapshot, error::InFile, hints::prefer_huge_pages};
 use crate::{Bodies, memory::ensure_fits};
 
 /// One open file of a snapshot. Opening has checked that it holds what its header promises.
@@ -98,8 +98,9 @@ impl Parts {
     /// Reads `range`, which lies within the snapshot that is known as `path`.
     pub fn read(mut self, path: &Path, range: Range<usize>) -> Result<Snapshot, Error> {
         ensure_fits(range.len(), Bodies::BYTES_EACH).in_file(path)?;
-        let mut bodies = Bodies::zeros(range.len());
-        bodies.ids_mut().iter_mut().for_each(|id| *id += range.start as u64);
+        let mut bodies = Bodies::unnumbered(range.len());
+        prefer_huge_pages(bodies.ids_mut());
+        bodies.number_from(range.start as u64 + 1);
         // An empty range still learns from the first file what columns there are.
         let nothing = range.is_empty().then_some(Overlap { run: 0, rows: 0..0, at: 0..0 });
         for Overlap { run, rows, at } in overlaps(&self.counts, range, 0).into_iter().chain(nothing)
@@ -112,14 +113,10 @@ impl Parts {
             }
             part.rows.fill(rows, &mut bodies, at.start).in_file(path)?;
         }
-        if !self.header.has_softening {
-            // Memory that is never written is never taken.
-            prefer_huge_pages(bodies.softenings_mut());
-            bodies
-                .softenings_mut()
-                .iter_mut()
-                .filter(|length| **length != 0.0)
-                .for_each(|length| *length = 0.0);
+        // Some of the files may have had them, and tipsy's records always have something there.
+        let may_be_filled = self.paths.len() > 1 || self.header.format == Format::Tipsy;
+        if may_be_filled && !self.header.has_softening {
+            bodies.softenings_mut().fill(0.0);
         }
         Ok(Snapshot { header: self.header, bodies, notices: self.notices })
     }

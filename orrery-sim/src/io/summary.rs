@@ -1,11 +1,15 @@
 //! What a snapshot or a run holds, for people and for scripts.
 
-use std::{collections::BTreeMap, fmt, path::Path};
+use std::{collections::BTreeMap, fmt, iter::Sum, ops::Range, path::Path};
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Ephemeris, Error, Format, Outputs, Snapshot};
-use crate::{Species, Units};
+use crate::{Species, Units, Vec3Span, Vector3};
+
+/// Enough bodies to pay for handing them to another thread.
+const BATCH: usize = 1 << 16;
 
 /// The main figures of a snapshot, or of a run and its last snapshot, in the file's own units.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -76,27 +80,33 @@ impl Summary {
 
 impl From<&Snapshot> for Summary {
     fn from(Snapshot { header, bodies, notices }: &Snapshot) -> Self {
-        let mut counts_by_species = BTreeMap::new();
-        for &species in bodies.species() {
-            *counts_by_species.entry(species).or_default() += 1;
-        }
-        let (total_mass, centre) = (bodies.total_mass(), bodies.centre_of_mass());
-        let share =
-            |mass| if total_mass > 0.0 { mass / total_mass } else { 1.0 / bodies.len() as f64 };
-        let squares =
-            bodies.iter().map(|body| share(body.mass) * (body.position - centre).norm_squared());
-        let softening =
-            |pick: fn(f64, f64) -> f64| bodies.softenings().iter().copied().reduce(pick);
-        let softening = softening(f64::min).zip(softening(f64::max));
+        let count = bodies.len();
+        let count_of = |kind| {
+            sum(count, |rows| bodies.species()[rows].iter().filter(|&&it| it == kind).count())
+        };
+        let counts = Species::ALL.map(|species| (species, count_of(species)));
+        let total_mass = sum(count, |rows| bodies.masses()[rows].iter().sum::<f64>());
+        let share = |i: usize| {
+            if total_mass > 0.0 { bodies.masses()[i] / total_mass } else { 1.0 / count as f64 }
+        };
+        let mean = |vectors: Vec3Span<'_>| {
+            sum(count, |rows| rows.map(|i| vectors.at(i) * share(i)).sum::<Vector3<f64>>())
+        };
+        let (positions, centre) = (bodies.positions(), mean(bodies.positions()));
+        let square = |i| share(i) * (positions.at(i) - centre).norm_squared();
+        let softening = |pick: fn(f64, f64) -> f64| {
+            bodies.softenings().par_iter().copied().with_min_len(BATCH).reduce_with(pick)
+        };
+        let softening = header.has_softening.then(|| softening(f64::min).zip(softening(f64::max)));
         Self {
             format: header.format,
-            count: bodies.len(),
-            counts_by_species,
+            count,
+            counts_by_species: counts.into_iter().filter(|&(_, count)| count > 0).collect(),
             total_mass,
             centre_of_mass: centre.into(),
-            centre_of_mass_velocity: bodies.centre_of_mass_velocity().into(),
-            rms_radius: squares.sum::<f64>().sqrt(),
-            softening: softening.filter(|_| header.has_softening).map(Into::into),
+            centre_of_mass_velocity: mean(bodies.velocities()).into(),
+            rms_radius: sum(count, |rows| rows.map(square).sum::<f64>()).sqrt(),
+            softening: softening.flatten().map(Into::into),
             time: header.ephemeris.as_ref().map(|it| it.julian_date).or(header.time),
             epochs: header.epochs,
             ephemeris: header.ephemeris.clone(),
@@ -108,6 +118,13 @@ impl From<&Snapshot> for Summary {
             notices: notices.clone(),
         }
     }
+}
+
+/// The sum of `part` over batches of `count` bodies, in an order that the threads do not change.
+fn sum<T: Sum + Send>(count: usize, part: impl Fn(Range<usize>) -> T + Sync) -> T {
+    let batches = (0..count).into_par_iter().step_by(BATCH);
+    let parts: Vec<T> = batches.map(|start| part(start..count.min(start + BATCH))).collect();
+    parts.into_iter().sum()
 }
 
 impl fmt::Display for Summary {

@@ -65,7 +65,7 @@ impl<'a> Draft<'a> {
         let offset =
             dataset.offset().ok_or_else(|| Problem::Hdf5(format!("{name} got no room")))?;
         let row_bytes = size_of::<T>() * shape[1..].iter().product::<usize>();
-        self.sealer.mark_as_numbers(offset..offset + (shape[0] * row_bytes) as u64);
+        self.sealer.expect_numbers(offset..offset + (shape[0] * row_bytes) as u64);
         Ok(Room { dataset, file: self.sealer, offset, row_bytes })
     }
 

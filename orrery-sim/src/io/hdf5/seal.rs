@@ -13,7 +13,11 @@ use std::{
 
 use positioned_io::ReadAt;
 
-use crate::io::{Problem, binary::bytes_at, hints::start_saving};
+use crate::io::{
+    Problem,
+    binary::bytes_at,
+    hints::{reserve, start_saving},
+};
 
 /// The content has one entry for each block of this many bytes.
 const BLOCK: u64 = 1 << 14;
@@ -60,8 +64,12 @@ impl Sealer {
         entries
     }
 
-    pub fn mark_as_numbers(&self, bytes: Range<u64>) {
+    /// Notes that these `bytes` are about to be written with plain numbers.
+    pub fn expect_numbers(&self, bytes: Range<u64>) {
         let blocks = blocks_within(&bytes);
+        if !blocks.is_empty() {
+            reserve(&self.file, bytes);
+        }
         self.entries(blocks.end)[blocks].iter_mut().for_each(|entry| entry.is_numbers = true);
     }
 
