@@ -29,8 +29,8 @@ pub enum RunError {
     Busy(PathBuf),
     /// The outputs would not fit.
     #[error(
-        "the run would write {:.1} GB, but its disk has {:.1} GB free; ask for fewer snapshots with `output.every`, or make room",
-        needed / 1e9, free / 1e9
+        "the run would write {}, but its disk has {} free; ask for fewer snapshots with `output.every`, or make room",
+        size(*needed), size(*free)
     )]
     NoRoom {
         /// The bytes still to be written.
@@ -75,6 +75,10 @@ pub enum RunError {
     /// A file cannot be read or written.
     #[error(transparent)]
     File(#[from] io::Error),
+}
+
+fn size(bytes: f64) -> String {
+    if bytes < 1e9 { format!("{:.1} MB", bytes / 1e6) } else { format!("{:.1} GB", bytes / 1e9) }
 }
 
 /// Names the file that a failure of the operating system concerns.

@@ -4,7 +4,11 @@ use std::{f64::consts::TAU, path::Path};
 
 use approx::assert_relative_eq;
 use orrery_core::{Bodies, Body, Species, Units, Vec3Array, Vector3};
-use orrery_sim::io::{self, Header, RunFolder};
+use orrery_sim::{
+    io::{self, Header, RunFolder},
+    run::{Existing, Run},
+    scene::Scene,
+};
 use orrery_viz::{
     Camera, Colour, Image, Points, Size,
     sources::{Playback, Shot, Source, neighbour_sizes},
@@ -214,6 +218,31 @@ fn orbits_are_followed_between_snapshots_forward_and_backward() {
             );
         }
         assert!(playback.at(direction * 1.01).is_err());
+    }
+}
+
+#[test]
+fn a_trajectory_plays_as_its_snapshots_do() {
+    let play = |gathers: &str, within: &str| {
+        let (folder, settings) =
+            (tempfile::tempdir().unwrap(), ["count=30", "time.end=1", gathers]);
+        let scene = Scene::open("plummer", &settings).unwrap();
+        Run::create(scene, &folder, Existing::Refuse).unwrap().complete(&mut ()).unwrap();
+        let path =
+            if within.is_empty() { folder.path().to_owned() } else { folder.path().join(within) };
+        let (mut playback, shot) = plan(Source::open(path, &[]).unwrap());
+        assert_eq!(playback.source().times().len(), 101);
+        let field = playback.at(0.555).unwrap();
+        total_red(
+            &headless()
+                .measure(&field.layers(), &shot.camera(0.555), shot.settings(), SIZE)
+                .unwrap(),
+        )
+    };
+    let expected = play("output.trajectory=false", "");
+    assert!(expected > 0.0);
+    for within in ["", "trajectory.hdf5"] {
+        assert_eq!(play("output.trajectory=true", within), expected);
     }
 }
 
