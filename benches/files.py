@@ -5,6 +5,7 @@ computes them and waits for the disk, so h5py is timed both with and without tha
 """
 
 import argparse
+import gc
 import os
 import statistics
 import subprocess
@@ -21,6 +22,7 @@ import pynbody
 
 # Mass, position, velocity, softening, id, species and group.
 BYTES_EACH = 75
+WARM_BYTES = 2 << 30
 Samples = dict[str, list[float]]
 
 
@@ -39,14 +41,22 @@ def write_seed(path: Path, halo: int, stars: int) -> None:
             group["Masses"] = random.random(rows)
 
 
+def warm_memory() -> None:
+    """Touch and free some memory. A virtual machine maps idle pages several times slower."""
+    gc.collect()
+    np.ones(WARM_BYTES, np.uint8)
+
+
 def run_orrery(timer: str, source: Path, target: Path) -> list[float]:
     """The seconds to read and to write, and the peak memory."""
     target.unlink(missing_ok=True)
+    warm_memory()
     printed = subprocess.run([timer, source, target], check=True, capture_output=True).stdout
     return [float(word) for word in printed.split()]
 
 
 def seconds(work: Callable[[], object]) -> float:
+    warm_memory()
     began = time.perf_counter()
     _kept = work()
     return time.perf_counter() - began

@@ -214,7 +214,8 @@ pub(super) fn count<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option
 
         fn visit_f64<E: de::Error>(self, number: f64) -> Result<usize, E> {
             if number >= 1.0 && number.fract() == 0.0 {
-                return Ok(number as usize);
+                // TOML could not write a larger one back.
+                return Ok((number as usize).min(isize::MAX as usize));
             }
             Err(E::invalid_value(de::Unexpected::Other(&number.to_string()), &self))
         }

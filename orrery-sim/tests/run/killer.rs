@@ -6,7 +6,7 @@ use std::{
     path::Path,
     process::{Command, Stdio},
     thread::sleep,
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use orrery_sim::io::{Outputs, RunFolder};
@@ -21,12 +21,13 @@ const PLANETS: &str = "mass,x,y,z,vx,vy,vz
 ";
 
 /// For each integrator, a scene and its settings.
-const RUNS: [(&str, &str); 5] = [
+const RUNS: [(&str, &str); 6] = [
     ("plummer", "time.integrator=leapfrog count=300 time.end=2 output.every=0.1"),
     ("planets.csv", "time.integrator=leapfrog units=nbody time.end=200 output.every=0.05"),
     ("planets.csv", "time.integrator=yoshida4 units=nbody time.end=500 output.every=25"),
     ("planets.csv", "time.integrator=ias15 units=nbody time.end=1000 output.every=0.25"),
     ("planets.csv", "time.integrator=wisdom-holman units=nbody time.end=1e4 output.every=2.5"),
+    ("plummer", "time.integrator=hermite count=64 gravity.softening=0 time.end=4 output.every=0.2"),
 ];
 
 /// Kills runs of every integrator, `kills` times in all. Nothing that a killed run leaves may be
@@ -56,7 +57,7 @@ pub fn kill_and_resume(kills: usize) {
         };
         let began = Instant::now();
         let expected = finish(&whole);
-        let mut patience = began.elapsed() / 2;
+        let mut patience = began.elapsed().min(Duration::from_secs(1)) / 2;
 
         let mut left = kills.div_ceil(RUNS.len());
         while left > 0 {
