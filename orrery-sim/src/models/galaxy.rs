@@ -71,7 +71,8 @@ impl Galaxy {
         (0.1 * halo_mass).max(stellar_mass)
     }
 
-    /// Draws the bodies. Each depends only on the galaxy, `seed` and its own place in the list.
+    /// Draws the bodies. Each depends only on the galaxy, `seed` and its own place in the list, but
+    /// for the mean velocity that is taken from its part.
     pub fn sample(&self, units: &Units, seed: u64) -> Result<Bodies, ModelError> {
         let galaxy = self.resolved()?;
         let mut parts = Vec::new();

@@ -53,6 +53,7 @@ impl Ring {
         require("outer_radius", outer, outer >= inner, "at least the inner radius")?;
         not_negative("softening", self.softening)?;
         drawable(self.count)?;
+        positive("mass", primary.total_mass())?;
         let (turn, circles) = (turn_to(self.spin)?, self.circles());
         let mut ring = tracers(self.count, |index| {
             let circle = circles.partition_point(|&(_, first)| first <= index) - 1;

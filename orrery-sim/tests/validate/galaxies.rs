@@ -71,11 +71,13 @@ fn disc(bodies: &Bodies) -> Disc {
     Population::of(bodies, Part::Species(Species::Disc)).unwrap().disc()
 }
 
-/// The fastest mean radial motion of any ring, over the circular speed. A running ring has about a tenth.
+/// The root mean square of the rings' mean radial speeds, over the circular speed. Each counts by its
+/// stars, since the mean of a thin one is mostly noise.
 fn ringing(disc: &Disc) -> f64 {
     let rings = disc.profile();
     let speed = rings.iter().map(|ring| ring.rotation).fold(0.0, f64::max);
-    rings.iter().map(|ring| ring.radial_velocity.abs() / speed).fold(0.0, f64::max)
+    let squares = rings.iter().map(|ring| ring.count as f64 * ring.radial_velocity.powi(2));
+    (squares.sum::<f64>() / rings.iter().map(|ring| ring.count as f64).sum::<f64>()).sqrt() / speed
 }
 
 #[test]
@@ -105,7 +107,7 @@ fn a_light_disc_neither_spreads_nor_rings() {
         [inner, half, outer, disc.half_mass_height(), ringing(&disc)]
     });
     let ([inner, half, outer, height, _], [.., ringing]) = (drifts(&history), peaks(&history));
-    assert!(inner.max(half).max(outer) < 0.05 && height < 0.2 && ringing < 0.04);
+    assert!(inner.max(half).max(outer) < 0.05 && height < 0.2 && ringing < 0.02);
 }
 
 #[test]
@@ -141,7 +143,7 @@ fn the_milky_way_stays_as_it_starts_for_a_billion_years() {
         [radius, height, disc.bar().strength, misfit(bodies), ringing(&disc)]
     });
     let ([radius, height, ..], [.., ringing]) = (drifts(&history), peaks(&history));
-    assert!((balance - 1.0).abs() < 0.01 && radius < 0.03 && height < 0.15 && ringing < 0.04);
+    assert!((balance - 1.0).abs() < 0.01 && radius < 0.03 && height < 0.15 && ringing < 0.02);
     assert!(history[0][3] < 0.02 && (model[4] - 220.0).abs() < 5.0);
 }
 

@@ -16,6 +16,10 @@ use super::{
 };
 use crate::Colour;
 
+/// The light of the single bodies in a crowd, over the crowd's: enough to stand out, and too little
+/// to set the exposure.
+const LONERS_SHARE: f32 = 0.03;
+
 /// A body's light, in its two parts.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Light {
@@ -89,7 +93,7 @@ fn chosen_species(bodies: &Bodies, look: &Look) -> Result<BTreeSet<Species>, Sou
 fn individuals(bodies: &Bodies, look: &Look) -> Vec<Light> {
     let heaviest = bodies.masses().iter().copied().fold(f64::MIN_POSITIVE, f64::max);
     let lightness: Vec<f64> = bodies.masses().iter().map(|mass| -mass).collect();
-    let (places, group_ramp) = (ranks(&lightness), group_ramps(bodies));
+    let (places, group_ramp) = (ranks(&lightness), group_ramps(bodies.groups().iter().copied()));
     let light = |index: usize| {
         let colour = match look.colour {
             Some(Colouring::Group) => group_ramp(bodies.groups()[index]).at(0.5),
@@ -105,9 +109,12 @@ fn individuals(bodies: &Bodies, look: &Look) -> Vec<Light> {
 /// Smooth light in proportion to mass, with a sprinkling of sharp stars.
 fn crowd(bodies: &Bodies, look: &Look) -> Vec<Light> {
     let (species, groups) = (bodies.species(), bodies.groups());
-    let group_ramp = group_ramps(bodies);
+    let loners = loners(bodies);
+    let mut swarms = BTreeSet::from_iter(groups.iter().copied());
+    swarms.retain(|group| !loners.iter().any(|&index| groups[index] == *group));
+    let group_ramp = group_ramps(swarms.iter().copied());
     let by_group = look.colour.map_or_else(
-        || groups.iter().any(|&group| group != groups[0]) && !species.contains(&Species::Disc),
+        || swarms.len() > 1 && !species.contains(&Species::Disc),
         |colouring| colouring == Colouring::Group,
     );
     let is_mixed = species.iter().any(|&kind| kind != species[0] && kind != Species::BlackHole);
@@ -140,12 +147,32 @@ fn crowd(bodies: &Bodies, look: &Look) -> Vec<Light> {
         let sharp = colour.mix(hot, heat) * (stars * luminosity) as f32;
         Light { smooth: colour * (1.0 - stars) as f32, sharp }
     };
-    (0..bodies.len()).into_par_iter().map(light).collect()
+    let mut lights: Vec<Light> = (0..bodies.len()).into_par_iter().map(light).collect();
+    let own = individuals(&bodies.select(&loners), look);
+    let own = Vec::from_iter(own.iter().map(|light| light.smooth + light.sharp));
+    let total = own.iter().map(|colour| colour.luminance()).sum::<f32>();
+    for (index, colour) in loners.into_iter().zip(own) {
+        lights[index].sharp = colour * (LONERS_SHARE * bodies.len() as f32 / total);
+    }
+    lights
+}
+
+/// The bodies that are each a whole group, such as the Sun and Jupiter among asteroids, if they are few.
+fn loners(bodies: &Bodies) -> Vec<usize> {
+    let mut sizes = vec![0_usize; 1 << u16::BITS];
+    bodies.groups().iter().for_each(|&group| sizes[usize::from(group)] += 1);
+    let is_loner = |&index: &usize| {
+        sizes[usize::from(bodies.groups()[index])] == 1
+            && bodies.species()[index] != Species::BlackHole
+    };
+    Some(Vec::from_iter((0..bodies.len()).filter(is_loner)))
+        .filter(|all| all.len() <= FEW)
+        .unwrap_or_default()
 }
 
 /// Gives the ramps in turn to the groups that are present.
-fn group_ramps(bodies: &Bodies) -> impl Fn(u16) -> Ramp {
-    let present = Vec::from_iter(bodies.groups().iter().copied().collect::<BTreeSet<_>>());
+fn group_ramps(groups: impl Iterator<Item = u16>) -> impl Fn(u16) -> Ramp {
+    let present = Vec::from_iter(BTreeSet::from_iter(groups));
     move |group| Ramp::GROUPS[present.partition_point(|&other| other < group) % Ramp::GROUPS.len()]
 }
 
