@@ -163,11 +163,11 @@ fn andromeda_passes_and_merges_on_time() {
         [(centre(1) - centre(4)).norm()]
     };
     let mut simulation = built_in("milky-way-andromeda", &[]);
-    let history = follow("andromeda", &mut simulation, (7.0 * GYR, 280), separation).concat();
+    let history = follow("andromeda", &mut simulation, (6.5 * GYR, 260), separation).concat();
     let passage = history.windows(2).position(|pair| pair[1] > pair[0]).unwrap();
     let merger = history.iter().rposition(|&distance| distance > 25.0).unwrap() + 1;
     let [passes, merges] = [passage, merger].map(|step| 0.025 * step as f64);
     println!("andromeda: {:.0} kpc at {passes:.2} Gyr; merged at {merges:.2}", history[passage]);
     assert!((3.55..4.29).contains(&passes) && (11.2..69.0).contains(&history[passage]));
-    assert!((5.14..7.0).contains(&merges));
+    assert!((5.14..6.5).contains(&merges));
 }
