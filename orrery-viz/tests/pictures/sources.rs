@@ -118,6 +118,19 @@ fn each_of_a_few_bodies_is_seen_whatever_its_mass() {
 }
 
 #[test]
+fn a_single_body_shines_in_a_crowd() {
+    let mut bodies = moved(disc(3000), |position| position + Vector3::x() * 3.0);
+    bodies.append(Bodies::from_iter([Body::new(1.0, [0.0; 3], [0.0; 3])]));
+    let mut light = |group| {
+        bodies.groups_mut()[3000] = group;
+        let view = ["camera.centre=[0,0,0]", "camera.width=10", "camera.inclination=0"];
+        still(bodies.clone(), &view).1.at(80, 45)[0]
+    };
+    let (alone, as_one_of_many) = (light(1), light(0));
+    assert!(alone > 200 && alone > as_one_of_many, "{alone} against {as_one_of_many}");
+}
+
+#[test]
 fn dark_matter_is_hidden_only_where_something_else_shines() {
     let seen = |others: Species, settings: &[&str]| {
         let mut bodies = disc(100);
