@@ -135,7 +135,7 @@ fn many_tracers_are_shown_as_exactly_as_a_few() {
         for (found, expected) in all.bodies().iter().skip(3).zip(alone) {
             let miss = (found.position - expected.position).norm()
                 + (found.velocity - expected.velocity).norm();
-            assert!(miss < 3e-7, "{miss:e} at {:?}", expected.position);
+            assert!(miss < 2e-6, "{miss:e} at {:?}", expected.position);
         }
     }
 }

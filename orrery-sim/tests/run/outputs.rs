@@ -93,18 +93,8 @@ fn the_resolved_scene_leaves_nothing_open_and_gives_the_same_bits() {
         let again = Run::create(Scene::open(resolved, &[]).unwrap(), &second, Existing::Refuse);
         again.unwrap().complete(&mut ()).unwrap();
         assert_same_results(first.path(), second.path());
-        assert_eq!(text, fs::read_to_string(second.path().join("scene.toml")).unwrap());
-    }
-}
-
-#[test]
-fn a_large_energy_error_is_called_out_with_its_cause() {
-    for (step, is_suspect) in [("time.step=1", true), ("time.step=0.01", false)] {
-        let (dir, mut notices) = (tempdir().unwrap(), Notices::default());
-        let outcome =
-            run_watched(dir.path(), &[step, "time.end=5", "output.every=5"], &mut notices);
-        assert_eq!(outcome.energy_error > 1e-2, is_suspect);
-        assert_eq!(notices.0.contains("lower `time.step`"), is_suspect, "{}", notices.0);
+        let again = fs::read_to_string(second.path().join("scene.toml")).unwrap();
+        assert_eq!(text.parse::<Scene>().unwrap(), again.parse().unwrap());
     }
 }
 

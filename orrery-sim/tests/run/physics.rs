@@ -46,7 +46,13 @@ fn events_are_logged_once_across_a_resume_and_go_with_their_run() {
     let kinds = Vec::from_iter(logged.iter().map(|event| (event.kind, event.id, event.into)));
     assert_eq!(kinds, [(EventKind::Escape, 3, None), (EventKind::Merger, 2, Some(1))]);
     assert_eq!(logged, events(&shell, "parts"));
-    assert!(snapshots(&shell.path("whole")) == snapshots(&shell.path("parts")));
+    let states = |run| {
+        let all = snapshots(&shell.path(run));
+        Vec::from_iter(
+            all.iter().flat_map(|(time, bodies)| bodies.iter().map(move |it| (*time, it))),
+        )
+    };
+    assert_eq!(states("whole"), states("parts"));
     assert_eq!(snapshots(&shell.path("whole")).pop().unwrap().1.masses(), [1.001]);
 
     shell.ok("orrery run falling.toml --out whole --force --set time.end=0.5");

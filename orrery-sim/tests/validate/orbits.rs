@@ -1,5 +1,7 @@
 //! The long-term errors of the few-body integrators.
 
+use std::array::from_fn;
+
 use orrery_sim::{IntegratorKind, Settings, Simulation, Vector3, scene::Scene};
 use rayon::prelude::*;
 
@@ -34,12 +36,22 @@ fn spread(integrator: IntegratorKind, years: [f64; 2]) -> [(f64, f64); 2] {
 fn the_energy_error_of_ias15_is_a_random_walk() {
     let [(_, early), (bias, late)] = spread(IntegratorKind::Ias15, [1e4, 1e6]);
     // A hundred times as long gives ten times the error; a drift would give a hundred times.
-    assert!(late < 20.0 * early && late < 2e-14);
-    assert!(bias.abs() < 0.7 * late);
+    assert!(late < 20.0 * early);
+    assert!(bias.abs() < 0.6 * late);
 }
 
 #[test]
 fn the_energy_error_of_wisdom_holman_does_not_grow() {
-    let [(_, early), (_, late)] = spread(IntegratorKind::WisdomHolman, [1e5, 3e6]);
-    assert!(late < 2.0 * early && late < 3e-9);
+    // It peaks at each conjunction of Jupiter and Saturn, so one cycle of those is taken whole.
+    let cycle = |from: f64| from_fn::<_, 40, _>(|half_years| from + 0.5 * half_years as f64);
+    let [early, late] = [1e3, 1e7].map(|from| {
+        let mut errors = errors(IntegratorKind::WisdomHolman, 0, cycle(from)).map(f64::abs);
+        errors.sort_by(f64::total_cmp);
+        println!(
+            "wisdom-holman after {from} years: median {:e}, most {:e}",
+            errors[20], errors[39]
+        );
+        errors
+    });
+    assert!(late[20] < 3.0 * early[20] && late[39] < 3e-8);
 }

@@ -2,7 +2,7 @@
 //!
 //! So even two bodies fill the vectors, and no loop over bodies needs a shuffle.
 
-use fearless_simd::{f64x4, f64x8, prelude::*};
+use fearless_simd::{f64x8, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -82,7 +82,7 @@ pub fn predict<S: Simd>(simd: S, weights: &Weights, bodies: &mut [Orbiter], from
     }
     let (mut before, mut columns) = (times, [[0.0; COUNT]; COUNT]);
     for node in 1..COUNT {
-        columns[node] = (before * after[node] * weights.whole_step[node][3]).to_array();
+        columns[node] = (before * after[node] * weights.whole_step[node][0][2]).to_array();
         before *= times - SHARES[node];
     }
     for body in bodies {
@@ -218,17 +218,17 @@ pub fn finish<S: Simd>(
         let (mut last_term, mut speed) = (0.0, 0.0);
         for axis in 0..3 {
             let (first, rises) = rises(simd, &body.accelerations[axis]);
-            let mut sums = f64x4::splat(simd, 0.0);
+            let mut sums = f64x8::splat(simd, 0.0);
             for (weights, &rise) in weights.whole_step.iter().zip(&rises).skip(1) {
-                sums = f64x4::load_array_ref(simd, weights).mul_add(rise, sums);
+                sums = f64x8::from_slice(simd, weights.as_flattened()).mul_add(rise, sums);
             }
-            let [twice, once, trifle, leading] = sums.to_array();
-            let velocity = body.velocity[axis];
+            let [twice, once, leading, _, twice_lost, once_lost, ..] = sums.to_array();
+            let (position, velocity) = (body.position[axis], body.velocity[axis]);
             let bend = (velocity.remainder + (0.5 * first + twice) * step) * step;
-            body.next_position[axis] = body.position[axis].plus(velocity.value * step, bend);
-            // A remainder has random digits, so it carries even a trifle along without bias.
-            let carried = Sum { remainder: velocity.remainder + trifle * step, ..velocity };
-            body.next_velocity[axis] = carried.plus(first * step, once * step);
+            body.next_position[axis] =
+                position.with_trifle(twice_lost * step * step).plus(velocity.value * step, bend);
+            body.next_velocity[axis] =
+                velocity.with_trifle(once_lost * step).plus(first * step, once * step);
             last_term += leading * leading;
             speed += velocity.value * velocity.value;
         }

@@ -32,9 +32,9 @@ pub struct Weights {
     pub position_remainders: Nodes,
     /// The single integrals.
     pub velocities: [Nodes; COUNT],
-    /// For each node's polynomial: its double and its single integral over the step, what rounding
-    /// took from the latter, and its leading coefficient.
-    pub whole_step: [[f64; 4]; COUNT],
+    /// For each node's polynomial: its double and its single integral over the step and its leading
+    /// coefficient, and then what rounding took from each. The fourth places only fill the vectors.
+    pub whole_step: [[[f64; 4]; 2]; COUNT],
 }
 
 pub static WEIGHTS: LazyLock<Weights> = LazyLock::new(|| {
@@ -47,13 +47,9 @@ pub static WEIGHTS: LazyLock<Weights> = LazyLock::new(|| {
         position_remainders: SHARES.map(|end| remainder(end) / SHARES[COUNT - 1]),
         velocities: from_fn(|node| SHARES.map(|end| once(node, end).value)),
         whole_step: from_fn(|node| {
-            let velocity = once(node, 1.0);
-            [
-                twice(node, 1.0).value,
-                velocity.value,
-                velocity.remainder,
-                polynomials[node][COUNT - 1].value,
-            ]
+            let leading = polynomials[node][COUNT - 1];
+            let sums = [twice(node, 1.0), once(node, 1.0), leading, Sum::default()];
+            [sums.map(|sum| sum.value), sums.map(|sum| sum.remainder)]
         }),
     }
 });
@@ -87,7 +83,7 @@ mod tests {
     fn the_quadrature_is_exact_to_degree_fourteen_and_unbiased() {
         let miss = |degree: i32| {
             let nodes = WEIGHTS.whole_step.iter().zip(SHARES);
-            let terms = nodes.map(|(&[_, value, remainder, _], share)| {
+            let terms = nodes.map(|(&[[_, value, ..], [_, remainder, ..]], share)| {
                 (0..degree).fold(Sum { value, remainder }, |term, _| term.times(Sum::new(share)))
             });
             let integral = terms.fold(Sum::default(), Sum::and);

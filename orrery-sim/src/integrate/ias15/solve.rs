@@ -19,8 +19,8 @@ const MOST_ROUNDS: usize = 24;
 /// The relative error that may be left in the accelerations. It has the same sign at every step, so
 /// it must be far below rounding.
 const RESIDUE: f64 = 1e-20;
-/// A relative change that is rounding alone.
-const ROUNDING: f64 = 6e-16;
+/// A relative change after which one more round is enough. Rounding hides how much that one changes.
+const LAST_BUT_ONE: f64 = 1e-14;
 /// The largest relative change that counts as noise once it has stopped falling.
 const NOISE: f64 = 1e-11;
 
@@ -86,14 +86,12 @@ impl Ias15 {
             let before = change;
             change = kernel::largest_change(&self.bodies);
             let has_stopped = round > 2 && change >= before;
-            if change <= ROUNDING
-                || change * change < RESIDUE * before
-                || (has_stopped && change < NOISE)
-            {
+            let is_noise = has_stopped || (round > 0 && before < LAST_BUT_ONE);
+            if change * change <= RESIDUE * before || (is_noise && change < NOISE) {
                 let (error_squared, neediest) =
                     kernel::finish(simd, weights, &mut self.bodies, step);
                 let terms = weights.whole_step.iter().zip(powers);
-                let work = step * terms.map(|(weights, power)| weights[1] * power).sum::<f64>();
+                let work = step * terms.map(|(weights, power)| weights[0][1] * power).sum::<f64>();
                 return Ok(Some(Solution { error_squared, neediest, work }));
             }
             if change.is_nan() || (has_stopped && change > 1.0) {

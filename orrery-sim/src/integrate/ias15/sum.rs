@@ -25,6 +25,13 @@ impl Sum {
         add(first.value, small + (self.remainder + first.remainder))
     }
 
+    /// The sum with a term more that is far below rounding. The remainder has random digits, so it
+    /// carries that along without bias.
+    #[inline(always)]
+    pub fn with_trifle(self, trifle: f64) -> Self {
+        Self { remainder: self.remainder + trifle, ..self }
+    }
+
     /// The sum of two, to twice the precision of `f64`.
     pub fn and(self, other: Self) -> Self {
         let (larger, smaller) =

@@ -28,6 +28,22 @@ impl Map {
         self.alarms.iter().any(|alarm| alarm.planet == Pair::STAR && alarm.body < self.planets)
     }
 
+    /// Drops the pairs that are farther apart than the planet is from the star, and that a step
+    /// does not bring much nearer. They look close only because a swift orbit is taken for a line.
+    pub fn drop_false_alarms(&mut self) {
+        let mut alarms = std::mem::take(&mut self.alarms);
+        alarms.retain(|&Pair { body, planet }| {
+            planet == Pair::STAR || {
+                let [[x, v], [own_x, own_v]] = [body, planet].map(|slot| self.state(slot));
+                let stride_squared = ((v - own_v) * self.step).norm_squared();
+                let touching = self.identities[body].radius + self.identities[planet].radius;
+                let near = own_x.norm_squared().max(2.0 * stride_squared).sqrt() + touching;
+                (x - own_x).norm() < near
+            }
+        });
+        self.alarms = alarms;
+    }
+
     /// The slots, in order, of the tracers that the last evaluation found to be plunging.
     pub fn plunging_tracers(&self) -> impl Iterator<Item = usize> {
         self.alarms.iter().filter(|alarm| alarm.planet == Pair::STAR).map(|alarm| alarm.body)

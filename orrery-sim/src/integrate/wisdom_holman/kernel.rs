@@ -63,6 +63,7 @@ fn total<S: Simd, V: SimdFloat<S, Element = f64>>([x, y, z]: [V; 3]) -> Vector3<
 
 /// Takes the planets through a `stage`, if there is one, and brings their `sources` up to date.
 /// Their accelerations are then whole if they fit one block, and otherwise wait for [`attract`].
+#[inline]
 pub fn move_planets(
     blocks: &mut [Block],
     sources: &mut [Sources],

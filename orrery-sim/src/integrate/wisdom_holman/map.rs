@@ -265,6 +265,7 @@ impl Map {
 
     /// Takes the bodies through a `stage`, if there is one. Then finds the accelerations, and the
     /// alarms in this `window`.
+    #[inline]
     pub fn travel(&mut self, stage: Option<&Stage>, window: Window) {
         let survey = Survey {
             planets: self.planets,
@@ -292,6 +293,9 @@ impl Map {
             kernel::move_tracers(blocks, first_tracer + first, stage, recoil, &survey, alarms);
             kernel::attract(blocks, first_tracer + first, sources, &survey, alarms);
         });
+        if !self.alarms.is_empty() {
+            self.drop_false_alarms();
+        }
     }
 
     /// Whether this could be a map of `len` bodies.
