@@ -136,11 +136,17 @@ def run_rebound(problem: Problem) -> tuple[float, float]:
     if problem.peer == "whfast":
         simulation.integrator.safe_mode = 0
         simulation.integrator.corrector = 11
+    if problem.peer == "whfast512" and problem.step:
+        simulation.integrator.corrector = 17
+        simulation.integrator.concatenate_steps = round(problem.end / OUTPUTS / problem.step)
     at_start, seconds, errors = simulation.energy(), 0.0, []
     for output in range(1, OUTPUTS + 1):
         began = time.perf_counter()
         end = problem.end * output / OUTPUTS
-        simulation.integrate(end, exact_finish_time=int(problem.step is None))
+        if problem.peer == "whfast512":
+            simulation.steps(1)
+        else:
+            simulation.integrate(end, exact_finish_time=int(problem.step is None))
         seconds += time.perf_counter() - began
         errors.append(simulation.energy() / at_start - 1)
     return seconds, rms(errors)

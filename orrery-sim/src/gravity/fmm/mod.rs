@@ -76,7 +76,9 @@ impl Tuning {
         let allowance = tolerance * allowance * (tolerance / home).powf(0.3).min(1.5);
         // Sparse targets make cells that are large beside the sources, whose errors are underestimated.
         let density = (part.targets.len() as f64 / part.sources.len() as f64 / 0.3).min(1.0);
-        let caution = density.powf(0.6).max(0.35);
+        // Among few bodies a single unlucky cell decides the 99th percentile, and care costs little.
+        let plenty = (problem.bodies.len() as f64 / 3000.0).min(1.0);
+        let caution = (density.powf(0.6) * plenty).max(0.35);
         let (allowance, total) = (caution * allowance, caution * TOTAL * tolerance);
         let member_size = (member_size as f64 * density.sqrt().max(0.5)) as usize;
         let budget =
