@@ -69,8 +69,11 @@ fn accretion_conserves_mass_and_momentum_however_it_is_watched() {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
     let mut rock = |k| {
         let mass = if k % 4 == 0 { 0.0 } else { 1e-5 };
-        let orbit =
-            (rng.random_range(1.0..1.3), rng.random_range(0.0..6.28), rng.random_range(0.9..1.1));
+        let orbit = (
+            rng.random_range(1.0..1.3),
+            rng.random_range(0.0..std::f64::consts::TAU),
+            rng.random_range(0.9..1.1),
+        );
         (planet(mass, orbit.0, orbit.1, orbit.2), 0.02)
     };
     let bodies = with_radii((0..40).map(&mut rock).chain([(star(), 0.005)]));

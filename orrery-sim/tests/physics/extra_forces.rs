@@ -139,6 +139,34 @@ fn the_work_of_a_changing_field_is_accounted_for() {
 }
 
 #[test]
+fn the_rounding_of_time_does_not_stall_ias15() {
+    let tracer = Bodies::from_iter([planet(0.0, 1.0, 0.0, 0.0)]);
+    let plummer = ExternalField::new(Potential::Plummer { mass: 1.0, radius: 1.0 });
+    for start in [0.0, 0.7] {
+        let growth = Some(Growth { start, end: 3.0, from: 0.0, to: 1.0 });
+        let fields = vec![ExternalField { growth, ..plummer.clone() }];
+        let run = |integrator, step| {
+            at(5.0, &tracer, Settings { fields: fields.clone(), ..with(integrator, step) })
+        };
+        assert!(gap(&run(Ias15, None), &run(Yoshida4, Some(1e-3))) < 1e-9);
+    }
+    let shaken = |start: f64| {
+        let mut simulation =
+            super::systems::start(&tracer, Settings { start, ..Settings::default() });
+        let shake = move |time: f64, _: &Bodies, _| Vector3::x() * (time - start).cos();
+        simulation.add_force(Closure::new("shake", shake)).unwrap();
+        simulation.advance_to(start + 20.0).unwrap();
+        assert_abs_diff_eq!(
+            simulation.bodies().at(0).position.x,
+            2.0 - 20f64.cos(),
+            epsilon = 1e-7
+        );
+        simulation.steps()
+    };
+    assert!(shaken(1e7) <= shaken(0.0));
+}
+
+#[test]
 fn a_closure_acts_from_when_it_is_added_and_after_a_checkpoint() {
     let thrust = || {
         let push = |time: f64, _: &Bodies, _| Vector3::x() * if time > 2.0 { 0.5 } else { 0.0 };

@@ -39,6 +39,9 @@ pub struct Orbiter {
     /// The acceleration at the last node, as the iteration before this one left it.
     #[serde(skip)]
     pub earlier: [f64; 3],
+    /// How large the last term of the acceleration may be from the rounding of the time alone.
+    #[serde(skip)]
+    pub noise: f64,
     /// The position at the end of the step that was last tried.
     #[serde(skip)]
     pub next_position: [Sum; 3],
@@ -232,7 +235,7 @@ pub fn finish<S: Simd>(
             last_term += leading * leading;
             speed += velocity.value * velocity.value;
         }
-        let error = last_term * body.per_scale * body.per_scale;
+        let error = (last_term - body.noise * body.noise) * body.per_scale * body.per_scale;
         if error > worst.0 && last_term * step * step > HARMLESS * HARMLESS * speed {
             worst = (error, place);
         }

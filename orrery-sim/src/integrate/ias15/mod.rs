@@ -58,6 +58,9 @@ pub(crate) struct Ias15 {
     /// The bodies' velocities at the nodes, which only extra forces need.
     #[serde(skip)]
     velocities: Vec<[Nodes; 3]>,
+    /// Those forces at the first node.
+    #[serde(skip)]
+    first_extras: Vec3Array,
     /// Each orbiter's index among the system's bodies, as forces want them.
     #[serde(skip)]
     members: Vec<u32>,
@@ -123,6 +126,7 @@ impl Ias15 {
             longest: 0.0,
             tried: (1.0, false),
             velocities: Vec::new(),
+            first_extras: Vec3Array::default(),
             members: Vec::new(),
             sweep: Sweep::default(),
         }

@@ -23,6 +23,8 @@ const RESIDUE: f64 = 1e-20;
 const LAST_BUT_ONE: f64 = 1e-14;
 /// The largest relative change that counts as noise once it has stopped falling.
 const NOISE: f64 = 1e-11;
+/// The most by which the last term magnifies errors at the nodes.
+const MAGNIFICATION: f64 = 1e4;
 
 pub(super) struct Solution {
     /// Of the last term of an acceleration's polynomial, relative to the forces on that body.
@@ -125,7 +127,20 @@ impl Ias15 {
             {
                 (0..3).for_each(|axis| body.accelerations[axis][node] += extra[axis]);
             }
+            if node == 0 {
+                self.first_extras.clone_from(&extras.sum.accelerations);
+            }
             *power = extras.power(system.bodies, targets);
+        }
+        // The nodes' times are rounded, and a force that depends on time is rough on that scale.
+        let blur = MAGNIFICATION * f64::EPSILON * (self.time.value / step).abs();
+        let ends = self
+            .first_extras
+            .span()
+            .iter()
+            .zip(system.forces.extras.sum.accelerations.span().iter());
+        for (body, (first, last)) in self.bodies.iter_mut().zip(ends) {
+            body.noise = blur * (last - first).norm();
         }
         Ok(powers)
     }

@@ -137,8 +137,8 @@ fn advance<S: Simd, V: SimdFloat<S, Element = f64>>(
     let mut state = [load3(simd, &block.position), load3(simd, &block.velocity)];
     let Some(stage) = stage else { return state };
     let pace: V = load(simd, &block.pace);
-    for axis in 0..3 {
-        state[0][axis] = pace.mul_add(stage.recoil[axis], state[0][axis]);
+    for (position, &recoil) in state[0].iter_mut().zip(&stage.recoil) {
+        *position = pace.mul_add(recoil, *position);
     }
     state[1] = plus_times(state[1], load3(simd, &block.acceleration), pace * stage.kick);
     if stage.drift != 0.0 {
