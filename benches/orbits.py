@@ -137,6 +137,7 @@ def run_rebound(problem: Problem) -> tuple[float, float]:
         simulation.integrator.safe_mode = 0
         simulation.integrator.corrector = 11
     if problem.peer == "whfast512" and problem.step:
+        simulation.exact_finish_time = 0
         simulation.integrator.corrector = 17
         simulation.integrator.concatenate_steps = round(problem.end / OUTPUTS / problem.step)
     at_start, seconds, errors = simulation.energy(), 0.0, []

@@ -14,7 +14,7 @@ impl Sum {
         Self { value, remainder: 0.0 }
     }
 
-    /// The sum with a `large` and a `small` term more. Only the small one is rounded.
+    /// The sum with a `large` and a `small` term more.
     #[inline(always)]
     pub fn plus(self, large: f64, small: f64) -> Self {
         let add = |to: f64, term: f64| {
@@ -22,11 +22,12 @@ impl Sum {
             Self { value, remainder: term - (value - to) }
         };
         let first = add(self.value, large);
-        add(first.value, small + (self.remainder + first.remainder))
+        let second = add(first.value, small);
+        // Added to a term, the remainders would be rounded to its last digit, and not at random.
+        add(second.value, self.remainder + first.remainder + second.remainder)
     }
 
-    /// The sum with a term more that is far below rounding. The remainder has random digits, so it
-    /// carries that along without bias.
+    /// The sum with a term more that is far below rounding.
     #[inline(always)]
     pub fn with_trifle(self, trifle: f64) -> Self {
         Self { remainder: self.remainder + trifle, ..self }

@@ -182,6 +182,12 @@ impl Map {
         (0..3).for_each(|axis| rows[axis][slot % LANES] += change[axis]);
     }
 
+    /// Makes the planets' Hill radii count this many times as much.
+    pub fn widen_reach(&mut self, factor: f64) {
+        let hills = self.sources.iter_mut().flat_map(|sources| &mut sources.hill);
+        hills.for_each(|squared| *squared *= factor * factor);
+    }
+
     fn is_moving(&self, slot: usize) -> bool {
         self.blocks[slot / LANES].pace[slot % LANES] > 0.0
     }

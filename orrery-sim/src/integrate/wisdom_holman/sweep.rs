@@ -11,6 +11,9 @@ use crate::integrate::{IntegrationError, System, member::Member};
 
 /// The times of the kicks, in steps. They crowd toward the ends, as Chebyshev's points do.
 const TIMES: [f64; 9] = [-0.7, -0.6, -0.4, -0.13, 0.15, 0.43, 0.7, 0.9, 1.0];
+/// How many times the reach of an encounter a tracer must keep from each planet. What the sweep
+/// leaves out falls as the fifth power of that distance.
+const CLEARANCE: f64 = 2.5;
 
 impl Map {
     /// All the bodies after a `share` of the next step, and the slots in order of those tracers that
@@ -20,6 +23,7 @@ impl Map {
         share: f64,
         system: &mut System<'_>,
     ) -> Result<(Vec<Member>, Vec<usize>), IntegrationError> {
+        self.widen_reach(CLEARANCE);
         self.travel(None, Window::CORRECTOR);
         let near = self.alarms.iter().chain(&self.close).map(|pair| pair.body);
         let mut near = Vec::from_iter(near.chain(self.plunging.iter().copied()));
