@@ -53,7 +53,7 @@ pub struct Diagnostics {
 pub(crate) struct Budget {
     at_start: f64,
     /// What a miss is measured against.
-    scale: f64,
+    pub scale: f64,
     pub work: f64,
     pub lost: f64,
 }

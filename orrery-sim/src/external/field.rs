@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::{FieldError, Potential, not_negative, require};
 use crate::Vector3;
 
+/// The share of its whole growth within which a field's strength changes much.
+const GROWTH_SHARE: f64 = 0.25;
+
 /// A [`Potential`] in space and time. Positions and angles are those at time 0.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ExternalField {
@@ -110,6 +113,29 @@ impl ExternalField {
     pub fn is_steady(&self) -> bool {
         let turns = self.pattern_speed != 0.0 && !self.potential.is_axisymmetric();
         self.velocity == [0.0; 3] && self.orbit.is_none() && self.growth.is_none() && !turns
+    }
+
+    /// The shortest time in which its pull on a body at this `position` and `velocity` could change
+    /// by as much as itself. Unlike the pull, this foretells a field that is yet to grow or to pass.
+    pub(crate) fn time_scale(
+        &self,
+        time: f64,
+        position: Vector3<f64>,
+        velocity: Vector3<f64>,
+    ) -> f64 {
+        let (centre, motion) = self.centre_at(time);
+        let room = (position - centre).norm_squared() + self.potential.size().powi(2);
+        let passing = (room / (velocity - motion).norm_squared()).sqrt();
+        let turning = (!self.potential.is_axisymmetric()).then(|| self.pattern_speed.abs().recip());
+        let circling = self.orbit.map(|orbit| orbit.period.abs() / TAU);
+        let growing = self.growth.map(|Growth { start, end, .. }| {
+            (time - time.clamp(start, end)).abs() + GROWTH_SHARE * (end - start)
+        });
+        // `min` passes over the NaN that 0 / 0 gives.
+        [turning, circling, growing]
+            .into_iter()
+            .flatten()
+            .fold(f64::INFINITY.min(passing), f64::min)
     }
 
     /// The position and the velocity of the field's centre at `time`.

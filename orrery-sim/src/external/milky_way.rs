@@ -3,7 +3,8 @@
 use super::Potential;
 use crate::Vector3;
 
-const DISC: Potential = Potential::MiyamotoNagai { mass: 6.819_390e10, radius: 3.0, height: 0.28 };
+pub const DISC: Potential =
+    Potential::MiyamotoNagai { mass: 6.819_390e10, radius: 3.0, height: 0.28 };
 const HALO: Potential = Potential::Nfw { mass: 4.368_332e11, radius: 16.0 };
 /// The bulge's density goes as r^-1.8 exp(-t), with t = (r / `CUTOFF`)².
 const BULGE_MASS: f64 = 4.501_365e9;

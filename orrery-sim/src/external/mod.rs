@@ -21,6 +21,8 @@ mod potential;
 pub use field::{Circling, ExternalField, Growth, Sample};
 pub use potential::Potential;
 
+use crate::Vector3;
+
 /// Why an external field cannot be used.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -40,6 +42,18 @@ pub enum FieldError {
         "the Milky Way has a physical size, and these units have none; use units such as `galactic` or `cluster`"
     )]
     NoScale,
+}
+
+/// The shortest time scale of any of the `fields` for a body; infinite if there are none.
+#[inline]
+pub(crate) fn time_scale(
+    fields: &[ExternalField],
+    time: f64,
+    position: Vector3<f64>,
+    velocity: Vector3<f64>,
+) -> f64 {
+    let scales = fields.iter().map(|field| field.time_scale(time, position, velocity));
+    scales.fold(f64::INFINITY, f64::min)
 }
 
 fn require(

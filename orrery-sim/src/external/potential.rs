@@ -113,6 +113,19 @@ impl Potential {
         !matches!(self, Self::Logarithmic { axis_ratios: [p, _], .. } if *p != 1.0)
     }
 
+    /// The length below which it has no structure, but for a cusp.
+    pub(crate) fn size(&self) -> f64 {
+        match *self {
+            Self::PointMass { .. } => 0.0,
+            Self::Plummer { radius, .. }
+            | Self::Hernquist { radius, .. }
+            | Self::Nfw { radius, .. }
+            | Self::Logarithmic { radius, .. } => radius,
+            Self::MiyamotoNagai { height, .. } => height,
+            Self::MilkyWay { kiloparsec, .. } => milky_way::DISC.size() * kiloparsec,
+        }
+    }
+
     /// The speed that balances the pull at `radius` along the x axis.
     pub fn circular_speed(&self, g: f64, radius: f64) -> f64 {
         (-radius * self.at(g, Vector3::x() * radius).0.x).sqrt()

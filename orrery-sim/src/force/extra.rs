@@ -64,9 +64,34 @@ pub enum ExtraForceError {
         "relativity between all of {0} massive bodies is past the limit of {MOST_RELATIVISTIC_BODIES}; name the one body that matters"
     )]
     TooMany(usize),
+    /// Two forces are the same effect of the same body.
+    #[error("two forces give the {0} of one body, which would count twice; take one of them out")]
+    Twice(&'static str),
 }
 
 impl ExtraForce {
+    /// Checks each of the `forces`, and that none repeats another.
+    pub(crate) fn validate_all(forces: &[Self], bodies: &Bodies) -> Result<(), ExtraForceError> {
+        for (place, force) in forces.iter().enumerate() {
+            force.validate(bodies)?;
+            if let Some(effect) = forces[..place].iter().find_map(|other| force.overlap(other)) {
+                return Err(ExtraForceError::Twice(effect));
+            }
+        }
+        Ok(())
+    }
+
+    /// The effect that both this and an `other` give, if there is one.
+    fn overlap(&self, other: &Self) -> Option<&'static str> {
+        match (self, other) {
+            (Self::Relativity { source: a, .. }, Self::Relativity { source: b, .. }) => {
+                (a == b || a.is_none() || b.is_none()).then_some("relativity")
+            }
+            (Self::J2 { source: a, .. }, Self::J2 { source: b, .. }) => (a == b).then_some("J2"),
+            _ => None,
+        }
+    }
+
     /// Checks the parameters, and that the `bodies` hold those that the force names.
     pub fn validate(&self, bodies: &Bodies) -> Result<(), ExtraForceError> {
         let check = |name, value: f64, is_sound: bool, requirement| {
@@ -76,7 +101,9 @@ impl ExtraForce {
         let positive = |name, value| check(name, value, value > 0.0, "a positive number");
         let named = match self {
             Self::Relativity { speed_of_light, source } => {
-                positive("speed_of_light", *speed_of_light)?;
+                let speeds = bodies.velocities().iter().map(|velocity| velocity.norm());
+                let is_fastest = *speed_of_light > speeds.fold(0.0, f64::max);
+                check("speed_of_light", *speed_of_light, is_fastest, "above every body's speed")?;
                 let massive = massive(bodies).count();
                 if source.is_none() && massive > MOST_RELATIVISTIC_BODIES {
                     return Err(ExtraForceError::TooMany(massive));

@@ -13,6 +13,8 @@ pub(crate) struct Extras {
     g: f64,
     pub fields: Vec<ExternalField>,
     built_in: Vec<Box<dyn Force>>,
+    /// Whether drag is all there is among those.
+    is_only_drag: bool,
     /// The caller's own forces.
     pub added: Vec<Box<dyn Force>>,
     part: Field,
@@ -25,12 +27,14 @@ pub(crate) struct Extras {
 impl Extras {
     pub fn new(g: f64, fields: Vec<ExternalField>) -> Self {
         let (part, sum, powers) = Default::default();
-        Self { g, fields, built_in: Vec::new(), added: Vec::new(), part, sum, powers }
+        let (built_in, added) = Default::default();
+        Self { g, fields, built_in, is_only_drag: true, added, part, sum, powers }
     }
 
     /// Sets the built-in `forces` up for these `bodies`.
     pub fn bind(&mut self, forces: &[ExtraForce], bodies: &Bodies) {
         self.built_in = forces.iter().filter_map(|force| force.among(bodies, self.g)).collect();
+        self.is_only_drag = forces.iter().all(|force| matches!(force, ExtraForce::Drag { .. }));
     }
 
     #[inline]
@@ -41,6 +45,16 @@ impl Extras {
     /// The forces other than the external fields.
     pub fn forces(&self) -> impl Iterator<Item = &dyn Force> {
         self.built_in.iter().chain(&self.added).map(|force| &**force)
+    }
+
+    /// Whether a force on one body may change quickly as another passes by.
+    pub fn act_between_bodies(&self) -> bool {
+        !(self.is_only_drag && self.added.is_empty())
+    }
+
+    /// Whether a force on bodies that stay as they are may change with time.
+    pub fn depend_on_time(&self) -> bool {
+        !(self.added.is_empty() && self.fields.iter().all(ExternalField::is_steady))
     }
 
     /// Fills `sum` and `powers` for some of the `bodies`.

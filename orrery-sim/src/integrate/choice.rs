@@ -16,6 +16,9 @@ use crate::{
 const FEW_MASSIVE: usize = 24;
 /// The most bodies around a star, tracers included, that `auto` gives to `ias15`.
 const FEW_ORBITERS: usize = 100;
+/// The most that the other bodies may weigh beside those few for their orbits to count as Kepler's,
+/// which `hermite` lets decay.
+const LIGHTEST_CLUSTER: f64 = 0.1;
 /// The most that the other bodies may weigh beside the star for `wisdom-holman`, and for `auto` to
 /// take it. Its error grows as the square of this.
 const HEAVIEST_PLANETS: [f64; 2] = [0.1, 0.01];
@@ -85,7 +88,7 @@ impl IntegratorKind {
         let reads_velocities = || extras.forces().find(|force| force.abilities().reads_velocities);
         match self {
             _ if self.sums_exactly() && census.is_approximate => Some(
-                "approximate forces (`gravity.method` \"fmm\", or a `gravity.tolerance` above 0)"
+                "approximate forces (`gravity.method` \"fmm\", or a `gravity.tolerance` from 1e-8 up)"
                     .into(),
             ),
             Self::WisdomHolman | Self::Hermite if census.has_softened => {
@@ -112,16 +115,28 @@ struct Census {
     is_approximate: bool,
     /// The mass of all the others over that of the heaviest body.
     planet_share: f64,
+    /// The mass of all the others over that of the few heaviest.
+    crowd_share: f64,
 }
 
 impl Census {
     fn of(bodies: &Bodies, gravity: &GravitySettings) -> Self {
         let heaviest = bodies.masses().iter().copied().fold(0.0, f64::max);
+        let mut masses = Vec::from_iter(bodies.masses().iter().copied().filter(|&mass| mass > 0.0));
+        let (massive, mut crowd_share) = (masses.len(), 0.0);
+        if massive > FEW_MASSIVE {
+            masses.select_nth_unstable_by(FEW_MASSIVE, |a, b| b.total_cmp(a));
+            let (few, crowd) = masses.split_at(FEW_MASSIVE);
+            crowd_share = crowd.iter().sum::<f64>() / few.iter().sum::<f64>();
+        }
+        // A tolerance is a bound, which the exact sum meets. Only many bodies gain by going up to it.
+        let is_loose = gravity.tolerance >= Some(GravitySettings::TIGHTEST_FMM_TOLERANCE);
         Self {
             count: bodies.len(),
-            massive: bodies.masses().iter().filter(|&&mass| mass > 0.0).count(),
+            massive,
+            crowd_share,
             has_softened: bodies.softenings().iter().any(|&softening| softening > 0.0),
-            is_approximate: gravity.method == Method::Fmm || gravity.tolerance > Some(0.0),
+            is_approximate: gravity.method == Method::Fmm || (is_loose && massive > FEW_MASSIVE),
             // `min` turns the NaN of no mass at all into infinity.
             planet_share: f64::INFINITY.min(bodies.total_mass() / heaviest - 1.0),
         }
@@ -139,8 +154,10 @@ impl Census {
             (WisdomHolman, "the bodies orbit one star, and the step is fixed")
         } else if is_planetary && self.count > FEW_ORBITERS && extras.fields.is_empty() {
             (WisdomHolman, "many bodies orbit one star")
-        } else if is_few || is_planetary {
+        } else if is_few {
             (Ias15, "there are few massive bodies")
+        } else if self.crowd_share <= LIGHTEST_CLUSTER {
+            (Ias15, "a few bodies hold nearly all the mass")
         } else if Hermite.obstacle(self, extras).is_none() {
             (Hermite, "there are many point masses")
         } else {

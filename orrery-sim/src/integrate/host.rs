@@ -2,22 +2,19 @@
 
 use std::ops::Range;
 
-use orrery_core::{Bodies, Vec3Array, Vector3};
+use orrery_core::{Vec3Array, Vector3};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
     IntegrationError, StepRule, System,
     leapfrog::{Backend, Clock, TOP_LEVEL},
-    step_rule::Motion,
-    system::Pulls,
+    step_rule::{Motion, first_steps},
 };
 use crate::force::Targets;
 
 /// How many bodies a thread takes at a time.
 const CHUNK: usize = 8192;
-/// How much shorter a point mass's first step is, when nothing is known of how its force changes.
-const FIRST_STEP_CAUTION: f64 = 1.0 / 16.0;
 
 /// What the leapfrog remembers of each body.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -64,36 +61,15 @@ impl Tracks {
             && self.levels.iter().all(|&level| level <= TOP_LEVEL)
     }
 
-    /// The longest first step of each body.
-    pub fn first_steps<'a>(
-        &self,
-        bodies: &'a Bodies,
-        pulls: Pulls<'a>,
-    ) -> impl Iterator<Item = f64> + use<'a> {
-        let (rule, frame) = (self.rule, Vector3::from(self.frame));
-        bodies.iter().enumerate().map(move |(i, body)| match rule {
-            StepRule::Fixed(step) => step,
-            StepRule::Adaptive(accuracy) => {
-                let motion = Motion {
-                    softening: body.softening,
-                    velocity: body.velocity - frame,
-                    acceleration: pulls.acceleration(i),
-                    jerk: Vector3::zeros(),
-                    potential: pulls.depth(i, body.velocity),
-                };
-                let caution = if body.softening > 0.0 { 1.0 } else { FIRST_STEP_CAUTION };
-                caution * motion.longest_step(accuracy)
-            }
-        })
-    }
-
     /// Gives every body its first level and its first kick, and returns the lowest level.
-    pub fn open(&mut self, clock: &Clock, bodies: &mut Bodies, pulls: Pulls<'_>) -> u8 {
-        let steps = self.first_steps(bodies, pulls);
-        self.levels = steps.map(|longest| clock.level_for(longest).unwrap_or(0)).collect();
+    pub fn open(&mut self, clock: &Clock, system: &mut System<'_>) -> u8 {
+        if let StepRule::Adaptive(accuracy) = self.rule {
+            let steps = first_steps(accuracy, clock.time(), system);
+            self.levels = steps.map(|longest| clock.level_for(longest).unwrap_or(0)).collect();
+        }
         let lowest = self.settle();
         let kick = |i: usize| self.accelerations.at(i) * (0.5 * clock.step(self.levels[i]));
-        bodies.velocities_mut().par_update(|i, velocity| velocity + kick(i));
+        system.bodies.velocities_mut().par_update(|i, velocity| velocity + kick(i));
         lowest
     }
 
@@ -185,6 +161,7 @@ impl Backend for Host<'_, '_> {
     fn assign_steps(&mut self, clock: &Clock, ceiling: u8) -> Result<u8, IntegrationError> {
         let Tracks { rule, frame, levels, accelerations, active, .. } = self.tracks;
         let (bodies, pulls) = (&*self.system.bodies, self.system.forces.pulls());
+        let time = clock.time();
         let chunks = levels.par_chunks_mut(CHUNK).zip(accelerations.span_mut().par_chunks(CHUNK));
         let stalled = chunks.enumerate().filter_map(|(chunk, (levels, mut accelerations))| {
             let mut stalled = None;
@@ -198,6 +175,7 @@ impl Backend for Host<'_, '_> {
                         acceleration,
                         jerk: (acceleration - accelerations.at(body % CHUNK)) / clock.step(*level),
                         potential: pulls.depth(place, bodies.velocities().at(body)),
+                        field_time: pulls.time_scale(time, bodies, body),
                     };
                     match clock.level_for(motion.longest_step(accuracy)) {
                         // A step at most doubles, so one quiet moment cannot launch a long one.
@@ -210,7 +188,7 @@ impl Backend for Host<'_, '_> {
             stalled
         });
         match stalled.min() {
-            Some(body) => Err(IntegrationError::stall_among(bodies, body, clock.time())),
+            Some(body) => Err(IntegrationError::stall_among(bodies, body, time)),
             None => Ok(self.tracks.settle()),
         }
     }

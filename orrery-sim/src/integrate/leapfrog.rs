@@ -11,6 +11,7 @@ use super::{
     Contact, IntegrationError, Integrator, StepRule, System,
     contact::{Path, Sweep},
     host::{Host, Tracks},
+    step_rule::shortest_first_step,
 };
 use crate::force::Targets;
 
@@ -93,15 +94,15 @@ impl Leapfrog {
     ) -> Result<Self, IntegrationError> {
         system.refresh(time)?;
         let mut tracks = Tracks::new(rule, system);
-        let (bodies, pulls) = (&mut *system.bodies, system.forces.pulls());
-        let tick = match (rule, tracks.first_steps(bodies, pulls).fold(f64::INFINITY, f64::min)) {
-            (StepRule::Fixed(step), _) => step,
-            (_, f64::INFINITY) => 1.0,
-            (_, 0.0) => return Err(IntegrationError::Stalled { id: bodies.ids()[0], time }),
-            (_, shortest) => (shortest.log2().floor() - f64::from(STARTING_LEVEL)).exp2(),
+        let tick = match rule {
+            StepRule::Fixed(step) => step,
+            StepRule::Adaptive(accuracy) => match shortest_first_step(accuracy, time, system)? {
+                f64::INFINITY => 1.0,
+                shortest => (shortest.log2().floor() - f64::from(STARTING_LEVEL)).exp2(),
+            },
         };
         let clock = Clock { start: time, tick: tick.copysign(direction), now: 0 };
-        let lowest_level = tracks.open(&clock, bodies, pulls);
+        let lowest_level = tracks.open(&clock, system);
         Ok(Self { clock, lowest_level, tracks, aside: None, sweep: Sweep::default() })
     }
 

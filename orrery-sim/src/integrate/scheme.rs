@@ -38,7 +38,7 @@ impl Scheme {
             IntegratorKind::Hermite => {
                 Self::Hermite(Hermite::new(rule, time, direction, system)?.into())
             }
-            IntegratorKind::Ias15 => Self::Ias15(Ias15::new(rule, time, direction, system).into()),
+            IntegratorKind::Ias15 => Self::Ias15(Ias15::new(rule, time, direction, system)?.into()),
         })
     }
 

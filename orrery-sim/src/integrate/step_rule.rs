@@ -3,11 +3,17 @@
 use orrery_core::{Bodies, Vector3};
 use serde::{Deserialize, Serialize};
 
-use super::IntegrationError;
+use super::{IntegrationError, System};
 
 /// The share of its time scale that a point mass may step, as a fraction of a softened body's share.
 /// Point masses stand for single objects, whose orbits matter one by one.
 const POINT_MASS_CAUTION: f64 = 0.03;
+
+/// How much shorter a point mass's first step is, when nothing is known of how its force changes.
+const FIRST_STEP_CAUTION: f64 = 1.0 / 16.0;
+
+/// The first step of a body that feels nothing yet, while there are forces that may set in.
+const BLIND_STEP: f64 = 1e-9;
 
 /// The most softened bodies that share one step.
 const SMALL_SYSTEM: usize = 8192;
@@ -31,6 +37,8 @@ pub(super) struct Motion {
     /// The mean rate of change of the acceleration over the last step.
     pub jerk: Vector3<f64>,
     pub potential: f64,
+    /// The shortest time in which an external field could change much.
+    pub field_time: f64,
 }
 
 impl StepRule {
@@ -77,6 +85,56 @@ impl Motion {
             true => orbit.min((2.0 * self.softening / acceleration).sqrt()),
             false => orbit * POINT_MASS_CAUTION,
         };
-        accuracy.sqrt() * limit.min(passing)
+        accuracy.sqrt() * limit.min(passing).min(self.field_time)
+    }
+}
+
+/// The longest first step of each body, from the forces at `time`.
+///
+/// A force may vanish just where a body starts, as at the centre of a softened body or a field. So no
+/// first step is longer than the time to cross, or to fall through, the finest structure there is.
+pub(super) fn first_steps<'a>(
+    accuracy: f64,
+    time: f64,
+    system: &'a System<'_>,
+) -> impl Iterator<Item = f64> + use<'a> {
+    let (bodies, forces) = (&*system.bodies, &*system.forces);
+    let (pulls, frame) = (forces.pulls(), bodies.centre_of_mass_velocity());
+    let softenings = bodies.softenings().iter().copied().filter(|&softening| softening > 0.0);
+    let finest = softenings.fold(f64::INFINITY, f64::min);
+    let falls = forces.extras.fields.iter().map(|field| {
+        let size = field.potential.size();
+        size / field.potential.circular_speed(forces.g, size)
+    });
+    let in_fields = accuracy.sqrt() * falls.fold(f64::INFINITY, f64::min);
+    let has_forces = forces.extras.forces().next().is_some();
+    bodies.iter().enumerate().map(move |(i, body)| {
+        let motion = Motion {
+            softening: body.softening,
+            velocity: body.velocity - frame,
+            acceleration: pulls.acceleration(i),
+            jerk: Vector3::zeros(),
+            potential: pulls.depth(i, body.velocity),
+            field_time: pulls.time_scale(time, bodies, i),
+        };
+        let speed = (motion.velocity.norm_squared() + motion.potential).sqrt();
+        let crossing = body.softening.max(finest) / speed;
+        let caution = if body.softening > 0.0 { 1.0 } else { FIRST_STEP_CAUTION };
+        match caution * motion.longest_step(accuracy).min(crossing).min(in_fields) {
+            f64::INFINITY if has_forces => BLIND_STEP,
+            longest => longest,
+        }
+    })
+}
+
+/// The shortest of the [`first_steps`].
+pub(super) fn shortest_first_step(
+    accuracy: f64,
+    time: f64,
+    system: &System<'_>,
+) -> Result<f64, IntegrationError> {
+    match first_steps(accuracy, time, system).enumerate().min_by(|a, b| a.1.total_cmp(&b.1)) {
+        Some((body, 0.0)) => Err(IntegrationError::stall_among(system.bodies, body, time)),
+        shortest => Ok(shortest.map_or(f64::INFINITY, |(_, step)| step)),
     }
 }

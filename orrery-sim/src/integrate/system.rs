@@ -3,6 +3,7 @@
 use orrery_core::{Bodies, Vector3};
 
 use crate::{
+    external::{self, ExternalField},
     force::{Extras, Field, ForceError, Targets},
     gravity::{Gravity, GravityError, Kernel},
 };
@@ -60,7 +61,8 @@ impl System<'_> {
 
 impl Forces {
     pub fn pulls(&self) -> Pulls<'_> {
-        Pulls { own: &self.field, extra: (!self.extras.is_empty()).then_some(&self.extras.sum) }
+        let extra = (!self.extras.is_empty()).then_some(&self.extras.sum);
+        Pulls { own: &self.field, extra, fields: &self.extras.fields }
     }
 }
 
@@ -69,6 +71,7 @@ impl Forces {
 pub(crate) struct Pulls<'a> {
     own: &'a Field,
     extra: Option<&'a Field>,
+    fields: &'a [ExternalField],
 }
 
 impl Pulls<'_> {
@@ -76,6 +79,16 @@ impl Pulls<'_> {
     pub fn acceleration(&self, target: usize) -> Vector3<f64> {
         let own = self.own.accelerations.at(target);
         self.extra.map_or(own, |extra| own + extra.accelerations.at(target))
+    }
+
+    /// The shortest time in which an external field could change much for one of the `bodies`.
+    #[inline]
+    pub fn time_scale(&self, time: f64, bodies: &Bodies, body: usize) -> f64 {
+        if self.fields.is_empty() {
+            return f64::INFINITY;
+        }
+        let (position, velocity) = (bodies.positions().at(body), bodies.velocities().at(body));
+        external::time_scale(self.fields, time, position, velocity)
     }
 
     /// How deep in its potential a target with this `velocity` lies, as a squared speed.

@@ -6,15 +6,13 @@ use serde::{Deserialize, Serialize};
 use super::{
     Contact, IntegrationError, Integrator, StepRule, System,
     contact::{Path, Sweep},
-    step_rule::Motion,
+    step_rule::{Motion, shortest_first_step},
 };
 use crate::force::Targets;
 
 /// 1 / (2 - 2^(1/3)).
 const OUTER: f64 = 1.351_207_191_959_657_8;
 const SHARES: [f64; 3] = [OUTER, 1.0 - 2.0 * OUTER, OUTER];
-/// How much shorter the first step is, when nothing is known of how the forces change.
-const FIRST_STEP_CAUTION: f64 = 1.0 / 16.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Yoshida {
@@ -44,11 +42,18 @@ impl Yoshida {
     ) -> Result<Self, IntegrationError> {
         system.refresh(time)?;
         let (bodies, pulls) = (&*system.bodies, system.forces.pulls());
-        let mut new = Self {
+        let step = match rule {
+            StepRule::Fixed(step) => step,
+            StepRule::Adaptive(accuracy) => match shortest_first_step(accuracy, time, system)? {
+                f64::INFINITY => 1.0,
+                shortest => shortest,
+            },
+        };
+        Ok(Self {
             rule,
             since: time,
             taken: 0,
-            step: f64::INFINITY.copysign(direction),
+            step: step.copysign(direction),
             positions: bodies.positions().into(),
             velocities: bodies.velocities().into(),
             accelerations: Vec3Array::from_fn(bodies.len(), |i| pulls.acceleration(i)),
@@ -56,22 +61,13 @@ impl Yoshida {
             power: system.forces.extras.power(bodies, Targets::All),
             work: 0.0,
             sweep: Sweep::default(),
-        };
-        new.step = match rule {
-            StepRule::Fixed(step) => step,
-            StepRule::Adaptive(accuracy) => match new.longest_step(accuracy, system)? {
-                f64::INFINITY => 1.0,
-                longest => FIRST_STEP_CAUTION * longest,
-            },
-        }
-        .copysign(direction);
-        Ok(new)
+        })
     }
 
     /// The longest step from the system's state, which lies one step after this one's.
     fn longest_step(&self, accuracy: f64, system: &System<'_>) -> Result<f64, IntegrationError> {
         let (bodies, pulls) = (&*system.bodies, system.forces.pulls());
-        let (mut longest, mut neediest) = (f64::INFINITY, 0);
+        let (time, mut longest, mut neediest) = (self.time(), f64::INFINITY, 0);
         for (i, body) in bodies.iter().enumerate() {
             let acceleration = pulls.acceleration(i);
             let motion = Motion {
@@ -80,13 +76,13 @@ impl Yoshida {
                 acceleration,
                 jerk: (acceleration - self.accelerations.at(i)) / self.step,
                 potential: pulls.depth(i, body.velocity),
+                field_time: pulls.time_scale(time, bodies, i),
             };
             let own = motion.longest_step(accuracy);
             if own < longest {
                 (longest, neediest) = (own, i);
             }
         }
-        let time = self.time();
         if time + longest == time {
             return Err(IntegrationError::stall_among(bodies, neediest, time));
         }

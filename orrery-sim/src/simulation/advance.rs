@@ -163,7 +163,9 @@ impl Simulation {
                 if let Some(radius) = state.settings.escape_radius
                     && number.is_multiple_of(ESCAPE_INTERVAL)
                     && let [positions, _] = integrator.peek(bodies)
-                    && let escapers = events::escapers(bodies, positions.span(), radius)
+                    && let time = integrator.time()
+                    && let centres = state.settings.fields.iter().map(|it| it.centre_at(time).0)
+                    && let escapers = events::escapers(bodies, positions.span(), radius, centres)
                     && !escapers.is_empty()
                 {
                     return Ok(Pause::Escape(escapers));

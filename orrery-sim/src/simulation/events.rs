@@ -103,15 +103,26 @@ pub(super) fn merge(
     Ok(vec![event])
 }
 
-/// The bodies that at these `positions` lie beyond `radius` from the centre of mass, in rising
-/// order. The heaviest body never does, so that one is always left.
-pub(super) fn escapers(bodies: &Bodies, positions: Vec3Span<'_>, radius: f64) -> Vec<usize> {
+/// The bodies, in rising order, that at these `positions` lie beyond `radius` from the centre of
+/// mass and from all the `other_centres`. If all do, the heaviest is left.
+pub(super) fn escapers(
+    bodies: &Bodies,
+    positions: Vec3Span<'_>,
+    radius: f64,
+    other_centres: impl Iterator<Item = Vector3<f64>>,
+) -> Vec<usize> {
     let (masses, total) = (bodies.masses(), bodies.total_mass());
     let weighted = positions.iter().zip(masses).filter(|&(_, &mass)| mass > 0.0);
     let centre: Vector3<f64> = weighted.map(|(position, mass)| position * (mass / total)).sum();
-    let heaviest = (0..bodies.len()).rev().max_by(|&a, &b| masses[a].total_cmp(&masses[b]));
-    let is_beyond = |&i: &usize| (positions.at(i) - centre).norm() > radius && Some(i) != heaviest;
-    (0..bodies.len()).filter(is_beyond).collect()
+    let mut escapers = Vec::from_iter(0..bodies.len());
+    for centre in other_centres.chain([centre]) {
+        escapers.retain(|&body| (positions.at(body) - centre).norm() > radius);
+    }
+    if escapers.len() == bodies.len() {
+        let heaviest = (0..bodies.len()).rev().max_by(|&a, &b| masses[a].total_cmp(&masses[b]));
+        escapers.retain(|&body| Some(body) != heaviest);
+    }
+    escapers
 }
 
 pub(super) fn remove(time: f64, bodies: &mut Bodies, escapers: &[usize]) -> Vec<Event> {

@@ -18,7 +18,7 @@ pub use settings::Settings;
 use crate::{
     Diagnostics, Field, Force,
     diagnostics::{Budget, Totals},
-    force::Extras,
+    force::{ExtraForce, Extras},
     gravity::{Gravity, Plan},
     integrate::{Choice, Forces, System},
 };
@@ -63,7 +63,7 @@ impl Simulation {
     pub fn new(bodies: Bodies, units: Units, settings: Settings) -> Result<Self, SimulationError> {
         bodies.validate()?;
         settings.fields.iter().try_for_each(|field| field.validate())?;
-        settings.forces.iter().try_for_each(|force| force.validate(&bodies))?;
+        ExtraForce::validate_all(&settings.forces, &bodies)?;
         if let Some(radius) = settings.escape_radius.filter(|&r| !(r > 0.0 && r.is_finite())) {
             return Err(SimulationError::EscapeRadius(radius));
         }
@@ -186,6 +186,12 @@ impl Simulation {
         format!("{}; {}", self.plan(), self.state.choice.describe(self.bodies()))
     }
 
+    /// What [`Diagnostics::energy_error`] is a share of.
+    #[cfg(feature = "hdf5")]
+    pub(crate) fn energy_scale(&self) -> f64 {
+        self.state.budget.scale
+    }
+
     fn system(&mut self) -> System<'_> {
         System { bodies: &mut self.state.bodies, forces: &mut self.forces }
     }
@@ -236,9 +242,12 @@ impl Simulation {
 impl State {
     fn solver(&self) -> Result<Gravity, SimulationError> {
         let mut settings = self.settings.gravity;
-        if self.choice.integrator.sums_exactly() {
-            settings.tolerance.get_or_insert(0.0);
+        // Made first, so that a tolerance out of range is refused even where it is not needed.
+        let asked_for = Gravity::new(&self.units, settings)?;
+        if !self.choice.integrator.sums_exactly() {
+            return Ok(asked_for);
         }
+        settings.tolerance = Some(0.0);
         Ok(Gravity::new(&self.units, settings)?)
     }
 }

@@ -26,6 +26,6 @@ pub struct Settings {
     pub forces: Vec<ExtraForce>,
     /// Lets bodies with a `radius` column pass through each other, where they would merge.
     pub pass_through: bool,
-    /// Removes the bodies that get farther than this from the centre of mass.
+    /// Removes the bodies that get farther than this from the centre of mass and from each field's.
     pub escape_radius: Option<f64>,
 }

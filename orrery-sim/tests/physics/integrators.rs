@@ -197,6 +197,12 @@ fn auto_takes_what_suits_the_bodies_and_says_why() {
     assert_eq!(chosen(&belt, with(Auto, None)), WisdomHolman);
     assert_eq!(chosen(&cluster, with(Auto, None)), Hermite);
     assert_eq!(chosen(&cluster, Settings { forces: drag, ..with(Auto, None) }), Ias15);
+    let loose = || Settings { gravity: GravitySettings::with_tolerance(1e-3), ..with(Auto, None) };
+    assert_eq!(chosen(&burrau(), loose()), Ias15);
+    assert_eq!(chosen(&cluster, loose()), Leapfrog);
+    let planets = (0..40).map(|k| planet(1e-6, 1.0 + 0.1 * f64::from(k), f64::from(k), 1.0));
+    let binary = Bodies::from_iter(planets.chain([star(), planet(0.5, 100.0, 0.0, 1.2)]));
+    assert_eq!(chosen(&binary, with(Auto, None)), Ias15);
     assert_eq!(chosen(&galaxy, with(Auto, None)), Leapfrog);
     assert_eq!(
         start(&burrau(), with(Auto, None)).describe(),

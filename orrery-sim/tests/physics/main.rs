@@ -6,6 +6,7 @@ mod encounters;
 mod events;
 mod extra_forces;
 mod gravity;
+mod hard_extras;
 mod hard_forces;
 mod integrators;
 mod leapfrog;

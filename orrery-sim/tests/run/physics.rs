@@ -76,6 +76,17 @@ fn a_run_that_loses_its_energy_stops_at_a_checkpoint() {
 }
 
 #[test]
+fn a_body_that_starts_with_almost_no_energy_is_not_stopped() {
+    let shell = Shell::new();
+    let scene = "time.end = 10
+        bodies = [{ mass = 1, position = [1, 0, 0], velocity = [0, 1e-7, 0] }]
+        fields = [{ model = 'plummer', mass = 1, radius = 1, growth = { start = 0, end = 3 } }]";
+    shell.write("late.toml", scene);
+    shell.ok("orrery run late.toml --out late");
+    assert!(rows(&shell.path("late")).pop().unwrap().work < -0.5);
+}
+
+#[test]
 fn wrong_forces_are_named_by_their_key() {
     let shell = Shell::new();
     for (force, expected) in [

@@ -18,6 +18,7 @@ use super::{
     Contact, IntegrationError, Integrator, StepRule, System,
     contact::{Path, Sweep},
     member::{Halt, Member},
+    step_rule::shortest_first_step,
 };
 use crate::gravity::Kernel;
 use kernel::Orbiter;
@@ -31,6 +32,8 @@ const REJECTED_BELOW: f64 = 0.5;
 const LARGEST_CHANGE: f64 = 4.0;
 /// The shortest step, as a share of the longest so far. An approach that needs less is a collision.
 const SHORTEST_STEP: f64 = 1e-17;
+/// The number of steps to fall onto a body from which that is not what makes them short.
+const FAR_IN_STEPS: f64 = 1e9;
 /// The accuracy for what other integrators hand over. Its errors are still far below their own.
 const HANDED_OVER_ACCURACY: f64 = 1e-6;
 /// The first step, as a share of the shortest time in which a pair could meet.
@@ -58,9 +61,9 @@ pub(crate) struct Ias15 {
     /// The bodies' velocities at the nodes, which only extra forces need.
     #[serde(skip)]
     velocities: Vec<[Nodes; 3]>,
-    /// Those forces at the first node.
+    /// Those forces at the last node.
     #[serde(skip)]
-    first_extras: Vec3Array,
+    last_extras: Vec3Array,
     /// Each orbiter's index among the system's bodies, as forces want them.
     #[serde(skip)]
     members: Vec<u32>,
@@ -69,7 +72,12 @@ pub(crate) struct Ias15 {
 }
 
 impl Ias15 {
-    pub fn new(rule: StepRule, time: f64, direction: f64, system: &System<'_>) -> Self {
+    pub fn new(
+        rule: StepRule,
+        time: f64,
+        direction: f64,
+        system: &mut System<'_>,
+    ) -> Result<Self, IntegrationError> {
         let (bodies, forces) = (&*system.bodies, &*system.forces);
         let mut new = Self::empty(rule);
         new.fill(system.members(), time);
@@ -79,7 +87,13 @@ impl Ias15 {
             new.kernel = new.kernel.or((reach > 0.0).then_some(forces.kernel));
         }
         new.choose_first_step(direction);
-        new
+        // Outputs within a first step that is far too long would each start from the beginning.
+        if matches!(rule, StepRule::Adaptive(_)) && !forces.extras.is_empty() {
+            system.refresh(time)?;
+            let longest = shortest_first_step(StepRule::DEFAULT_ACCURACY, time, system)?;
+            new.step = new.step.clamp(-longest, longest);
+        }
+        Ok(new)
     }
 
     /// An integrator for others to hand bodies to, with none yet.
@@ -126,7 +140,7 @@ impl Ias15 {
             longest: 0.0,
             tried: (1.0, false),
             velocities: Vec::new(),
-            first_extras: Vec3Array::default(),
+            last_extras: Vec3Array::default(),
             members: Vec::new(),
             sweep: Sweep::default(),
         }
@@ -269,6 +283,9 @@ impl Ias15 {
         let distance = |other: &&Orbiter| (values(other.position) - values(body.position)).norm();
         let others = self.bodies[..self.massive].iter().filter(|other| other.body != body.body);
         let nearest = others.min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        // One that is far off for such a step is not the cause, but an outside force is.
+        let reach = |other: &Orbiter| (body.gm + other.gm) * (FAR_IN_STEPS * self.step).powi(2);
+        let nearest = nearest.filter(|other| distance(other).powi(3) <= reach(other));
         let other = nearest.map(|other| other.body as usize);
         Halt::Stall { body: body.body as usize, other, time: self.time.value }
     }

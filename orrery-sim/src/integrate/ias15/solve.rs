@@ -81,6 +81,9 @@ impl Ias15 {
             }
             if let Some(system) = &mut system {
                 powers = self.add_extras(step, system)?;
+                if round == 0 && system.forces.extras.depend_on_time() {
+                    self.measure_noise(step, system)?;
+                }
             }
             if round == 0 {
                 kernel::weigh(&mut self.bodies, self.massive);
@@ -127,21 +130,26 @@ impl Ias15 {
             {
                 (0..3).for_each(|axis| body.accelerations[axis][node] += extra[axis]);
             }
-            if node == 0 {
-                self.first_extras.clone_from(&extras.sum.accelerations);
-            }
             *power = extras.power(system.bodies, targets);
         }
-        // The nodes' times are rounded, and a force that depends on time is rough on that scale.
-        let blur = MAGNIFICATION * f64::EPSILON * (self.time.value / step).abs();
-        let ends = self
-            .first_extras
-            .span()
-            .iter()
-            .zip(system.forces.extras.sum.accelerations.span().iter());
-        for (body, (first, last)) in self.bodies.iter_mut().zip(ends) {
-            body.noise = blur * (last - first).norm();
-        }
         Ok(powers)
+    }
+
+    /// The nodes' times are rounded, and a force that depends on time is rough on that scale. This
+    /// finds how rough, just after the extra forces at the last node.
+    #[inline(never)]
+    fn measure_noise(
+        &mut self,
+        step: f64,
+        system: &mut System<'_>,
+    ) -> Result<(), IntegrationError> {
+        self.last_extras.clone_from(&system.forces.extras.sum.accelerations);
+        system.evaluate_extras(self.time.value, Targets::Bodies(&self.members))?;
+        let blur = MAGNIFICATION * f64::EPSILON * (self.time.value / step).abs();
+        let (late, early) = (&self.last_extras, &system.forces.extras.sum.accelerations);
+        for (place, body) in self.bodies.iter_mut().enumerate() {
+            body.noise = blur * (late.at(place) - early.at(place)).norm();
+        }
+        Ok(())
     }
 }

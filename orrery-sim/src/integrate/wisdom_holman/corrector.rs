@@ -43,7 +43,7 @@ pub struct Real {
 }
 
 impl Map {
-    /// The map that goes on from `real` bodies by this `step`, unless a planet is plunging.
+    /// The map that goes on from `real` bodies by this `step`, unless a planet must be handed over.
     pub fn new(
         real: &Real,
         step: f64,
@@ -51,6 +51,15 @@ impl Map {
     ) -> Result<Option<Self>, IntegrationError> {
         let mut map = Self::arrange(&real.members, real.time, real.work, step);
         map.travel(None, Window::NEXT_STEP);
+        let has_extras = !system.forces.extras.is_empty();
+        if has_extras {
+            // A star alone has no orbit to set the step that these forces are sampled at.
+            if real.members.len() == 1 {
+                return Ok(None);
+            }
+            map.add_extras(0.0, system)?;
+            map.raise_for_extras(system);
+        }
         if map.has_plunging_planet() {
             return Ok(None);
         }
@@ -60,6 +69,9 @@ impl Map {
         map.travel(None, Window::CORRECTOR);
         map.correct(-1.0, system)?;
         map.kick_distant(-0.5 * step, Window::NEXT_STEP, system)?;
+        if has_extras {
+            map.raise_for_extras(system);
+        }
         Ok(Some(map))
     }
 

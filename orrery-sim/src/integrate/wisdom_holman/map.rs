@@ -6,10 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::kernel;
 use super::layout::{Block, LANES, Pair, Recoil, Row, Sources, Stage, Survey, Window};
-use crate::{
-    force::Targets,
-    integrate::{IntegrationError, System, member::Member},
-};
+use crate::integrate::{IntegrationError, System, member::Member};
 
 /// The reach of an encounter, in Hill radii.
 const HILL_RADII: f64 = 3.0;
@@ -41,11 +38,11 @@ pub struct Map {
     pub blocks: Vec<Block>,
     sources: Vec<Sources>,
     /// The sum of the masses, times G.
-    total_gm: f64,
+    pub total_gm: f64,
     /// How near a body must come to touch the star.
     star_reach: f64,
     centre: Vector3<f64>,
-    centre_velocity: Vector3<f64>,
+    pub centre_velocity: Vector3<f64>,
     recoil: Recoil,
     /// Negative when time runs backward.
     pub step: f64,
@@ -57,12 +54,15 @@ pub struct Map {
     pub close: Vec<Pair>,
     /// The slots, in order, of the tracers that are handed over whole. Their coordinates are real.
     pub plunging: Vec<usize>,
+    /// The slots that the extra forces last pulled too hard for a kick.
+    #[serde(skip)]
+    pub strained: Vec<usize>,
     /// Each chunk's alarms.
     #[serde(skip)]
     found: Vec<Vec<Pair>>,
     /// The system's indices of the star and then of the bodies in the slots.
     #[serde(skip)]
-    targets: Vec<u32>,
+    pub targets: Vec<u32>,
 }
 
 /// One of a slot's vectors.
@@ -102,6 +102,7 @@ impl Map {
             alarms: Vec::new(),
             close: Vec::new(),
             plunging: Vec::new(),
+            strained: Vec::new(),
             found: Vec::new(),
             targets: Vec::new(),
         };
@@ -136,6 +137,7 @@ impl Map {
             alarms: Vec::new(),
             close: close.collect(),
             plunging: self.plunging.iter().filter_map(|&slot| renumber(slot)).collect(),
+            strained: Vec::new(),
             found: Vec::new(),
             targets: Vec::new(),
             ..*self
@@ -232,41 +234,6 @@ impl Map {
             recoil += self.add_extras(kick, system)? * (0.5 * kick / self.star.gm);
         }
         Ok(Stage { kick, recoil: recoil * kick, drift })
-    }
-
-    /// Adds the extra forces, as they are in the middle of the `kick`. Returns the rate at which
-    /// they change the planets' momentum.
-    fn add_extras(
-        &mut self,
-        kick: f64,
-        system: &mut System<'_>,
-    ) -> Result<Vector3<f64>, IntegrationError> {
-        if self.targets.is_empty() {
-            self.targets = self.members(0.0).map(|member| member.body).collect();
-        }
-        let targets = Targets::Bodies(&self.targets);
-        system.set(self.members(0.5 * kick));
-        system.evaluate_extras(self.time, targets)?;
-        if system.forces.extras.forces().any(|force| force.abilities().does_work) {
-            // The midpoint rule: the velocities there include half of these forces' own kick.
-            let (pulls, mut velocities) =
-                (system.forces.extras.sum.accelerations.span(), system.bodies.velocities_mut());
-            for (&body, pull) in self.targets.iter().zip(pulls.iter()) {
-                velocities.set(body as usize, velocities.at(body as usize) + pull * (0.5 * kick));
-            }
-            system.evaluate_extras(self.time, targets)?;
-        }
-        self.work += kick * system.forces.extras.power(system.bodies, targets);
-
-        let pulls = system.forces.extras.sum.accelerations.span();
-        let on_planets: Vector3<f64> =
-            (0..self.planets).map(|slot| pulls.at(slot + 1) * self.identities[slot].gm).sum();
-        let of_centre = (on_planets + pulls.at(0) * self.star.gm) / self.total_gm;
-        self.centre_velocity += of_centre * kick;
-        for (slot, pull) in self.slots().zip(pulls.iter().skip(1)) {
-            self.add(slot, ACCELERATION, pull - of_centre);
-        }
-        Ok(on_planets - of_centre * (self.total_gm - self.star.gm))
     }
 
     /// Takes the bodies through a `stage`, if there is one. Then finds the accelerations, and the

@@ -2,10 +2,11 @@
 //! and Lee 1998): Kepler orbits about the star, with kicks from the planets between them.
 //!
 //! Whatever the kicks cannot follow is handed to `ias15`: close pairs, tracers that plunge past the
-//! star, and the whole system while a planet does.
+//! star or feel too much of the extra forces, and the whole system while a planet does.
 
 mod corrector;
 mod encounter;
+mod extras;
 mod kernel;
 mod layout;
 mod map;
@@ -122,7 +123,13 @@ impl WisdomHolman {
                         self.phase = Phase::Mapped(map.into());
                     }
                 }
+                return Ok(());
             }
+        }
+        if let Phase::Mapped(map) = &mut self.phase
+            && !system.forces.extras.is_empty()
+        {
+            map.raise_for_extras(system);
         }
         Ok(())
     }
@@ -181,6 +188,9 @@ impl Integrator for WisdomHolman {
     fn next_time(&self) -> f64 {
         match &self.phase {
             Phase::Mapped(_) => self.since + self.step * (self.taken + 1) as f64,
+            Phase::Exact(ias15) if (ias15.next_time() - ias15.time()) / self.step > 1.0 => {
+                ias15.time() + self.step
+            }
             Phase::Exact(ias15) => ias15.next_time(),
         }
     }
