@@ -35,6 +35,8 @@ class Problem:
     # Without one, both codes use IAS15.
     step: float | None = None
     peer: str = "ias15"
+    # Orrery's step, as a share of the peer's, which keeps its error within three times the peer's.
+    share: float = 1.0
 
 
 def solar_system(orrery: Path) -> Array:
@@ -76,24 +78,26 @@ def problems(orrery: Path, scale: float) -> list[Problem]:
     burrau[:, :3] = [[3, 1, 3], [4, -2, -1], [5, 1, -1]]
     twentieth = 11.862 * YEAR / 20
 
-    def mapped(name: str, bodies: Array, step: float, steps: float, peer: str) -> Problem:
+    def mapped(
+        name: str, bodies: Array, step: float, steps: float, peer: str, share: float = 1.0
+    ) -> Problem:
         # Outputs a whole number of Jupiter's orbits apart would all catch the same error.
         between = round(steps * scale / OUTPUTS / 20) * 20 + 7
-        return Problem(name, bodies, step * OUTPUTS * between, step, peer)
+        return Problem(name, bodies, step * OUTPUTS * between, step, peer, share)
 
     def with_tracers(inner: float, outer: float) -> Problem:
         bodies = np.vstack([giants, belt(10_000, inner, outer)])
         name = f"4 planets, 10,000 tracers at {inner:g} to {outer:g} au"
-        return mapped(name, bodies, twentieth, 10_000, "whfast")
+        return mapped(name, bodies, twentieth, 10_000, "whfast", 0.75)
 
     embryos = centred(np.vstack([[1, 0, 0, 0, 0, 0, 0], belt(200, 0.7, 3, 1e-7)]))
     return [
         Problem("outer planets, 1e5 years", giants, 1e5 * YEAR * scale),
         Problem("Burrau's problem", burrau, 70),
         Problem("100 stars", centred(cluster(100)), 2 * scale),
-        mapped("4 planets", giants, twentieth, 2e6, "whfast"),
-        mapped("8 planets", centred(planets), 5 * DAY, 1e6, "whfast"),
-        mapped("8 planets", centred(planets), 5 * DAY, 1e6, "whfast512"),
+        mapped("4 planets", giants, twentieth, 2e6, "whfast", 0.75),
+        mapped("8 planets", centred(planets), 5 * DAY, 1e6, "whfast", 0.92),
+        mapped("8 planets", centred(planets), 5 * DAY, 1e6, "whfast512", 0.92),
         with_tracers(36, 50),
         with_tracers(2.2, 3.3),
         mapped("200 embryos", embryos, 8 * DAY, 4000, "trace"),
@@ -115,7 +119,7 @@ def run_orrery(orrery: Path, problem: Problem, threads: int) -> tuple[float, flo
             f"output.every={problem.end!r}",
             f"output.diagnostics={problem.end / OUTPUTS!r}",
             f"time.integrator={'wisdom-holman' if problem.step else 'ias15'}",
-            *([f"time.step={problem.step!r}"] if problem.step else []),
+            *([f"time.step={problem.step * problem.share!r}"] if problem.step else []),
         ]
         command: list[str | Path] = [orrery, "run", table, "--out", run, "--json"]
         command += [f"--threads={threads}", *(f"--set={setting}" for setting in settings)]

@@ -12,7 +12,8 @@ const POINT_MASS_CAUTION: f64 = 0.03;
 /// How much shorter a point mass's first step is, when nothing is known of how its force changes.
 const FIRST_STEP_CAUTION: f64 = 1.0 / 16.0;
 
-/// The first step of a body that feels nothing yet, while there are forces that may set in.
+/// The first step of a body with no time scale yet: the forces may set in later, or it is at rest
+/// where its potential is zero.
 const BLIND_STEP: f64 = 1e-9;
 
 /// The most softened bodies that share one step.
@@ -122,6 +123,7 @@ pub(super) fn first_steps<'a>(
         let caution = if body.softening > 0.0 { 1.0 } else { FIRST_STEP_CAUTION };
         match caution * motion.longest_step(accuracy).min(crossing).min(in_fields) {
             f64::INFINITY if has_forces => BLIND_STEP,
+            _ if speed == 0.0 && motion.acceleration != Vector3::zeros() => BLIND_STEP,
             longest => longest,
         }
     })

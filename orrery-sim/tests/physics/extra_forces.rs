@@ -123,7 +123,7 @@ fn the_work_of_a_changing_field_is_accounted_for() {
             at(10.01, bodies, Settings { fields: vec![field.clone()], ..with(integrator, None) });
         let books = simulation.diagnostics().unwrap();
         assert!(books.work < -0.02, "{integrator}: {books:?}");
-        let allowed = if integrator == Ias15 { 1e-10 } else { 0.1 * integrator.energy_bound() };
+        let allowed = if integrator == Ias15 { 1e-13 } else { 0.1 * integrator.energy_bound() };
         assert!(books.energy_error < allowed, "{integrator}: {books:?}");
         simulation
     };
@@ -184,6 +184,18 @@ fn a_closure_acts_from_when_it_is_added_and_after_a_checkpoint() {
     assert!(other.bodies() == simulation.bodies());
     assert_abs_diff_eq!(simulation.bodies().centre_of_mass(), Vector3::x(), epsilon = 1e-12);
     assert!(kepler_miss(&simulation, 0.5) < 1e-12 && energy_error(&mut simulation) < 1e-11);
+}
+
+#[test]
+fn ias15_finds_the_moment_when_a_force_is_switched_on() {
+    for onset in (0..100).map(|k| 1.0 + 0.01 * f64::from(k)) {
+        let mut simulation = start(&kepler_pair(0.5), Settings::default());
+        let push = move |time: f64, _: &Bodies, _| Vector3::x() * f64::from(time > onset);
+        simulation.add_force(Closure::new("thrust", push)).unwrap();
+        simulation.advance_to(3.0).unwrap();
+        let gained = simulation.bodies().centre_of_mass_velocity().x;
+        assert_abs_diff_eq!(gained, 3.0 - onset, epsilon = 1e-11);
+    }
 }
 
 #[test]

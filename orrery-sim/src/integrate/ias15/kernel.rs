@@ -42,6 +42,9 @@ pub struct Orbiter {
     /// How large the last term of the acceleration may be from the rounding of the time alone.
     #[serde(skip)]
     pub noise: f64,
+    /// How much the acceleration jumps after the last node.
+    #[serde(skip)]
+    pub jump: f64,
     /// The position at the end of the step that was last tried.
     #[serde(skip)]
     pub next_position: [Sum; 3],
@@ -218,7 +221,7 @@ pub fn finish<S: Simd>(
     const HARMLESS: f64 = 1e-15;
     let mut worst = (0.0, 0);
     for (place, body) in bodies.iter_mut().enumerate() {
-        let (mut last_term, mut speed) = (0.0, 0.0);
+        let (mut last_term, mut speed) = (body.jump * body.jump, 0.0);
         for axis in 0..3 {
             let (first, rises) = rises(simd, &body.accelerations[axis]);
             let mut sums = f64x8::splat(simd, 0.0);

@@ -34,6 +34,8 @@ const LARGEST_CHANGE: f64 = 4.0;
 const SHORTEST_STEP: f64 = 1e-17;
 /// The number of steps to fall onto a body from which that is not what makes them short.
 const FAR_IN_STEPS: f64 = 1e9;
+/// The share of a step within which a kink in the forces is as good as passed.
+const AT_KINK: f64 = 1e-6;
 /// The accuracy for what other integrators hand over. Its errors are still far below their own.
 const HANDED_OVER_ACCURACY: f64 = 1e-6;
 /// The first step, as a share of the shortest time in which a pair could meet.
@@ -202,6 +204,7 @@ impl Ias15 {
         limit: f64,
         mut system: Option<&mut System<'_>>,
     ) -> Result<f64, Halt> {
+        let limit = system.as_ref().map_or(limit, |system| self.up_to_kink(limit, system));
         loop {
             let step = if self.step.abs() < limit.abs() { self.step } else { limit };
             let solution = self.solve(step, system.as_deref_mut()).map_err(Halt::Error)?;
@@ -227,6 +230,16 @@ impl Ias15 {
                 _ => return Err(self.stall(neediest)),
             }
         }
+    }
+
+    /// The `step`, cut short where a field's growth begins or ends, as no polynomial fits across that.
+    #[inline]
+    fn up_to_kink(&self, step: f64, system: &System<'_>) -> f64 {
+        let growths = system.forces.extras.fields.iter().filter_map(|field| field.growth);
+        let kinks = growths.flat_map(|growth| [growth.start, growth.end]);
+        let is_adaptive = matches!(self.rule, StepRule::Adaptive(_));
+        let ways = kinks.filter(|_| is_adaptive).map(|kink| kink - self.time.value);
+        ways.fold(step, |step, way| if (AT_KINK..1.0).contains(&(way / step)) { way } else { step })
     }
 
     fn accept(&mut self, step: f64, solution: &Solution) -> Result<(), Halt> {

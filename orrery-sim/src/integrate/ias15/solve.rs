@@ -82,7 +82,7 @@ impl Ias15 {
             if let Some(system) = &mut system {
                 powers = self.add_extras(step, system)?;
                 if round == 0 && system.forces.extras.depend_on_time() {
-                    self.measure_noise(step, system)?;
+                    self.probe_time(step, system)?;
                 }
             }
             if round == 0 {
@@ -135,20 +135,25 @@ impl Ias15 {
         Ok(powers)
     }
 
-    /// The nodes' times are rounded, and a force that depends on time is rough on that scale. This
-    /// finds how rough, just after the extra forces at the last node.
+    /// Finds how the extra forces change with time alone, just after they are found at the last node.
+    ///
+    /// The nodes' times are rounded, so such a force is rough on that scale. And no node sees one
+    /// that is switched on between the last of them and the end of the step.
     #[inline(never)]
-    fn measure_noise(
-        &mut self,
-        step: f64,
-        system: &mut System<'_>,
-    ) -> Result<(), IntegrationError> {
+    fn probe_time(&mut self, step: f64, system: &mut System<'_>) -> Result<(), IntegrationError> {
         self.last_extras.clone_from(&system.forces.extras.sum.accelerations);
+        let change = |system: &System<'_>, place| {
+            (system.forces.extras.sum.accelerations.at(place) - self.last_extras.at(place)).norm()
+        };
         system.evaluate_extras(self.time.value, Targets::Bodies(&self.members))?;
-        let blur = MAGNIFICATION * f64::EPSILON * (self.time.value / step).abs();
-        let (late, early) = (&self.last_extras, &system.forces.extras.sum.accelerations);
         for (place, body) in self.bodies.iter_mut().enumerate() {
-            body.noise = blur * (late.at(place) - early.at(place)).norm();
+            body.noise = change(system, place);
+        }
+        system.evaluate_extras(self.time.plus(step, 0.0).value, Targets::Bodies(&self.members))?;
+        let blur = MAGNIFICATION * f64::EPSILON * (self.time.value / step).abs();
+        for (place, body) in self.bodies.iter_mut().enumerate() {
+            let (seen, unseen) = (body.noise, change(system, place));
+            (body.noise, body.jump) = (blur * seen, if unseen > seen { unseen } else { 0.0 });
         }
         Ok(())
     }

@@ -61,7 +61,7 @@ fn total<S: Simd, V: SimdFloat<S, Element = f64>>([x, y, z]: [V; 3]) -> Vector3<
     Vector3::new(x.reduce_sum(), y.reduce_sum(), z.reduce_sum())
 }
 
-/// Takes the planets through a `stage`, if there is one, and brings their `sources` up to date.
+/// Takes the planets through a `stage`, if there is one, and updates their `sources` and the `recoil`.
 /// Their accelerations are then whole if they fit one block, and otherwise wait for [`attract`].
 #[inline]
 pub fn move_planets(
@@ -70,8 +70,14 @@ pub fn move_planets(
     stage: Option<&Stage>,
     survey: &Survey,
     alarms: &mut Vec<Pair>,
-) -> Recoil {
-    with_width!(survey.planets, simd, move_planets_in(blocks, sources, stage, survey, alarms))
+    recoil: &mut Recoil,
+) {
+    // The next step waits for the recoil, and copying it on return would stall on fresh stores.
+    with_width!(
+        survey.planets,
+        simd,
+        move_planets_in(blocks, sources, stage, survey, alarms, recoil)
+    )
 }
 
 #[inline(always)]
@@ -82,7 +88,8 @@ fn move_planets_in<S: Simd, V: SimdFloat<S, Element = f64>>(
     stage: Option<&Stage>,
     survey: &Survey,
     alarms: &mut Vec<Pair>,
-) -> Recoil {
+    recoil: &mut Recoil,
+) {
     let (zero, per_gm) = ([V::splat(simd, 0.0); 3], survey.star_gm.recip());
     let mut velocity = zero;
     for (block, sources) in blocks.iter_mut().zip(&mut *sources) {
@@ -98,12 +105,11 @@ fn move_planets_in<S: Simd, V: SimdFloat<S, Element = f64>>(
         let recoil = feel_star::<S, V>(simd, block, number * LANES, velocity, survey, alarms);
         correction = plus_times(correction, recoil, load(simd, &sources.gm));
     }
-    let corrected = velocity + total(correction);
+    *recoil = Recoil { velocity, corrected: velocity + total(correction) };
     if let ([block], [sources]) = (blocks, sources) {
         let own: [V; 3] = load3(simd, &block.acceleration);
         store3(ring(sources, own, survey, alarms), &mut block.acceleration);
     }
-    Recoil { velocity, corrected }
 }
 
 /// Takes tracers, from the slot `first` on, through a `stage`, if there is one. Their accelerations

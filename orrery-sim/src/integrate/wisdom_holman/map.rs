@@ -251,7 +251,7 @@ impl Map {
         let (planets, tracers) = self.blocks.split_at_mut(first_tracer / LANES);
         let (alarms, found) = (&mut self.alarms, &mut self.found);
         alarms.clear();
-        self.recoil = kernel::move_planets(planets, &mut self.sources, stage, &survey, alarms);
+        kernel::move_planets(planets, &mut self.sources, stage, &survey, alarms, &mut self.recoil);
         if let Some(stage) = stage {
             self.centre += self.centre_velocity * stage.drift;
             self.time += stage.drift;
