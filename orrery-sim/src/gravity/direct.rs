@@ -64,16 +64,13 @@ impl<'a> Direct<'a> {
     /// The field at each of the sources themselves.
     ///
     /// Each pair is used for both its bodies. The work is cut into a number of shares that depends only
-    /// on the bodies, and each share has sums of its own, which are added up in order.
+    /// on the bodies, and each share has sums of its own, which are added up in a fixed order.
     pub fn sum_mutually<T: Real>(&self) -> Vec<Pull> {
         let (sources, count) = (self.sources, self.sources.len());
         let shares = count.div_ceil(512).min(32);
-        let all = (0..shares).into_par_iter();
-        let partial: Vec<[Vec<f64>; 5]> =
-            all.map(|share| self.sum_share::<T>(share, shares)).collect();
+        let sums = self.sum_shares::<T>(0..shares, shares);
         let checked = (0..count).into_par_iter().with_min_len(1024).map(|i| {
-            let column =
-                |c: usize| partial.iter().fold(0.0, |sum, part| combine(c, sum, part[c][i]));
+            let column = |column: usize| sums[column * count + i];
             let pull = Pull {
                 acceleration: Vector3::new(column(0), column(1), column(2)),
                 depth: column(3),
@@ -94,10 +91,33 @@ impl<'a> Direct<'a> {
         pulls
     }
 
-    /// The sums of one of the `shares`: some tiles of bodies, each with itself and all later bodies.
-    fn sum_share<T: Real>(&self, share: usize, shares: usize) -> [Vec<f64>; 5] {
+    /// The sums of `some` of the `shares`. Halves are added as they end, while they are in the cache,
+    /// and so few are held at once.
+    fn sum_shares<T: Real>(&self, some: Range<usize>, shares: usize) -> Vec<f64> {
+        if some.len() == 1 {
+            return self.sum_share::<T>(some.start, shares);
+        }
+        let (count, middle) = (self.sources.len(), some.start.midpoint(some.end));
+        let (mut sums, others) = rayon::join(
+            || self.sum_shares::<T>(some.start..middle, shares),
+            || self.sum_shares::<T>(middle..some.end, shares),
+        );
+        for (column, (sums, others)) in sums.chunks_mut(count).zip(others.chunks(count)).enumerate()
+        {
+            sums.iter_mut()
+                .zip(others)
+                .for_each(|(sum, &other)| *sum = combine(column, *sum, other));
+        }
+        sums
+    }
+
+    /// The five columns of sums of one of the `shares`: some tiles of bodies, each with itself and all
+    /// later bodies.
+    fn sum_share<T: Real>(&self, share: usize, shares: usize) -> Vec<f64> {
         let (pairs, count) = (&self.pairs, self.sources.len());
-        let (batch, mut sums) = (&mut Batch::<T>::default(), [(); 5].map(|()| vec![0.0; count]));
+        let (batch, mut all) = (&mut Batch::<T>::default(), vec![0.0; 5 * count]);
+        let mut columns = all.chunks_mut(count);
+        let mut sums = [(); 5].map(|()| columns.next().unwrap_or_default());
         // Early tiles have the most partners, so tiles are dealt out forward and backward in turn.
         let rounds = (0..).step_by(2 * shares);
         let tiles = rounds.flat_map(|round| [round + share, round + 2 * shares - 1 - share]);
@@ -119,7 +139,7 @@ impl<'a> Direct<'a> {
                 }
             }
         }
-        sums
+        all
     }
 }
 

@@ -10,7 +10,7 @@ use super::{
     batch::{Batch, CAPACITY, Frame, REACH},
     sums::{Depth, MUTUAL, Outcome, Pair, Target, greater, load},
 };
-use crate::simd::{Lanes, Real, splat};
+use crate::simd::{Lanes, MAX_LANES, Real, splat};
 
 /// With `H` this share of the spline's squared reach and `t = 1 - r²/H`, the squared distance gains
 /// `H t⁴` times a polynomial in `t`, where that is positive.
@@ -49,34 +49,79 @@ impl<T: Real> Batch<T> {
         targets: &[Point],
         outcomes: &mut [Outcome],
     ) {
+        if frame.is_softened {
+            return self.run_softened::<S, MODE>(simd, frame, targets, outcomes);
+        }
+        // Two targets share each load and store, where there are registers enough for both.
+        let paired = if Lanes::<T, S>::LEN == MAX_LANES { targets.len() / 2 * 2 } else { 0 };
+        self.run_newtonian::<S, MODE, 2>(simd, frame, &targets[..paired], &mut outcomes[..paired]);
+        self.run_newtonian::<S, MODE, 1>(simd, frame, &targets[paired..], &mut outcomes[paired..]);
+    }
+
+    #[inline(always)]
+    fn run_newtonian<S: Simd, const MODE: u8, const AT_ONCE: usize>(
+        &mut self,
+        simd: S,
+        frame: &Frame,
+        targets: &[Point],
+        outcomes: &mut [Outcome],
+    ) {
         let (width, zero) = (Lanes::<T, S>::LEN, splat::<T, S>(simd, 0.0));
         let vectors = self.len.min(CAPACITY).div_ceil(width);
-        if frame.is_softened {
-            for start in (0..vectors).map(|vector| vector * width) {
-                let [support, inverse] = support::<T, S>(load(simd, &self.columns[REACH], start));
-                support.store_slice(&mut self.columns[REACH][start..][..width]);
-                inverse.store_slice(&mut self.per_reach[start..][..width]);
+        let groups = targets.as_chunks::<AT_ONCE>().0.iter();
+        for (points, outcomes) in groups.zip(outcomes.as_chunks_mut::<AT_ONCE>().0) {
+            let mut targets = [Target::<T, S>::new(simd, frame, &points[0]); AT_ONCE];
+            for k in 1..AT_ONCE {
+                targets[k] = Target::new(simd, frame, &points[k]);
             }
+            let (mut sums, mut touching) = ([[zero; 5]; AT_ONCE], [zero; AT_ONCE]);
+            for start in (0..vectors).map(|vector| vector * width) {
+                for (k, target) in targets.iter().enumerate() {
+                    let pair @ Pair { square, .. } = self.pair(simd, start, target);
+                    let force = inverse_cube::<T, S>(square);
+                    let force =
+                        unless_touching::<T, S, MODE>(square, force, zero, &mut touching[k]);
+                    self.add::<S, MODE>(
+                        &mut sums[k],
+                        target,
+                        &pair,
+                        force,
+                        Depth::OverForce(square),
+                    );
+                }
+            }
+            for (k, outcome) in outcomes.iter_mut().enumerate() {
+                outcome.touching += touching[k].reduce_sum().widen() as u32;
+                outcome.add::<T, S>(sums[k], 1.0);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn run_softened<S: Simd, const MODE: u8>(
+        &mut self,
+        simd: S,
+        frame: &Frame,
+        targets: &[Point],
+        outcomes: &mut [Outcome],
+    ) {
+        let (width, zero) = (Lanes::<T, S>::LEN, splat::<T, S>(simd, 0.0));
+        let vectors = self.len.min(CAPACITY).div_ceil(width);
+        for start in (0..vectors).map(|vector| vector * width) {
+            let [support, inverse] = support::<T, S>(load(simd, &self.columns[REACH], start));
+            support.store_slice(&mut self.columns[REACH][start..][..width]);
+            inverse.store_slice(&mut self.per_reach[start..][..width]);
         }
         for (target, outcome) in targets.iter().zip(outcomes) {
             let target = &Target::<T, S>::new(simd, frame, target);
             let (mut sums, mut touching) = ([zero; 5], zero);
-            if frame.is_softened {
-                // In one loop, the chain of operations is too long for the processor to overlap.
-                self.find_squares::<S, MODE>(simd, vectors, target, &mut touching);
-                for start in (0..vectors).map(|vector| vector * width) {
-                    let force = inverse_cube::<T, S>(load(simd, &self.squares[0], start));
-                    let depth = Depth::OverForce(load(simd, &self.squares[1], start));
-                    let pair = self.pair(simd, start, target);
-                    self.add::<S, MODE>(&mut sums, target, &pair, force, depth);
-                }
-            } else {
-                for start in (0..vectors).map(|vector| vector * width) {
-                    let pair @ Pair { square, .. } = self.pair(simd, start, target);
-                    let force = inverse_cube::<T, S>(square);
-                    let force = unless_touching::<T, S, MODE>(square, force, zero, &mut touching);
-                    self.add::<S, MODE>(&mut sums, target, &pair, force, Depth::OverForce(square));
-                }
+            // In one loop, the chain of operations is too long for the processor to overlap.
+            self.find_squares::<S, MODE>(simd, vectors, target, &mut touching);
+            for start in (0..vectors).map(|vector| vector * width) {
+                let force = inverse_cube::<T, S>(load(simd, &self.squares[0], start));
+                let depth = Depth::OverForce(load(simd, &self.squares[1], start));
+                let pair = self.pair(simd, start, target);
+                self.add::<S, MODE>(&mut sums, target, &pair, force, depth);
             }
             outcome.touching += touching.reduce_sum().widen() as u32;
             outcome.add::<T, S>(sums, 1.0);

@@ -62,6 +62,7 @@ pub fn greater<T: Real, S: Simd>(a: Lanes<T, S>, b: Lanes<T, S>) -> Lanes<T, S> 
 }
 
 /// A target, in every lane.
+#[derive(Clone, Copy)]
 pub struct Target<T: Real, S: Simd> {
     place: [Lanes<T, S>; 3],
     mass: Lanes<T, S>,
