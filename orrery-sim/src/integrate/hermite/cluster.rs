@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     fields::{Fields, Power},
-    group::{Extrapolation, Group, Halt, LARGEST_GROUP, Member, Rules, Star, Tides, Unit},
+    group::{Extrapolation, Group, Halt, LARGEST_GROUP, Member, Rules, Star, Tides},
     motion::{Motion, Moving},
-    scales::Scales,
+    scales::{Scales, Survey},
     table::Table,
 };
 
@@ -68,9 +68,9 @@ impl Node {
     /// they last were relative to its centre.
     pub fn glance(&self, time: f64, visit: &mut impl FnMut(Star, Moving)) {
         let centre = self.motion.at(time);
-        let Some(group) = &self.group else { return visit(self.star, centre) };
-        for member in &group.members {
-            member.unit.locate(group.time, centre + member.phase(), visit);
+        match &self.group {
+            None => visit(self.star, centre),
+            Some(group) => group.locate(centre, visit),
         }
     }
 
@@ -113,7 +113,7 @@ impl Cluster {
         nodes.sort_by_key(|node| node.gm == 0.0);
         let largest_radius = nodes.iter().map(|node| node.star.radius).fold(0.0, f64::max);
         let mut cluster = Self { nodes, accuracy, largest_radius, ..Self::default() };
-        cluster.measure();
+        cluster.measure(&mut Survey::default());
         cluster
     }
 
@@ -121,11 +121,11 @@ impl Cluster {
         self.nodes.partition_point(|node| node.gm > 0.0)
     }
 
-    pub fn measure(&mut self) {
-        let positions: Vec<_> =
-            self.nodes.iter().map(|node| node.motion.at(self.now).value).collect();
+    pub fn measure(&mut self, survey: &mut Survey) {
+        survey.positions.clear();
+        survey.positions.extend(self.nodes.iter().map(|node| node.motion.at(self.now).value));
         let gm = self.nodes.iter().map(|node| node.gm).sum();
-        self.scales = Scales::measure(&positions, self.massive(), gm);
+        self.scales = Scales::measure(survey, self.massive(), gm);
         self.steps_to_measure = 256 * self.nodes.len();
     }
 
@@ -160,33 +160,20 @@ impl Cluster {
         group.advance(time, tides, rules, extrapolation)
     }
 
-    /// Visits the stars of a `node` with their positions and velocities at `time`, and changes nothing.
-    /// A group in which two bodies have touched by then is shown as they touch.
-    pub fn locate(
+    /// Makes `copy` the group of a `node` as it is at `time`, or when two of its bodies touch before that.
+    pub fn foresee(
         &self,
-        node: usize,
+        (node, copy): (usize, &mut Group),
         time: f64,
         surroundings: (Option<Fields>, &Rules),
         memory: &mut GroupMemory,
-        mut visit: impl FnMut(Star, Moving),
     ) -> Result<(), Halt> {
-        let Node { star, group, motion, .. } = &self.nodes[node];
-        let Some(mut group) = group.clone() else {
-            visit(*star, motion.at(time));
-            return Ok(());
-        };
-        if let Err(halt @ Halt::Stuck(_)) =
-            self.advance((node, &mut group), time, surroundings, memory)
-        {
-            return Err(halt);
+        let Some(group) = &self.nodes[node].group else { return Ok(()) };
+        copy.copy_from(group);
+        match self.advance((node, copy), time, surroundings, memory) {
+            Err(Halt::Contact(_)) => Ok(()),
+            outcome => outcome,
         }
-        group.open_all();
-        for member in &group.members {
-            if let Unit::Star(star) = member.unit {
-                visit(star, motion.at(time) + member.phase());
-            }
-        }
-        Ok(())
     }
 
     /// Whether this state, which may come from a file, can belong to `count` bodies.

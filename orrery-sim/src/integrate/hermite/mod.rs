@@ -19,7 +19,7 @@ use super::{Contact, IntegrationError, Integrator, StepRule, System};
 use block::{Block, Memory, Stop};
 use cluster::{Cluster, GroupMemory, Node};
 use fields::{Fields, Frame};
-use group::{Halt, Member, Star};
+use group::{Group, Halt, Member, Star};
 use motion::{Moving, Vector};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -108,16 +108,25 @@ impl Integrator for Hermite {
         let time = frame.inner_time(time).max(cluster.now);
         system.forces.field_is_current = false;
         let surroundings = (Fields::new(&system.forces.extras.fields, *frame), &cluster.rules());
-        let memory = &mut GroupMemory::default();
+        let (memory, copy) = (&mut GroupMemory::default(), &mut Group::default());
         let (mut positions, mut velocities) = system.bodies.phase_space_mut();
         let mut place = |star: Star, phase| {
             let (position, velocity) = frame.outer_phase(phase);
             positions.set(star.index, position);
             velocities.set(star.index, velocity);
         };
-        (0..cluster.nodes.len())
-            .try_for_each(|node| cluster.locate(node, time, surroundings, memory, &mut place))
-            .map_err(|halt| frame.error((halt, time), system.bodies))?;
+        let shown = cluster.nodes.iter().enumerate().try_for_each(|(index, node)| {
+            if node.group.is_none() {
+                node.glance(time, &mut place);
+                return Ok(());
+            }
+            cluster.foresee((index, copy), time, surroundings, memory)?;
+            // Opening takes back the energy of tides that was lent to closed pairs.
+            copy.open_all();
+            copy.locate(node.motion.at(time), &mut place);
+            Ok(())
+        });
+        shown.map_err(|halt| frame.error((halt, time), system.bodies))?;
         let under_way = cluster.nodes.iter().map(|node| node.power.work(time - node.motion.time));
         Ok(frame.outer_energy(cluster.work + under_way.sum::<f64>()))
     }

@@ -20,6 +20,8 @@ pub struct Scales {
     pub energy: f64,
     /// The energy of a pair, times G, above which its steps are made shorter.
     pub weighty: f64,
+    /// About the virial radius.
+    pub radius: f64,
     /// The time in which a typical body moves by the cluster's radius.
     pub crossing: f64,
 }
@@ -40,16 +42,25 @@ impl Site {
     pub const ROOM: f64 = 40.0;
 }
 
+/// The points whose scales are measured, and the memory for it.
+#[derive(Clone, Debug, Default)]
+pub struct Survey {
+    pub positions: Vec<Vector>,
+    squares: Vec<f64>,
+}
+
 impl Scales {
-    /// The scales of bodies at `positions`, of which the first `massive` have the mass `gm` in all.
-    pub fn measure(positions: &[Vector], massive: usize, gm: f64) -> Self {
-        let (radius, mean_gm) = (radius(&positions[..massive]), gm / massive.max(1) as f64);
+    /// The scales of the bodies in a `survey`, of which the first `massive` have the mass `gm` in all.
+    pub fn measure(survey: &mut Survey, massive: usize, gm: f64) -> Self {
+        let Survey { positions, squares } = survey;
+        let (radius, mean_gm) =
+            (radius(&positions[..massive], squares), gm / massive.max(1) as f64);
         // About the distance at which a typical pass turns a body by a right angle. In a small
         // cluster that is near the spacing of the bodies, and would join most of them.
         let close = |radius: f64, count: usize| 1.25 * radius / (count as f64 + 100.0);
         Self {
             close: close(radius, massive),
-            close_to_tracer: close(self::radius(positions), positions.len()),
+            close_to_tracer: close(self::radius(positions, squares), positions.len()),
             mean_gm,
             energy: if radius.is_finite() { gm * mean_gm / radius } else { f64::INFINITY },
             weighty: if radius.is_finite() {
@@ -57,6 +68,7 @@ impl Scales {
             } else {
                 f64::INFINITY
             },
+            radius,
             crossing: radius * (radius / gm).sqrt(),
         }
     }
@@ -86,12 +98,11 @@ impl Scales {
 
 /// The virial radius of the Plummer sphere whose bodies are as widely spaced as these. Going by the
 /// sixth neighbour, it is misled by neither binaries, nor escapers, nor a second cluster.
-fn radius(positions: &[Vector]) -> f64 {
+fn radius(positions: &[Vector], squares: &mut Vec<f64>) -> f64 {
     let count = positions.len();
     if count <= FEW {
         return f64::INFINITY;
     }
-    let mut squares = Vec::with_capacity(count);
     let mut spacings: [f64; SAMPLE] = std::array::from_fn(|i| {
         let centre = positions[i * count / SAMPLE];
         squares.clear();

@@ -3,7 +3,7 @@
 //! No step is longer than the time in which its node could reach another, so the steps of two bodies
 //! that are about to touch shrink until they do.
 
-use super::{Block, Memory, Stop};
+use super::{Block, Memory, Stop, rank};
 use crate::integrate::hermite::{
     cluster::Node,
     group::{Orbit, Star},
@@ -35,7 +35,7 @@ impl Block<'_> {
         }
         // A tracer's step follows whatever has mass, so the tracer looks out for both.
         let rows = self.memory.massive;
-        let (cluster, Memory { table, near, stars, group, rules, .. }) =
+        let (cluster, Memory { table, near, stars, group, groups, copies, rules, .. }) =
             (&mut *self.cluster, &mut *self.memory);
         let node = &cluster.nodes[index];
         let (centre, extent) = (node.motion.start(), node.size + cluster.largest_radius);
@@ -56,10 +56,16 @@ impl Block<'_> {
             }
             for (node, stars) in [index, other].into_iter().zip(&mut *stars) {
                 stars.clear();
-                let keep = |star, phase| stars.push((star, phase));
+                let keep = &mut |star, phase| stars.push((star, phase));
+                if cluster.nodes[node].group.as_ref().is_none_or(|group| group.time == now) {
+                    cluster.nodes[node].glance(now, keep);
+                    continue;
+                }
+                let copy = &mut copies[rank(groups, node)];
                 cluster
-                    .locate(node, now, (self.fields, rules), group, keep)
+                    .foresee((node, copy), now, (self.fields, rules), group)
                     .map_err(|halt| (halt, now))?;
+                copy.locate(cluster.nodes[node].motion.at(now), keep);
             }
             let theirs = neighbour.motion.derivative(2, now - neighbour.motion.time);
             let between = (theirs - node.motion.terms[2]).norm();

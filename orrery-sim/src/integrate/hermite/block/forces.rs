@@ -4,6 +4,7 @@ use std::sync::Mutex;
 
 use super::{Block, Memory};
 use crate::integrate::hermite::{
+    Hermite,
     cluster::Node,
     fields::Effect,
     group::{LARGEST_GROUP, Source},
@@ -14,6 +15,10 @@ use crate::integrate::hermite::{
 const PAIRS_A_TURN: usize = 1 << 11;
 /// The fewest turns for which it pays to wake a thread.
 const TURNS_A_THREAD: usize = 3;
+/// The fewest nodes in a block for which it pays to copy the table to f32.
+const NODES_A_SKETCH: usize = 2;
+/// The fewest nodes with mass for which it does.
+const ROWS_A_SKETCH: usize = 256;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Force {
@@ -30,9 +35,26 @@ impl Block<'_> {
         self.predict(self.memory.massive);
         let mut forces = std::mem::take(&mut self.memory.forces);
         forces.resize(self.memory.active.len(), Force::default());
-        self.sum_over_points(&mut forces);
+        let is_sketched = self.sketch();
+        self.sum_over_points(is_sketched, &mut forces);
         self.resolve_groups(&mut forces);
         self.memory.forces = forces;
+    }
+
+    /// Copies the table to f32, if that pays and the steps' own errors are far above its rounding.
+    fn sketch(&mut self) -> bool {
+        let (cluster, Memory { table, sketch, active, massive, .. }) =
+            (&*self.cluster, &mut *self.memory);
+        let is_wanted = active.len() >= NODES_A_SKETCH
+            && *massive >= ROWS_A_SKETCH
+            && cluster.accuracy.is_some_and(|accuracy| accuracy >= Hermite::DEFAULT_ACCURACY);
+        // Digits are needed most where steps are shortest, so the origin is put there.
+        let nodes = active.iter().map(|&node| &cluster.nodes[node]);
+        if is_wanted && let Some(busiest) = nodes.min_by(|a, b| a.step.total_cmp(&b.step)) {
+            let units = [cluster.scales.radius, cluster.scales.crossing];
+            sketch.draw(table, *massive, busiest.motion.at(cluster.now), units);
+        }
+        is_wanted
     }
 
     /// Where the sum over points takes a node to be.
@@ -45,7 +67,7 @@ impl Block<'_> {
     }
 
     /// One thread sums each force whole, so the bits do not depend on which does.
-    fn sum_over_points(&self, forces: &mut [Force]) {
+    fn sum_over_points(&self, is_sketched: bool, forces: &mut [Force]) {
         let Memory { active, massive, .. } = &*self.memory;
         // A field costs about as much as this many pairs.
         let cost = massive + if self.fields.is_some() { 256 } else { 32 };
@@ -54,7 +76,10 @@ impl Block<'_> {
         let turns = Mutex::new(active.chunks(turn).zip(forces.chunks_mut(turn)));
         let take_turns = || {
             while let Some((nodes, forces)) = turns.lock().ok().and_then(|mut turns| turns.next()) {
-                nodes.iter().zip(forces).for_each(|(&node, force)| *force = self.force_on(node));
+                nodes
+                    .iter()
+                    .zip(forces)
+                    .for_each(|(&node, force)| *force = self.force_on(node, is_sketched));
             }
         };
         if wanted < 2 {
@@ -68,9 +93,14 @@ impl Block<'_> {
         });
     }
 
-    fn force_on(&self, index: usize) -> Force {
+    fn force_on(&self, index: usize, is_sketched: bool) -> Force {
         let phase = self.predicted(index);
-        let attraction = self.memory.table.attraction(self.memory.massive, phase);
+        let Memory { table, sketch, massive, .. } = &*self.memory;
+        let attraction = if is_sketched {
+            sketch.attraction(table, phase)
+        } else {
+            table.attraction(*massive, phase)
+        };
         let mut external = Effect::default();
         if let Some(fields) = self.fields {
             let (node, now) = (&self.cluster.nodes[index], self.cluster.now);

@@ -6,13 +6,17 @@ mod pace;
 mod perturbers;
 mod regroup;
 
+use fearless_simd::{f64x8, prelude::*};
+
 use super::{
     cluster::{Cluster, GroupMemory},
     fields::Fields,
     group::{Group, Halt, Rules, Star},
     motion::Moving,
-    table::Table,
+    scales::Survey,
+    table::{Sketch, Table, ones},
 };
+use crate::simd::with_simd;
 use forces::Force;
 use regroup::Change;
 
@@ -23,11 +27,14 @@ pub struct Memory {
     rules: Rules,
     /// A row for each node.
     table: Table,
+    sketch: Sketch,
     dues: Vec<f64>,
     massive: usize,
     heaviest: f64,
     /// The nodes that are groups.
     groups: Vec<usize>,
+    /// For each of them, room for a copy. Only bodies with radii need it.
+    copies: Vec<Group>,
     /// The nodes of the block, in rising order, and the force on each.
     active: Vec<usize>,
     forces: Vec<Force>,
@@ -42,6 +49,7 @@ pub struct Memory {
     near: Vec<usize>,
     stars: [Vec<(Star, Moving)>; 2],
     group: GroupMemory,
+    survey: Survey,
 }
 
 pub struct Block<'a> {
@@ -54,6 +62,30 @@ pub struct Block<'a> {
 
 /// Why a block step was not completed, and when.
 pub type Stop = (Halt, f64);
+
+/// The earliest of the `dues`. It lists the `nodes` that have it.
+fn earliest(dues: &[f64], nodes: &mut Vec<usize>) -> f64 {
+    nodes.clear();
+    with_simd!(fearless_simd::Level::new(), simd => {
+        let (whole, rest) = dues.as_chunks::<8>();
+        let mut least = f64x8::splat(simd, f64::INFINITY);
+        for dues in whole {
+            least = least.min(f64x8::from_slice(simd, dues));
+        }
+        let next = rest.iter().copied().fold(least.reduce_min(), f64::min);
+        for (index, dues) in whole.iter().enumerate() {
+            let lanes = f64x8::from_slice(simd, dues).simd_eq(next).to_bitmask();
+            ones(lanes).for_each(|lane| nodes.push(8 * index + lane));
+        }
+        nodes.extend((8 * whole.len()..dues.len()).filter(|&node| dues[node] == next));
+        next
+    })
+}
+
+/// The place of a `node` among `nodes`, which rise.
+fn rank(nodes: &[usize], node: usize) -> usize {
+    nodes.partition_point(|&other| other < node)
+}
 
 impl<'a> Block<'a> {
     pub fn new(
@@ -96,7 +128,7 @@ impl<'a> Block<'a> {
         cluster.steps_to_measure =
             cluster.steps_to_measure.saturating_sub(self.memory.active.len());
         if cluster.steps_to_measure == 0 && cluster.scales.can_change() {
-            cluster.measure();
+            cluster.measure(&mut self.memory.survey);
             self.memory.rules = cluster.rules();
         }
         if self.memory.changes.is_empty() {
@@ -125,6 +157,7 @@ impl<'a> Block<'a> {
         nodes.iter().for_each(|node| memory.table.push(node.gm, &node.motion));
         memory.dues = nodes.iter().map(|node| node.due).collect();
         memory.groups = (0..nodes.len()).filter(|&node| nodes[node].group.is_some()).collect();
+        memory.copies.resize(memory.groups.len(), Group::default());
         memory.is_marked = vec![false; nodes.len()];
         memory.massive = self.cluster.massive();
         memory.heaviest = nodes.iter().map(|node| node.gm).fold(0.0, f64::max);
@@ -137,18 +170,7 @@ impl<'a> Block<'a> {
     /// Finds the next block.
     fn schedule(&mut self) {
         let Memory { dues, active, .. } = &mut *self.memory;
-        let mut next = f64::INFINITY;
-        active.clear();
-        for (node, &due) in dues.iter().enumerate() {
-            if due <= next {
-                if due < next {
-                    next = due;
-                    active.clear();
-                }
-                active.push(node);
-            }
-        }
-        self.cluster.next = next;
+        self.cluster.next = earliest(dues, active);
         self.find_involved();
     }
 
@@ -166,12 +188,12 @@ impl<'a> Block<'a> {
 
     fn advance_groups(&mut self) -> Result<(), Stop> {
         let (cluster, memory) = (&mut *self.cluster, &mut *self.memory);
-        let mut before: Vec<(usize, Box<Group>)> = Vec::new();
+        let can_touch = cluster.largest_radius > 0.0;
         let mut first: Option<Stop> = None;
         for &node in &memory.involved {
             let Some(mut group) = cluster.nodes[node].group.take() else { continue };
-            if cluster.largest_radius > 0.0 {
-                before.push((node, group.clone()));
+            if can_touch {
+                memory.copies[rank(&memory.groups, node)].copy_from(&group);
             }
             let surroundings = (self.fields, &memory.rules);
             let outcome =
@@ -184,7 +206,11 @@ impl<'a> Block<'a> {
             cluster.nodes[node].group = Some(group);
         }
         let Some(stop) = first else { return Ok(()) };
-        before.into_iter().for_each(|(node, group)| cluster.nodes[node].group = Some(group));
+        for &node in memory.involved.iter().filter(|_| can_touch) {
+            if let Some(group) = &mut cluster.nodes[node].group {
+                group.copy_from(&memory.copies[rank(&memory.groups, node)]);
+            }
+        }
         Err(stop)
     }
 

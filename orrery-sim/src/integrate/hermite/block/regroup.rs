@@ -38,24 +38,19 @@ impl Block<'_> {
     }
 
     /// The site of a node, as far as it bears on links of up to this `length`.
-    fn site(&mut self, index: usize, length: f64) -> Site {
+    fn site(&self, index: usize, length: f64) -> Site {
         let (centre, now) = (self.cluster.nodes[index].motion.start(), self.cluster.now);
-        let Memory { table, near, massive, .. } = &mut *self.memory;
-        table.near(*massive, centre, 0.0, Site::ROOM * length, near);
-        let square = |row: usize| (table.at(row).value - centre.value).norm_squared();
-        let spacing = if near.len() > FEW {
-            square(*near.select_nth_unstable_by(FEW, |&a, &b| square(a).total_cmp(&square(b))).1)
-                .sqrt()
-        } else {
-            f64::INFINITY
-        };
+        let Memory { table, massive, .. } = &*self.memory;
+        // The nearest row is the node's own.
+        let spacing =
+            table.distance_of_rank::<{ FEW + 1 }>(*massive, centre.value, Site::ROOM * length);
         Site {
             tide: self.fields.map_or(0.0, |fields| fields.tide(now, centre.value, length)),
             spacing,
         }
     }
 
-    fn split(&mut self, index: usize) -> Option<Change> {
+    fn split(&self, index: usize) -> Option<Change> {
         // A new group is left for a step, so that joining and splitting cannot go round in circles.
         let node = Some(&self.cluster.nodes[index]).filter(|node| node.step > 0.0)?;
         let site = self.site(index, node.group.as_ref()?.diameter());

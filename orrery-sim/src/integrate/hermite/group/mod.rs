@@ -6,7 +6,7 @@ mod nesting;
 mod orbit;
 mod unit;
 
-use std::ops::Sub;
+use std::{mem::take, ops::Sub};
 
 use serde::{Deserialize, Serialize};
 
@@ -115,7 +115,7 @@ impl Source {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Group {
     /// At least two, and not all massless.
     pub members: Vec<Member>,
@@ -140,6 +140,26 @@ impl Group {
         members.iter_mut().for_each(|member| member.place.shift(centre * -1.0));
         let perturbers = Vec::new();
         (Self { members, time, perturbers, feels_fields: false, stride: 0.0, steps: 0 }, centre)
+    }
+
+    /// Becomes a copy of `other`, in its own memory if it was one before.
+    pub fn copy_from(&mut self, other: &Self) {
+        let (mut members, mut perturbers) = (take(&mut self.members), take(&mut self.perturbers));
+        members.truncate(other.members.len());
+        for (own, member) in members.iter_mut().zip(&other.members) {
+            own.unit.copy_from(&member.unit);
+            own.place = member.place;
+        }
+        members.extend_from_slice(&other.members[members.len()..]);
+        perturbers.clone_from(&other.perturbers);
+        *self = Self { members, perturbers, ..*other };
+    }
+
+    /// Visits each star with its position and velocity, when those of the centre of mass are `centre`.
+    pub fn locate(&self, centre: Moving, visit: &mut impl FnMut(Star, Moving)) {
+        for member in &self.members {
+            member.unit.locate(self.time, centre + member.phase(), visit);
+        }
     }
 
     /// Each pair of members, the lower first.

@@ -55,6 +55,19 @@ pub fn influence(other: f64, gm: f64) -> f64 {
 }
 
 impl Unit {
+    /// Becomes a copy of `other`, in its own memory if the two are nested alike.
+    pub fn copy_from(&mut self, other: &Self) {
+        match (self, other) {
+            (Self::Binary(own), Self::Binary(other)) => {
+                let Binary { ref parts, gm, phase, epoch, radius, guard } = **other;
+                own.parts.iter_mut().zip(parts).for_each(|(own, part)| own.copy_from(part));
+                (own.gm, own.phase, own.epoch, own.radius, own.guard) =
+                    (gm, phase, epoch, radius, guard);
+            }
+            (own, other) => *own = other.clone(),
+        }
+    }
+
     pub fn gm(&self) -> f64 {
         match self {
             Self::Star(star) => star.gm,
