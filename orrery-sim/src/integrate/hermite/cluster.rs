@@ -43,9 +43,13 @@ impl Node {
     }
 
     /// The members, placed relative to the node.
-    pub fn into_members(self) -> Vec<Member> {
-        self.group
-            .map_or_else(|| vec![Member::new(self.star, Moving::default())], |group| group.members)
+    pub fn into_members(self, rules: &Rules) -> Vec<Member> {
+        match self.group {
+            None => vec![Member::new(self.star, Moving::default())],
+            // Before its first step a group has no list of perturbers, though it may have some.
+            Some(group) if self.step == 0.0 => group.members,
+            Some(group) => group.into_members(rules),
+        }
     }
 
     /// The mass and the place of each member, relative to the node.
@@ -135,8 +139,11 @@ impl Cluster {
             self.accuracy.map_or(1.0, |accuracy| super::Hermite::DEFAULT_ACCURACY / accuracy);
         let fineness = fineness.max(1.0);
         let is_cluster = self.scales.is_cluster();
+        let width = fineness.powf(2.0 / 3.0).min(10.0);
         Rules {
-            reach: 100.0 * fineness.powf(2.0 / 3.0).min(10.0),
+            reach: 100.0 * width,
+            guard: 15.0 * width,
+            grasp: self.scales.close,
             tolerance: if is_cluster { (1e-11 / fineness.powi(2)).max(1e-13) } else { 1e-13 },
             brief: if is_cluster { 3e-4 * self.scales.crossing / fineness } else { 0.0 },
         }

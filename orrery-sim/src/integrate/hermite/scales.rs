@@ -12,7 +12,7 @@ const SAMPLE: usize = 63;
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Scales {
     /// The distance within which two bodies of the mean mass are regularised.
-    close: f64,
+    pub close: f64,
     /// The same for a tracer and any body.
     close_to_tracer: f64,
     mean_gm: f64,
@@ -33,10 +33,12 @@ pub struct Site {
     pub tide: f64,
     /// The distance to the sixth neighbour.
     pub spacing: f64,
+    /// The distance within which bodies of the mean mass join, however crowded they are.
+    pub grasp: f64,
 }
 
 impl Site {
-    pub const EMPTY: Self = Self { tide: 0.0, spacing: f64::INFINITY };
+    pub const EMPTY: Self = Self { tide: 0.0, spacing: f64::INFINITY, grasp: 0.0 };
     /// Bodies join only when this many times closer than the spacing. Otherwise a collapsed core would
     /// fill with groups that pass through each other.
     pub const ROOM: f64 = 40.0;
@@ -86,12 +88,13 @@ impl Scales {
     /// The distance within which two masses are regularised at a `site`.
     pub fn close(&self, masses: [f64; 2], site: Site) -> f64 {
         let gm = masses[0] + masses[1];
+        let heft = (0.5 * gm / self.mean_gm).sqrt().max(1.0);
         let close = match masses {
             [0.0, 0.0] => return 0.0,
             [0.0, _] | [_, 0.0] => self.close_to_tracer,
-            _ => self.close * (0.5 * gm / self.mean_gm).sqrt().max(1.0),
+            _ => self.close * heft,
         };
-        let close = close.min(site.spacing / Site::ROOM);
+        let close = close.min((site.spacing / Site::ROOM).max(site.grasp * heft));
         if site.tide > 0.0 { close.min((1e-3 * gm / site.tide).cbrt()) } else { close }
     }
 }

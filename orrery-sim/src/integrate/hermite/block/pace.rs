@@ -144,9 +144,10 @@ impl Block<'_> {
             }
         }
         let time_scale = if node.step > 0.0 {
-            node.motion
-                .time_scale(acceleration)
-                .min(neighbour.map_or(f64::INFINITY, |orbit| orbit.time_scale()))
+            // Most of the error in the energy comes from close passes, which Aarseth's criterion
+            // alone takes in too few steps.
+            let passage = neighbour.map_or(f64::INFINITY, |orbit| 0.5 * orbit.time_scale());
+            node.motion.time_scale(acceleration).min(passage)
         } else {
             let turning = acceleration / force.pull.rate.norm();
             0.125 * neighbour.map_or(f64::INFINITY, |orbit| orbit.time_scale().min(turning))

@@ -12,9 +12,8 @@ const HARD: f64 = 40.0;
 impl Block<'_> {
     /// Lists them for the node's coming step, if it is a group.
     pub(super) fn list_perturbers(&mut self, index: usize) {
-        if self.cluster.nodes[index].group.is_none() {
-            return;
-        }
+        let Some(group) = &self.cluster.nodes[index].group else { return };
+        let is_swift = group.is_swift(&self.memory.rules);
         self.predict(self.cluster.nodes.len());
         let (cluster, memory) = (&mut *self.cluster, &mut *self.memory);
         let Node { gm, size, step, ref motion, .. } = cluster.nodes[index];
@@ -23,11 +22,11 @@ impl Block<'_> {
         let hardness = (gm * gm / (size * cluster.scales.energy * HARD)).cbrt();
         let sizes = memory.rules.reach
             * if cluster.scales.is_cluster() { hardness.clamp(0.25, 1.0) } else { 1.0 };
-        let reach = |other: f64| sizes * size * influence(other, gm);
+        let reach = size * if is_swift { memory.rules.guard } else { sizes };
         let Memory { table, near, heaviest, .. } = memory;
-        table.near(cluster.nodes.len(), centre, step, reach(*heaviest), near);
+        table.near(cluster.nodes.len(), centre, step, reach * influence(*heaviest, gm), near);
         near.retain(|&other| {
-            let least = (table.at(other) - centre).least_within(step) / (sizes * size);
+            let least = (table.at(other) - centre).least_within(step) / reach;
             other != index && least.powi(3) * gm < cluster.nodes[other].gm.max(gm)
         });
         let feels_fields = self.fields.is_some_and(|fields| {

@@ -37,23 +37,25 @@ impl Block<'_> {
         }
     }
 
-    /// The site of a node, as far as it bears on links of up to this `length`.
-    fn site(&self, index: usize, length: f64) -> Site {
+    /// The site of a node, as far as it bears on links of up to this `length` with it or an `other`.
+    fn site(&self, [index, other]: [usize; 2], length: f64) -> Site {
         let (centre, now) = (self.cluster.nodes[index].motion.start(), self.cluster.now);
-        let Memory { table, massive, .. } = &*self.memory;
+        let Memory { table, massive, rules, .. } = &*self.memory;
         // The nearest row is the node's own.
         let spacing =
             table.distance_of_rank::<{ FEW + 1 }>(*massive, centre.value, Site::ROOM * length);
+        let grasp = |node: usize| self.cluster.nodes[node].group.as_ref().map_or(0.0, |group| group.grasp(rules));
         Site {
             tide: self.fields.map_or(0.0, |fields| fields.tide(now, centre.value, length)),
             spacing,
+            grasp: grasp(index).max(grasp(other)),
         }
     }
 
     fn split(&self, index: usize) -> Option<Change> {
         // A new group is left for a step, so that joining and splitting cannot go round in circles.
         let node = Some(&self.cluster.nodes[index]).filter(|node| node.step > 0.0)?;
-        let site = self.site(index, node.group.as_ref()?.diameter());
+        let site = self.site([index; 2], node.group.as_ref()?.diameter());
         let link = |masses| self.cluster.scales.close(masses, site);
         let holds = self.cluster.nodes[index].group.as_ref()?.holds_together(link);
         (!holds).then_some(Change::Split(index, site))
@@ -77,7 +79,7 @@ impl Block<'_> {
         if self.memory.is_marked[other] || !self.are_close([index, other], Site::EMPTY) {
             return None;
         }
-        let site = self.site(index, self.orbit(index, other).distance());
+        let site = self.site([index, other], self.orbit(index, other).distance());
         if !self.are_close([index, other], site) {
             return None;
         }
@@ -119,22 +121,23 @@ impl Block<'_> {
             self.cluster.nodes[index].group = Some(group);
         }
         let (now, scales, nodes) = (self.cluster.now, self.cluster.scales, &mut self.cluster.nodes);
+        let rules = &self.memory.rules;
         for change in self.memory.changes.drain(..) {
             match change {
                 Change::Join(pair) => {
                     let [first, second] = pair.map(|k| nodes[k].clone());
                     let (origin, offset) =
                         (first.motion.start(), second.motion.start() - first.motion.start());
-                    let mut members = second.into_members();
+                    let mut members = second.into_members(rules);
                     members.iter_mut().for_each(|member| member.place.shift(offset));
-                    members.extend(first.into_members());
+                    members.extend(first.into_members(rules));
                     nodes.push(Node::new(members, origin, now));
                 }
                 Change::Split(index, site) => {
                     let Node { group: Some(group), motion, .. } = nodes[index].clone() else {
                         continue;
                     };
-                    for members in group.split(|masses| scales.close(masses, site)) {
+                    for members in group.split(|masses| scales.close(masses, site), rules) {
                         nodes.push(Node::new(members, motion.start(), now));
                     }
                 }

@@ -38,8 +38,12 @@ pub struct Rules {
     pub reach: f64,
     /// The relative error of a regularised step.
     pub tolerance: f64,
-    /// The period below which the inner orbit of a lasting hierarchy is too costly to follow.
+    /// The period below which a pair is too costly to follow through weak tides.
     pub brief: f64,
+    /// The reach of such a pair, in apocentres.
+    pub guard: f64,
+    /// The greatest [grasp](Group::grasp) that a group may have.
+    pub grasp: f64,
 }
 
 /// A position and a velocity. The position has twice the usual digits, so that two members can be far
@@ -227,10 +231,12 @@ impl Group {
     }
 
     /// Takes the group apart into the sets that hold together. A set of one is a star.
-    pub fn split(mut self, link: impl Fn([f64; 2]) -> f64) -> Vec<Vec<Member>> {
+    pub fn split(mut self, link: impl Fn([f64; 2]) -> f64, rules: &Rules) -> Vec<Vec<Member>> {
         let mut labels = self.labels(link)[..self.members.len()].to_vec();
         for member in (0..labels.len()).rev() {
-            if labels.iter().filter(|&&label| label == labels[member]).count() == 1 {
+            if labels.iter().filter(|&&label| label == labels[member]).count() == 1
+                && rules.grasp_of_unit(&self.members[member].unit).is_none()
+            {
                 self.open(member, self.time);
                 let label = labels.remove(member);
                 labels.resize(self.members.len(), label);
@@ -239,6 +245,12 @@ impl Group {
         let mut sets = vec![Vec::new(); LARGEST_GROUP];
         self.members.into_iter().zip(labels).for_each(|(member, label)| sets[label].push(member));
         sets.retain(|set| !set.is_empty());
+        // A swift pair keeps what it was lent, since it will not feel the others.
+        for set in sets.iter_mut().filter(|set| set.len() == 1) {
+            let mut alone = Self { members: take(set), ..Self::default() };
+            alone.open(0, self.time);
+            *set = alone.members;
+        }
         sets
     }
 

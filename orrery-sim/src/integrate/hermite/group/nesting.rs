@@ -2,6 +2,9 @@
 //!
 //! A closed pair is a point to the others, so the energy of their tide on it has no place. It is lent to
 //! the pair's orbit, by a small change of size, and taken back on opening.
+//!
+//! A *swift* pair, one that is brief and very small, counts as closed even while it is a group of its own.
+//! Whatever could disturb it joins the group first, so that this accounting holds.
 
 use std::f64::consts::{PI, TAU};
 
@@ -13,12 +16,48 @@ use crate::integrate::hermite::motion::Vector;
 
 /// After this many steps a group counts as a lasting hierarchy.
 const PATIENCE: u64 = 10_000;
-/// The guard of a pair in a lasting hierarchy, in apocentres, unless the hierarchy is stable.
-const LASTING_GUARD: f64 = 15.0;
 /// A pair closes only when all else is this many guards away, so that it does not reopen at once.
 const CLEARANCE: f64 = 1.3;
 
+impl Rules {
+    fn is_brief(&self, orbit: &Orbit) -> bool {
+        orbit.frequency() * self.brief > TAU
+    }
+
+    /// The distance at which a pair on this `orbit` takes others into its group, if it is swift.
+    fn grasp_of(&self, orbit: &Orbit) -> Option<f64> {
+        let grasp = self.is_brief(orbit).then(|| CLEARANCE * self.guard * orbit.apocentre());
+        grasp.filter(|&grasp| grasp < self.grasp)
+    }
+
+    /// The same for a closed pair.
+    pub(super) fn grasp_of_unit(&self, unit: &Unit) -> Option<f64> {
+        let Unit::Binary(binary) = unit else { return None };
+        self.grasp_of(&Orbit { gm: binary.gm, phase: binary.phase })
+    }
+}
+
 impl Group {
+    /// The distance within which a body must join the group, so that it disturbs no swift pair from outside.
+    pub fn grasp(&self, rules: &Rules) -> f64 {
+        let closed = self.members.iter().filter_map(|member| rules.grasp_of_unit(&member.unit));
+        let open = self.pairs().filter_map(|pair| rules.grasp_of(&self.orbit(pair)));
+        closed.chain(open).fold(0.0, f64::max)
+    }
+
+    /// Whether the group is one swift pair.
+    pub fn is_swift(&self, rules: &Rules) -> bool {
+        self.is_kepler() && rules.grasp_of(&self.orbit([0, 1])).is_some()
+    }
+
+    /// The members that the group brings to another. A pair that has felt no tide comes closed.
+    pub fn into_members(mut self, rules: &Rules) -> Vec<Member> {
+        if self.is_swift(rules) && self.perturbers.is_empty() {
+            self.close([0, 1], rules.guard * self.orbit([0, 1]).apocentre(), self.time);
+        }
+        self.members
+    }
+
     /// Opens the binaries that are disturbed at `time`, and closes a pair that is not.
     pub(super) fn nest(&mut self, time: f64, rules: &Rules) {
         while let Some(disturbed) = self.disturbed() {
@@ -55,7 +94,7 @@ impl Group {
         if apocentre.is_infinite() {
             return None;
         }
-        let is_lasting = self.steps > PATIENCE && inner.frequency() * rules.brief > TAU;
+        let is_brief = rules.is_brief(&inner);
         let [first, second] = pair.map(|k| &self.members[k]);
         let centre = first.phase() - inner.phase * levers([first.gm(), second.gm()])[0];
         let others = || {
@@ -64,9 +103,8 @@ impl Group {
                 (other, outer, influence(other.gm(), inner.gm))
             })
         };
-        let mut guard = apocentre * rules.reach;
-        if is_lasting {
-            guard = guard.min(apocentre * LASTING_GUARD);
+        let mut guard = apocentre * if is_brief { rules.guard } else { rules.reach };
+        if is_brief && self.steps > PATIENCE {
             for (_, outer, influence) in others() {
                 if self.is_stable(&inner, &outer) {
                     guard = guard.min((0.7 * outer.pericentre() / influence).max(1.2 * apocentre));
