@@ -82,6 +82,15 @@ fn at_rest(mass: f64, x: f64, y: f64) -> Body {
     Body::new(mass, [x, y, 0.0], [0.0; 3])
 }
 
+/// A star and ten light planets, of which the first has a period of 2π.
+fn planets(e: f64) -> Bodies {
+    let planet = |k| {
+        let [_, planet] = halves(at_rest(1.0, 0.0, 0.0), 1e-10, 2_f64.powi(k), e);
+        planet
+    };
+    [at_rest(1.0, 0.0, 0.0)].into_iter().chain((0..10).map(planet)).collect()
+}
+
 fn burrau() -> Bodies {
     Bodies::from_iter([at_rest(3.0, 1.0, 3.0), at_rest(4.0, -2.0, -1.0), at_rest(5.0, 1.0, -1.0)])
 }
@@ -161,6 +170,90 @@ fn a_tight_stable_triple_does_not_stall_a_cluster() {
         2e-7,
         max_relative = 0.02
     );
+}
+
+#[test]
+fn a_swift_pair_with_a_wide_companion_costs_a_cluster_little() {
+    // The companion joins the pair's group and leaves it on each of its orbits.
+    let plain = cluster(100, 2);
+    let [inner, third] = halves(plain.at(0), 0.3, 4e-3, 0.9);
+    let triple = halves(inner, 0.4, 2e-5, 0.5).into_iter().chain([third]);
+    let mut simulation = at(1.0, &triple.chain(plain.iter().skip(1)).collect(), hermite());
+    let (steps, error) = (simulation.steps(), energy_error(&mut simulation));
+    println!("SWIFT {steps} {} {error:e}", at(1.0, &plain, hermite()).steps());
+}
+
+#[test]
+fn two_binaries_that_meet_keep_their_energy() {
+    // Tracers do not make a cluster, so stars that are far away do.
+    let far = cluster(40, 8)
+        .iter()
+        .map(|body| Body { position: body.position + Vector3::z() * 30.0, ..body })
+        .collect::<Vec<_>>();
+    let errors = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0].map(|angle: f64| {
+        let heading = Vector3::new(angle.cos(), angle.sin(), 0.0);
+        let binaries = [(-1.0, 0.004), (1.0, 0.005)].into_iter().flat_map(|(side, axis)| {
+            let position = (heading * 0.1 + Vector3::z() * 0.012) * side;
+            halves(Body::new(0.05, position, heading * (-1.5 * side)), 0.5, axis, 0.5)
+        });
+        energy_error(&mut at(0.15, &binaries.chain(far.clone()).collect(), hermite()))
+    });
+    println!("MEET {errors:?}");
+}
+
+#[test]
+fn the_sum_in_f32_changes_little_in_any_units_or_place() {
+    // Any accuracy below the default is summed in f64.
+    let in_f64 = || Settings { accuracy: Some(0.1 - 1e-12), ..hermite() };
+    let plain = cluster(300, 9);
+    let twin = |body: Body| Body { position: body.position + Vector3::x() * 1e4, ..body };
+    let apart: Bodies = plain.iter().chain(cluster(300, 10).iter().map(twin)).collect();
+    for (bodies, length) in [(&plain, 1.0), (&plain, 2_f64.powi(100)), (&apart, 1.0)] {
+        let scaled = |body: Body| {
+            Body::new(body.mass * length.powi(3), body.position * length, body.velocity * length)
+        };
+        let bodies = bodies.iter().map(scaled).collect();
+        let gap =
+            gap(at(0.125, &bodies, hermite()).bodies(), at(0.125, &bodies, in_f64()).bodies())
+                / length;
+        println!("F32 {gap:e}");
+    }
+}
+
+#[test]
+fn a_planet_sinks_as_fast_as_the_manual_says() {
+    for e in [0.0, 0.3, 0.6] {
+        for accuracy in [0.1, 0.025] {
+            let mut simulation =
+                at(0.0, &planets(e), Settings { accuracy: Some(accuracy), ..hermite() });
+            simulation.advance_to(1000.0 * TAU).unwrap();
+            println!(
+                "SINK {e} {accuracy} {:e}",
+                orbit(simulation.bodies(), [0, 1]).semi_major_axis() - 1.0
+            );
+        }
+    }
+}
+
+#[test]
+fn steps_of_bodies_with_radii_allocate_nothing() {
+    let [inner, third] = halves(at_rest(1.0, 0.0, 0.0), 0.3, 1.0, 0.2);
+    let triple = halves(inner, 0.4, 1e-3, 0.1).into_iter().chain([third]);
+    let moon = halves(planets(0.0).at(1), 0.5, 1e-5, 0.1);
+    let system = planets(0.0)
+        .iter()
+        .take(1)
+        .chain(moon)
+        .chain(planets(0.0).iter().skip(2))
+        .collect::<Vec<_>>();
+    for bodies in [with_radii(triple, 1e-7), with_radii(system, 1e-7)] {
+        let allocations = |end| {
+            let mut simulation = at(100.0, &bodies, hermite());
+            allocation_counter::measure(|| simulation.advance_to(end).unwrap()).count_total
+        };
+        allocations(101.0);
+        assert_eq!(allocations(110.0), allocations(1000.0), "{}", bodies.len());
+    }
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod contact;
 mod forces;
 mod pace;
 mod perturbers;
+mod quadrupoles;
 mod regroup;
 
 use fearless_simd::{f64x8, prelude::*};

@@ -1,6 +1,6 @@
 //! Joins nodes that have come close into a group, and splits a group that has spread.
 
-use super::{Block, Memory};
+use super::{Block, Memory, quadrupoles::reconcile};
 use crate::integrate::hermite::{
     cluster::Node,
     group::{LARGEST_GROUP, LARGEST_TANGLE, entangled},
@@ -44,7 +44,9 @@ impl Block<'_> {
         // The nearest row is the node's own.
         let spacing =
             table.distance_of_rank::<{ FEW + 1 }>(*massive, centre.value, Site::ROOM * length);
-        let grasp = |node: usize| self.cluster.nodes[node].group.as_ref().map_or(0.0, |group| group.grasp(rules));
+        let grasp = |node: usize| {
+            self.cluster.nodes[node].group.as_ref().map_or(0.0, |group| group.grasp(rules))
+        };
         Site {
             tide: self.fields.map_or(0.0, |fields| fields.tide(now, centre.value, length)),
             spacing,
@@ -120,28 +122,39 @@ impl Block<'_> {
             }
             self.cluster.nodes[index].group = Some(group);
         }
+        let Memory { changes, groups, is_marked, rules, .. } = &mut *self.memory;
         let (now, scales, nodes) = (self.cluster.now, self.cluster.scales, &mut self.cluster.nodes);
-        let rules = &self.memory.rules;
-        for change in self.memory.changes.drain(..) {
-            match change {
+        for change in changes.drain(..) {
+            let (origin, mut parts) = match change {
                 Change::Join(pair) => {
                     let [first, second] = pair.map(|k| nodes[k].clone());
                     let (origin, offset) =
                         (first.motion.start(), second.motion.start() - first.motion.start());
                     let mut members = second.into_members(rules);
                     members.iter_mut().for_each(|member| member.place.shift(offset));
-                    members.extend(first.into_members(rules));
-                    nodes.push(Node::new(members, origin, now));
+                    (origin, vec![members, first.into_members(rules)])
                 }
                 Change::Split(index, site) => {
                     let Node { group: Some(group), motion, .. } = nodes[index].clone() else {
                         continue;
                     };
-                    for members in group.split(|masses| scales.close(masses, site), rules) {
-                        nodes.push(Node::new(members, motion.start(), now));
-                    }
+                    (motion.start(), group.split(|masses| scales.close(masses, site), rules))
                 }
+            };
+            // A group that is not at this time has no perturber in the block, and so is far away.
+            let others =
+                groups.iter().filter(|&&other| !is_marked[other]).map(|&other| &nodes[other]);
+            let others =
+                others.filter(|other| other.group.as_ref().is_some_and(|group| group.time == now));
+            let are_joining = matches!(change, Change::Join(_));
+            // At the start nothing has been left out yet.
+            if now > 0.0 {
+                reconcile(&mut parts, (origin, now), others, are_joining);
             }
+            if are_joining {
+                parts = vec![parts.concat()];
+            }
+            nodes.extend(parts.into_iter().map(|members| Node::new(members, origin, now)));
         }
         let mut is_replaced = self.memory.is_marked.drain(..);
         nodes.retain(|_| is_replaced.next() != Some(true));
