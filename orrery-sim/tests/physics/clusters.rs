@@ -174,31 +174,28 @@ fn a_tight_stable_triple_does_not_stall_a_cluster() {
 
 #[test]
 fn a_swift_pair_with_a_wide_companion_costs_a_cluster_little() {
-    // The companion joins the pair's group and leaves it on each of its orbits.
+    // The companion is too far to join the pair's group. Following its tide takes 100,000 steps.
     let plain = cluster(100, 2);
-    let [inner, third] = halves(plain.at(0), 0.3, 4e-3, 0.9);
-    let triple = halves(inner, 0.4, 2e-5, 0.5).into_iter().chain([third]);
+    let [inner, third] = halves(Body { mass: 0.03, ..plain.at(0) }, 0.3, 1.2e-2, 0.1);
+    let triple = halves(inner, 0.5, 1e-4, 0.6).into_iter().chain([third]);
     let mut simulation = at(1.0, &triple.chain(plain.iter().skip(1)).collect(), hermite());
     let (steps, error) = (simulation.steps(), energy_error(&mut simulation));
-    println!("SWIFT {steps} {} {error:e}", at(1.0, &plain, hermite()).steps());
+    assert!(steps < 30_000 && error < 1e-5, "{steps}, {error:e}");
 }
 
 #[test]
-fn two_binaries_that_meet_keep_their_energy() {
-    // Tracers do not make a cluster, so stars that are far away do.
-    let far = cluster(40, 8)
-        .iter()
-        .map(|body| Body { position: body.position + Vector3::z() * 30.0, ..body })
-        .collect::<Vec<_>>();
-    let errors = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0].map(|angle: f64| {
-        let heading = Vector3::new(angle.cos(), angle.sin(), 0.0);
-        let binaries = [(-1.0, 0.004), (1.0, 0.005)].into_iter().flat_map(|(side, axis)| {
-            let position = (heading * 0.1 + Vector3::z() * 0.012) * side;
-            halves(Body::new(0.05, position, heading * (-1.5 * side)), 0.5, axis, 0.5)
+fn two_binaries_that_join_and_part_keep_their_energy() {
+    // The ring makes them part of a cluster, in which each is a group until they meet.
+    let ring =
+        (0..12).map(|k| f64::from(k).sin_cos()).map(|(y, x)| at_rest(1.0, 10.0 * x, 10.0 * y));
+    for (sin, cos) in [0.0, 1.0, 2.0].map(f64::sin_cos) {
+        let binaries = [(-1.0, 0.05), (1.0, 0.06)].into_iter().flat_map(|(side, axis)| {
+            let (outward, above) = (Vector3::new(cos, sin, 0.0) * side, Vector3::z() * side);
+            halves(Body::new(2.0, outward * 1.5 + above * 0.2, outward * -3.0), 0.5, axis, 0.5)
         });
-        energy_error(&mut at(0.15, &binaries.chain(far.clone()).collect(), hermite()))
-    });
-    println!("MEET {errors:?}");
+        let error = energy_error(&mut at(1.0, &ring.clone().chain(binaries).collect(), hermite()));
+        assert!(error < 2e-6, "{error:e}");
+    }
 }
 
 #[test]
@@ -216,22 +213,18 @@ fn the_sum_in_f32_changes_little_in_any_units_or_place() {
         let gap =
             gap(at(0.125, &bodies, hermite()).bodies(), at(0.125, &bodies, in_f64()).bodies())
                 / length;
-        println!("F32 {gap:e}");
+        assert!(gap > 0.0 && gap < 1e-7, "{gap:e}");
     }
 }
 
 #[test]
-fn a_planet_sinks_as_fast_as_the_manual_says() {
+fn a_planet_drifts_no_faster_than_the_manual_says() {
     for e in [0.0, 0.3, 0.6] {
-        for accuracy in [0.1, 0.025] {
-            let mut simulation =
-                at(0.0, &planets(e), Settings { accuracy: Some(accuracy), ..hermite() });
-            simulation.advance_to(1000.0 * TAU).unwrap();
-            println!(
-                "SINK {e} {accuracy} {:e}",
-                orbit(simulation.bodies(), [0, 1]).semi_major_axis() - 1.0
-            );
-        }
+        let [usual, fine] = [0.1, 0.025].map(|accuracy| {
+            let settings = Settings { accuracy: Some(accuracy), ..hermite() };
+            orbit(at(1000.0 * TAU, &planets(e), settings).bodies(), [0, 1]).semi_major_axis() - 1.0
+        });
+        assert!(usual.abs() < 1e-3 && usual / fine > 20.0, "{e}: {usual:e}, {fine:e}");
     }
 }
 
@@ -274,6 +267,14 @@ fn small_clusters_keep_their_energy_through_collapse() {
             let error = energy_error(&mut at(20.0, &bodies, hermite()));
             assert!(error < 1e-4, "{count}: {error:e}");
         }
+    }
+}
+
+#[test]
+fn seven_stars_stay_a_cluster_when_two_of_them_pair() {
+    for seed in 1..=30 {
+        let error = energy_error(&mut at(20.0, &cluster(7, seed), hermite()));
+        assert!(error < 1e-4, "{seed}: {error:e}");
     }
 }
 

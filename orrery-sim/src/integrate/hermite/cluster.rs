@@ -129,7 +129,12 @@ impl Cluster {
         survey.positions.clear();
         survey.positions.extend(self.nodes.iter().map(|node| node.motion.at(self.now).value));
         let gm = self.nodes.iter().map(|node| node.gm).sum();
-        self.scales = Scales::measure(survey, self.massive(), gm);
+        let scales = Scales::measure(survey, self.massive(), gm);
+        // A cluster whose groups leave it few nodes is still one. Otherwise they would all join, and
+        // on the way be groups that lie across each other.
+        if scales.is_cluster() || !self.scales.is_cluster() {
+            self.scales = scales;
+        }
         self.steps_to_measure = 256 * self.nodes.len();
     }
 

@@ -20,8 +20,6 @@ pub struct Scales {
     pub energy: f64,
     /// The energy of a pair, times G, above which its steps are made shorter.
     pub weighty: f64,
-    /// About the virial radius.
-    pub radius: f64,
     /// The time in which a typical body moves by the cluster's radius.
     pub crossing: f64,
 }
@@ -70,14 +68,18 @@ impl Scales {
             } else {
                 f64::INFINITY
             },
-            radius,
             crossing: radius * (radius / gm).sqrt(),
         }
     }
 
+    /// About the virial radius.
+    pub fn radius(&self) -> f64 {
+        self.crossing * (self.energy / self.mean_gm).sqrt()
+    }
+
     /// Whether there are enough bodies with mass to make a cluster.
     pub fn is_cluster(&self) -> bool {
-        self.crossing.is_finite()
+        self.crossing.is_normal()
     }
 
     /// Whether there are enough bodies for the scales to depend on where they are.

@@ -51,7 +51,7 @@ impl Block<'_> {
         // Digits are needed most where steps are shortest, so the origin is put there.
         let nodes = active.iter().map(|&node| &cluster.nodes[node]);
         if is_wanted && let Some(busiest) = nodes.min_by(|a, b| a.step.total_cmp(&b.step)) {
-            let units = [cluster.scales.radius, cluster.scales.crossing];
+            let units = [cluster.scales.radius(), cluster.scales.crossing];
             sketch.draw(table, *massive, busiest.motion.at(cluster.now), units);
         }
         is_wanted
