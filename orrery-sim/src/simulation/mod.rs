@@ -20,7 +20,7 @@ use crate::{
     diagnostics::{Budget, Totals},
     force::{ExtraForce, Extras},
     gravity::{Gravity, Plan},
-    integrate::{Choice, Forces, System},
+    integrate::{Choice, Forces, IntegratorKind, System},
 };
 use advance::Course;
 
@@ -183,7 +183,12 @@ impl Simulation {
 
     /// A line that says how gravity is computed and how the bodies are moved.
     pub fn describe(&self) -> String {
-        format!("{}; {}", self.plan(), self.state.choice.describe(self.bodies()))
+        let gravity = match self.state.choice.integrator {
+            // It may take far pairs in single precision.
+            IntegratorKind::Hermite => "direct sum".to_owned(),
+            _ => self.plan().to_string(),
+        };
+        format!("{gravity}; {}", self.state.choice.describe(self.bodies()))
     }
 
     /// What [`Diagnostics::energy_error`] is a share of.
