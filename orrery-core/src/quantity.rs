@@ -28,6 +28,8 @@ impl Dimension {
     pub const TIME: Self = Self { time: 1, ..Self::NONE };
     /// A velocity.
     pub const VELOCITY: Self = Self { time: -1, ..Self::LENGTH };
+    /// A rate, or an angular speed in radians.
+    pub const RATE: Self = Self { time: -1, ..Self::NONE };
 
     fn example_unit(self) -> String {
         match self {
@@ -75,6 +77,17 @@ pub enum UnitError {
         /// What it should be.
         expected: Dimension,
     },
+    /// The quantity should be an angle, and is not.
+    #[error("`{0}` is not an angle; give a number of degrees, or use deg or rad")]
+    NotAnAngle(String),
+    /// The quantity is an angle, or holds one, where none belongs.
+    #[error("`{quantity}` holds an angle, but {expected} is needed")]
+    Angle {
+        /// The quantity, as written.
+        quantity: String,
+        /// What it should be.
+        expected: Dimension,
+    },
     /// A physical quantity meets units that have no physical scale.
     #[error(
         "{0} cannot be converted, because N-body units (G = 1) have no physical scale; use bare numbers, or physical units such as `galactic`"
@@ -116,8 +129,17 @@ const UNITS: &[(&[&str], f64, Dimension)] = &[
     (&["Gyr"], 1e9 * YEAR, Dimension::TIME),
 ];
 
+/// Each unit of angle's spellings, and its size in radians.
+const ANGLES: &[(&[&str], f64, Dimension)] = &[
+    (&["deg", "degree", "degrees", "°"], DEGREE, Dimension::NONE),
+    (&["rad", "radian", "radians"], 1.0, Dimension::NONE),
+    (&["arcmin"], DEGREE / 60.0, Dimension::NONE),
+    (&["arcsec"], DEGREE / 3600.0, Dimension::NONE),
+];
+const DEGREE: f64 = std::f64::consts::PI / 180.0;
+
 fn unit_advice(typed: &str) -> String {
-    let names = || UNITS.iter().map(|(spellings, ..)| spellings[0]);
+    let names = || UNITS.iter().chain(ANGLES).map(|(spellings, ..)| spellings[0]);
     match nearest_name(typed, names()) {
         Some(name) => format!("did you mean `{name}`?"),
         None => format!("the units are {}", names().collect::<Vec<_>>().join(", ")),
@@ -130,13 +152,16 @@ struct Unit {
     text: String,
     size: f64,
     dimension: Dimension,
+    /// The power of angle.
+    angle: i32,
 }
 
 impl FromStr for Unit {
     type Err = UnitError;
 
     fn from_str(text: &str) -> Result<Self, UnitError> {
-        let mut unit = Self { text: text.to_owned(), size: 1.0, dimension: Dimension::NONE };
+        let mut unit =
+            Self { text: text.to_owned(), size: 1.0, dimension: Dimension::NONE, angle: 0 };
         for (place, product) in text.split('/').enumerate() {
             let is_separator = |c: char| c == '*' || c.is_whitespace();
             let mut factors = product.split(is_separator).filter(|f| !f.is_empty()).peekable();
@@ -160,10 +185,12 @@ impl Unit {
         };
         let (_, size, dimension) = UNITS
             .iter()
+            .chain(ANGLES)
             .find(|(spellings, ..)| spellings.iter().any(|s| s.eq_ignore_ascii_case(name)))
             // Letter case tells a megaparsec from a milliparsec.
             .filter(|_| name != "mpc")
             .ok_or_else(unknown)?;
+        self.angle += if *dimension == Dimension::NONE { power } else { 0 };
         self.size *= size.powi(power);
         self.dimension.length += dimension.length * power;
         self.dimension.mass += dimension.mass * power;
@@ -187,6 +214,9 @@ impl Quantity {
     pub fn in_units(&self, units: &Units, expected: Dimension) -> Result<f64, UnitError> {
         let value = match &self.unit {
             None => self.number,
+            Some(unit) if unit.angle != 0 && (unit.angle, expected) != (1, Dimension::RATE) => {
+                return Err(UnitError::Angle { quantity: self.to_string(), expected });
+            }
             Some(unit) if unit.dimension != expected => {
                 let quantity = self.to_string();
                 return Err(UnitError::Dimension { quantity, found: unit.dimension, expected });
@@ -197,6 +227,18 @@ impl Quantity {
             }
         };
         if value.is_finite() { Ok(value) } else { Err(UnitError::Syntax(self.to_string())) }
+    }
+
+    /// The value of an angle in degrees, which is what a bare number is in.
+    pub fn in_degrees(&self) -> Result<f64, UnitError> {
+        let value = match &self.unit {
+            None => Some(self.number),
+            Some(Unit { size, dimension: Dimension::NONE, angle: 1, .. }) => {
+                Some(self.number * (size / DEGREE))
+            }
+            Some(_) => None,
+        };
+        value.filter(|it| it.is_finite()).ok_or_else(|| UnitError::NotAnAngle(self.to_string()))
     }
 
     /// The dimension of the unit; `None` for a bare number.

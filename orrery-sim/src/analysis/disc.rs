@@ -2,6 +2,7 @@
 
 use std::f64::consts::PI;
 
+use nalgebra::Complex;
 use serde::Serialize;
 
 use super::bins::{Outward, Point, direction, mean, spread};
@@ -45,7 +46,7 @@ pub struct Ring {
 pub struct Bar {
     /// A2, the size of the mean of exp(2iφ): 0 for a round ring, and 1 for a needle.
     pub strength: f64,
-    /// The root mean square strength of a round ring of as many bodies.
+    /// The root mean square strength that as many bodies would show in a round disc.
     pub noise: f64,
     /// The angle of the long axis from the disc's [first axis](Disc::axes), from -π/2 to π/2.
     pub angle: f64,
@@ -99,8 +100,12 @@ impl Disc {
     /// mass. Farther out, such a pattern is a spiral or a pair of tails.
     pub fn bar(&self) -> Bar {
         let inner = self.outward.holding(0.6);
-        let bars = inner.chunks(inner.len().div_ceil(6)).map(Bar::of);
-        bars.max_by(|a, b| a.strength.total_cmp(&b.strength)).expect("a population has a body")
+        let rings = inner.chunks(inner.len().div_ceil(6));
+        // Noise alone makes the largest of n squares the n-th harmonic number times their mean.
+        let gain: f64 = (1..=rings.len()).map(|rank| (rank as f64).recip()).sum();
+        let bar = rings.map(Bar::of).max_by(|a, b| a.strength.total_cmp(&b.strength));
+        let bar = bar.expect("a population has a body");
+        Bar { noise: bar.noise * gain.sqrt(), ..bar }
     }
 
     /// The profile in up to 30 rings of equal width, out to 98% of the mass or four half-mass radii.
@@ -146,6 +151,26 @@ impl Bar {
             let [x, y, _] = direction(point.position.xy().push(0.0)).into();
             [x * x - y * y, 2.0 * x * y, point.radius, point.weight / total]
         });
-        Self { strength: cos.hypot(sin), noise: share.sqrt(), angle: 0.5 * sin.atan2(cos), radius }
+        // Bodies that lie in opposite pairs, as a fresh model's do, have no odd modes. That noise goes
+        // to the even ones.
+        let odd = odd_power(points) / share;
+        let noise = (share * if odd < 0.3 { 2.0 - odd } else { 1.0 }).sqrt();
+        Self { strength: cos.hypot(sin), noise, angle: 0.5 * sin.atan2(cos), radius }
     }
+}
+
+/// The mean square of the first odd Fourier modes above m = 1.
+fn odd_power(points: &[Point]) -> f64 {
+    const MODES: usize = 16;
+    let parts: [f64; 2 * MODES] = mean(points, |point| {
+        let [x, y, _] = direction(point.position.xy().push(0.0)).into();
+        let (mut wave, mut parts) = (Complex::new(x, y), [0.0; 2 * MODES]);
+        let step = wave * wave;
+        for pair in parts.as_chunks_mut::<2>().0 {
+            wave *= step;
+            *pair = [wave.re, wave.im];
+        }
+        parts
+    });
+    parts.iter().map(|part| part * part).sum::<f64>() / MODES as f64
 }

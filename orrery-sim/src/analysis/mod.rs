@@ -13,6 +13,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod binaries;
 mod binding;
 mod bins;
 mod centre;
@@ -23,6 +24,7 @@ mod population;
 mod report;
 mod shape;
 
+pub use binaries::binaries;
 pub use binding::{bound_bodies, circular_speeds};
 pub use centre::Centre;
 pub use disc::{Bar, Disc, Ring};
@@ -33,4 +35,4 @@ pub use report::{Clump, Clumps, DiscReport, OrbitReport, PartReport, Report, Rep
 pub use shape::Shape;
 
 #[cfg(feature = "plot")]
-pub(crate) use report::{Subject, name_of};
+pub(crate) use report::{Circled, Subject, name_of};

@@ -6,11 +6,11 @@ use serde::Serialize;
 use super::bins::{Point, mean};
 use crate::Vector3;
 
-const FEWEST_BODIES: f64 = 10.0;
+const FEWEST_BODIES: f64 = 7.0;
 const MOST_PASSES: usize = 100;
-/// The relative change of the axis ratios, times the root of the count, that is only noise. In a flat
+/// The relative change of the axis ratios, times the root of the effective count, that is only noise. In a flat
 /// core every ellipsoid fits, and following the noise would end in a needle.
-const NOISE: f64 = 1.5;
+const NOISE: f64 = 1.3;
 /// An ellipsoid with less than this share of its sphere's mass has closed on a mere streak.
 const LEAST_SHARE: f64 = 0.12;
 /// The least axis ratio of the ellipsoid, which must keep a volume around a flat sheet.
@@ -45,20 +45,23 @@ impl Shape {
         Some(shape)
     }
 
-    /// The shape of what this one holds, and about how many bodies that is.
+    /// The shape of what this one holds, and how many equal terms would give its moments their noise.
+    /// With a mass function, that is far fewer than there are bodies.
     fn refit(&self, points: &[Point], radius: f64) -> Option<(Self, f64)> {
         let [b, c] = self.axis_ratios.map(|ratio| ratio.max(FLATTEST));
         let squeeze = Matrix3::from_diagonal(&Vector3::new(1.0, 1.0 / b, 1.0 / c));
         let to_sphere = squeeze * Matrix3::from(self.axes).transpose();
-        let [xx, yy, zz, xy, xz, yz, share] = mean(points, |point| {
+        let total: f64 = points.iter().map(|point| point.weight).sum();
+        let [xx, yy, zz, xy, xz, yz, share, square] = mean(points, |point| {
             let p = point.position / radius;
             let inside = f64::from((to_sphere * p).norm_squared() < 1.0);
-            [p.x * p.x, p.y * p.y, p.z * p.z, p.x * p.y, p.x * p.z, p.y * p.z, 1.0]
+            let square = point.weight / total * p.norm_squared().powi(2);
+            [p.x * p.x, p.y * p.y, p.z * p.z, p.x * p.y, p.x * p.z, p.y * p.z, 1.0, square]
                 .map(|m| m * inside)
         });
         let moments = Matrix3::new(xx, xy, xz, xy, yy, yz, xz, yz, zz);
-        let count = share * points.len() as f64;
-        let is_usable = count >= FEWEST_BODIES && share >= LEAST_SHARE && moments.trace() > 0.0;
+        let count = moments.trace().powi(2) / square;
+        let is_usable = count >= FEWEST_BODIES && share >= LEAST_SHARE;
         let eigen = is_usable.then(|| moments.try_symmetric_eigen(f64::EPSILON, 1000))??;
         let mut order = [0, 1, 2];
         order.sort_by(|&i, &j| eigen.eigenvalues[j].total_cmp(&eigen.eigenvalues[i]));

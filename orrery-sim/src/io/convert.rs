@@ -34,7 +34,12 @@ pub fn convert(
     }
     let mut snapshot = read(input)?;
     if let Some(units) = options.units {
+        let had_scene = snapshot.header.scene.is_some();
         snapshot.express_in(units).in_file(input)?;
+        if had_scene && snapshot.header.scene.is_none() {
+            let loss = "the run's scene is dropped, as its numbers are in the old units";
+            snapshot.notices.push(format!("{}: {loss}", output.display()));
+        }
     }
     snapshot.notices.extend(write(output, &snapshot.header, &snapshot.bodies)?);
     Ok(snapshot.notices)

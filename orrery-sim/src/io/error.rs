@@ -81,7 +81,7 @@ pub enum Problem {
         count: usize,
     },
     /// `PATH@TIME` names a time that is not stored.
-    #[error("there is nothing at time {wanted}; the nearest is @{nearest}")]
+    #[error("there is nothing at time {wanted}, in the file's units; the nearest is @{nearest}")]
     NoSuchTime {
         /// The time asked for.
         wanted: f64,

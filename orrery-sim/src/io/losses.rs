@@ -18,8 +18,14 @@ impl Losses {
             losses.dropped.push(format!("the units ({units})"));
         }
         losses.drop_if(header.scene.is_some(), "the scene");
-        losses.drop_if(header.periodic, "the periodic box");
         losses
+    }
+
+    /// Notes what a format drops that knows only of empty, static space.
+    pub fn drop_cosmos(&mut self, header: &Header) {
+        self.drop_if(header.periodic, "the periodic box");
+        self.drop_if(header.cosmological, "the mark of comoving coordinates");
+        self.dropped.extend(header.cosmology.map(|it| format!("the cosmology ({it})")));
     }
 
     /// What no format of fixed records has a place for.
@@ -45,7 +51,7 @@ impl Losses {
     pub fn sentences(self) -> impl Iterator<Item = String> {
         let dropped = (!self.dropped.is_empty()).then(|| {
             format!(
-                "the format has no place for {}; .hdf5 keeps everything",
+                "the format has no place for {}; write .hdf5 to keep that",
                 self.dropped.join(", ")
             )
         });

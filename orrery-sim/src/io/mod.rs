@@ -19,6 +19,7 @@
 mod atomic;
 mod binary;
 mod convert;
+mod cosmology;
 mod error;
 mod format;
 mod gadget;
@@ -44,6 +45,7 @@ mod write;
 
 pub use atomic::{create_atomically, write_atomically};
 pub use convert::{ConvertOptions, convert};
+pub use cosmology::Cosmology;
 pub use error::{Error, Problem};
 pub use format::Format;
 #[cfg(feature = "hdf5")]

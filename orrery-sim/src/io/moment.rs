@@ -1,22 +1,36 @@
 //! `PATH@TIME`, which names one time of a run or of a file that holds several.
 
-use std::path::Path;
+use std::{borrow::Cow, path::Path};
 
-use super::Problem;
+use super::{Header, Problem, parts};
+use crate::{Dimension, Quantity};
 
 /// The file or folder that `path` names, and the time if it names one. A file's own name wins.
-pub(super) fn split(path: &Path) -> (&Path, Option<f64>) {
+pub(super) fn split(path: &Path) -> (Cow<'_, Path>, Option<&str>) {
     let with_time = || {
         let (stored, time) = path.to_str()?.rsplit_once('@')?;
-        let time = time.parse().ok().filter(|time: &f64| time.is_finite())?;
-        (!path.exists() && Path::new(stored).exists()).then_some((Path::new(stored), Some(time)))
+        let is_number = time.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c));
+        parts::locate(Path::new(stored)).filter(|_| is_number).zip(Some(Some(time)))
     };
-    with_time().unwrap_or((path, None))
+    let whole = parts::locate(path).zip(Some(None));
+    whole.or_else(with_time).unwrap_or((path.into(), None))
 }
 
-/// The file or folder that `path` names, which is `path` without any `@TIME`.
-pub fn without_time(path: &Path) -> &Path {
+/// The file or folder that `path` names: `path` without any `@TIME`, or the first file of the split
+/// snapshot whose base name that is.
+pub fn without_time(path: &Path) -> Cow<'_, Path> {
     split(path).0
+}
+
+/// The number that `time` stands for in the file that has this `header`.
+pub(super) fn in_file_units(time: &Quantity, header: &Header) -> Result<f64, Problem> {
+    let why = match header.units {
+        _ if header.ephemeris.is_some() => "its times are Julian dates",
+        _ if header.is_time_the_scale_factor() => "its time is the scale factor",
+        None => "it states no units",
+        Some(units) => return Ok(time.in_units(&units, Dimension::TIME)?),
+    };
+    Err(Problem::Unsupported(format!("{why}; give a bare number after the @, not `{time}`")))
 }
 
 /// The index of `wanted` in `times`. It may be typed with fewer digits, if that leaves no doubt.

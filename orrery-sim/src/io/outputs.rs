@@ -1,6 +1,7 @@
 //! Reading a run's outputs, however they are stored.
 
 use std::{
+    borrow::Cow,
     io::ErrorKind,
     path::{Path, PathBuf},
     sync::{Mutex, PoisonError},
@@ -10,6 +11,7 @@ use super::{
     Error, Format, Problem, RunFolder, Snapshot, error::InFile, hdf5::Trajectory, moment,
     read::Source,
 };
+use crate::wording::counted;
 
 /// The outputs of a run in the order in which they were taken, from snapshot files or a trajectory.
 ///
@@ -29,6 +31,8 @@ pub struct Outputs {
     is_run: bool,
     files: Vec<PathBuf>,
     places: Vec<Place>,
+    /// Why some of a run's trajectory files cannot be opened.
+    unopened: Vec<Error>,
     /// The trajectory that was read last, and its index in `files`.
     open: Mutex<Option<(usize, Trajectory)>>,
 }
@@ -48,7 +52,9 @@ impl Outputs {
     /// counts as one output.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        Ok(Self::of_run(path)?.unwrap_or_else(|| {
+        let may_be_run = matches!(moment::split(path), (Cow::Borrowed(_), None));
+        let run = if may_be_run { Self::of_run(path)? } else { None };
+        Ok(run.unwrap_or_else(|| {
             let mut outputs = Self::empty(path);
             outputs.add_snapshot(0, path.to_owned());
             Self { is_run: false, ..outputs }
@@ -69,14 +75,17 @@ impl Outputs {
         // Segments outlast their joining by a moment, or for good if the run is killed then.
         outputs.places.dedup_by_key(|place| place.number);
         if outputs.places.is_empty() {
-            return Err(Error::new(path, Problem::NotARun));
+            return Err(outputs
+                .unopened
+                .pop()
+                .unwrap_or_else(|| Error::new(path, Problem::NotARun)));
         }
         Ok(Some(outputs))
     }
 
     fn empty(path: &Path) -> Self {
-        let (files, places, open) = Default::default();
-        Self { path: path.to_owned(), is_run: true, files, places, open }
+        let (files, places, unopened, open) = Default::default();
+        Self { path: path.to_owned(), is_run: true, files, places, unopened, open }
     }
 
     fn add_folder(&mut self, folder: &RunFolder) -> Result<(), Error> {
@@ -86,7 +95,9 @@ impl Outputs {
         for path in segments.chain([folder.trajectory_path()]) {
             match self.add_trajectory(&path) {
                 Ok(false) => return Err(Error::new(path, Problem::NotATrajectory)),
-                Err(problem) if !is_absence(&problem) => return Err(Error::new(path, problem)),
+                Err(problem) if !is_absence(&problem) => {
+                    self.unopened.push(Error::new(path, problem))
+                }
                 _ => {}
             }
         }
@@ -112,6 +123,40 @@ impl Outputs {
     /// Whether this is a run's folder or a trajectory, and not a single snapshot.
     pub fn is_run(&self) -> bool {
         self.is_run
+    }
+
+    /// What a run's folder has lost before its last output, to be shown to the user.
+    pub fn notices(&self) -> Vec<String> {
+        let mut notices = Vec::from_iter(self.unopened.iter().map(passed_over));
+        let gap = self.places.iter().zip(0..).find(|(place, index)| place.number != *index);
+        if let Some((_, first)) = gap.filter(|_| self.path.is_dir()) {
+            let lost = self.places[self.len() - 1].number - (self.len() - 1);
+            let (path, lost) = (self.path.display(), counted(lost, "output is", "outputs are"));
+            notices.push(format!("{path}: {lost} missing, from number {first}"));
+        }
+        notices
+    }
+
+    /// The first result that `take` has for any of the `indices`, with that index. What it fails on
+    /// is named in `notices`, unless it fails on all.
+    pub fn first_sound<T>(
+        &self,
+        indices: impl IntoIterator<Item = usize>,
+        take: impl Fn(&Self, usize) -> Result<T, Error>,
+        notices: &mut Vec<String>,
+    ) -> Result<(usize, T), Error> {
+        let mut failure = None;
+        for index in indices {
+            match take(self, index) {
+                Ok(result) => return Ok((index, result)),
+                Err(error) => {
+                    let notice = Some(passed_over(&error)).filter(|it| !notices.contains(it));
+                    notices.extend(notice);
+                    failure.get_or_insert(error);
+                }
+            }
+        }
+        Err(failure.unwrap_or_else(|| Error::new(&self.path, Problem::NotARun)))
     }
 
     /// The number of outputs.
@@ -157,8 +202,18 @@ impl Outputs {
     /// The output at `time`, or else the last.
     pub(super) fn source_at(&self, time: Option<f64>) -> Result<Source, Error> {
         if let Some(time) = time {
-            return self.source(moment::find(&self.times()?, time).in_file(&self.path)?);
+            let known = (0..self.len()).filter_map(|index| Some((index, self.time(index).ok()?)));
+            let (indices, times): (Vec<_>, Vec<_>) = known.unzip();
+            return match moment::find(&times, time) {
+                Ok(found) => self.source(indices[found]),
+                // An output that cannot be read may be the one.
+                Err(problem) => self
+                    .ensure_all_opened()
+                    .and(self.times())
+                    .and(Err(Error::new(&self.path, problem))),
+            };
         }
+        self.ensure_all_opened()?;
         let mut last = self.source(self.len() - 1)?;
         if self.len() > 1 {
             let (count, path) = (self.len(), self.path.display());
@@ -167,6 +222,18 @@ impl Outputs {
             ));
         }
         Ok(last)
+    }
+
+    /// Any output that can be opened.
+    pub(super) fn any_source(&self) -> Result<Source, Error> {
+        Ok(self.first_sound(0..self.len(), Self::source, &mut Vec::new())?.1)
+    }
+
+    fn ensure_all_opened(&self) -> Result<(), Error> {
+        let again = |Error { path, problem }: &Error| {
+            Error::new(path, Problem::Malformed(problem.to_string()))
+        };
+        self.unopened.first().map(again).map_or(Ok(()), Err)
     }
 
     fn place(&self, index: usize) -> Result<Place, Error> {
@@ -199,6 +266,10 @@ impl Outputs {
         };
         slot.insert((file, trajectory)).1.read(number)
     }
+}
+
+fn passed_over(error: &Error) -> String {
+    format!("left out: {error}")
 }
 
 fn is_absence(problem: &Problem) -> bool {

@@ -1,6 +1,7 @@
 //! What the binary readers share: a snapshot is one or more files, each a few runs of bodies.
 
 use std::{
+    borrow::Cow,
     ops::Range,
     path::{Path, PathBuf},
 };
@@ -120,6 +121,29 @@ impl Parts {
         }
         Ok(Snapshot { header: self.header, bodies, notices: self.notices })
     }
+}
+
+/// `path`, if it exists; else the first file of the snapshot that GADGET would know by that name.
+/// GADGET's folder `snapdir_005` stands for the snapshot in it.
+pub(super) fn locate(path: &Path) -> Option<Cow<'_, Path>> {
+    const FIRST: [&str; 2] = [".0", ".0.hdf5"];
+    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    if name.starts_with("snapdir")
+        && let Ok(entries) = path.read_dir()
+    {
+        let is_first =
+            |file: &PathBuf| FIRST.iter().any(|end| file.to_string_lossy().ends_with(end));
+        let files = entries.flatten().map(|entry| entry.path());
+        if let Ok([only]) = <[_; 1]>::try_from(Vec::from_iter(files.filter(is_first))) {
+            return Some(only.into());
+        }
+    }
+    if path.exists() {
+        return Some(path.into());
+    }
+    let base = name.strip_suffix(".hdf5").unwrap_or(name);
+    let mut firsts = FIRST.iter().map(|end| path.with_file_name(format!("{base}{end}")));
+    firsts.find(|first| first.is_file()).map(Cow::Owned)
 }
 
 /// The text on either side of `.3` in `name.3` or `name.3.hdf5`, if there are more than 3 files.

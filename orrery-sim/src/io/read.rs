@@ -12,9 +12,9 @@ use super::{
     parts::{Opener, Parts},
     periodic, table, tipsy,
 };
-use crate::{Bodies, BodiesError};
+use crate::{Bodies, BodiesError, Dimension, Quantity, Units};
 
-/// Reads the snapshot at `path`. Any one file of a split snapshot gives the whole. A run's folder or a
+/// Reads the snapshot at `path`. A split snapshot's base name, or any one of its files, gives the whole. A run's folder or a
 /// trajectory gives its last output, a file from NEMO or Horizons its first time, and `PATH@TIME` that time.
 ///
 /// The bodies are [valid](Bodies::validate), and their ids are unique.
@@ -36,7 +36,7 @@ pub fn read_header(path: impl AsRef<Path>) -> Result<Header, Error> {
 
 /// The files that `path` stands for: all those of a split snapshot, and all the outputs of a run.
 pub fn files_of(path: impl AsRef<Path>) -> Vec<PathBuf> {
-    let path = moment::without_time(path.as_ref());
+    let path = &*moment::without_time(path.as_ref());
     let files = match Format::of_content(path).map(opener) {
         _ if path.is_dir() => RunFolder::new(path).output_files().ok(),
         Ok(Some(open)) => Parts::find(path, None, open).ok().map(|parts| parts.paths),
@@ -72,10 +72,18 @@ enum Content {
 impl Source {
     pub fn open(path: &Path) -> Result<Self, Error> {
         let (path, time) = moment::split(path);
-        match Outputs::of_run(path)? {
+        let (path, outputs) = (&*path, Outputs::of_run(&path)?);
+        let at = |time| match &outputs {
             Some(outputs) => outputs.source_at(time),
             None => Self::of_file(path, time),
+        };
+        let Some(time) = time else { return at(None) };
+        let time: Quantity = time.parse().in_file(path)?;
+        if time.dimension().is_none() {
+            return at(Some(time.in_units(&Units::NBODY, Dimension::TIME).in_file(path)?));
         }
+        let any = outputs.as_ref().map_or_else(|| at(None), Outputs::any_source)?;
+        at(Some(moment::in_file_units(&time, any.header()).in_file(path)?))
     }
 
     /// The snapshot in a file that is no trajectory, which must be of this `time` if one is given.

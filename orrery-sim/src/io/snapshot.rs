@@ -1,6 +1,6 @@
 //! Bodies at one time, and what a file says about them.
 
-use super::{Ephemeris, Format};
+use super::{Cosmology, Ephemeris, Format};
 use crate::{Bodies, Column, Dimension, UnitError, Units};
 
 /// The extra column that holds a length.
@@ -22,8 +22,12 @@ pub struct Header {
     pub units: Option<Units>,
     /// Whether the coordinates are comoving.
     pub cosmological: bool,
+    /// The universe of comoving coordinates, as far as the file states it.
+    pub cosmology: Option<Cosmology>,
     /// Whether the bodies fill a periodic box.
     pub periodic: bool,
+    /// The sides of that box, if the file states them.
+    pub box_size: Option<[f64; 3]>,
     /// Whether the file cannot say if the box is periodic, and the bodies fill a cube. Only a reading
     /// of all the bodies sets it.
     pub fills_a_cube: bool,
@@ -42,6 +46,11 @@ impl Header {
     /// The header with which to write bodies at `time` in `units`, softenings included.
     pub fn new(time: f64, units: Units) -> Self {
         Self { time: Some(time), units: Some(units), has_softening: true, ..Self::default() }
+    }
+
+    /// Whether the file is comoving in GADGET's way, in which the time is the scale factor.
+    pub(super) fn is_time_the_scale_factor(&self) -> bool {
+        self.cosmological && self.cosmology.is_none_or(|it| Some(it.scale_factor) == self.time)
     }
 
     /// The same header, carrying a resolved scene.
@@ -91,7 +100,8 @@ impl Snapshot {
             let radii = Column::Numbers(radii.iter().map(|radius| radius * length).collect());
             bodies.set_column(RADIUS, radii).expect("the column keeps its length");
         }
-        if !self.header.cosmological {
+        self.header.box_size = self.header.box_size.map(|sides| sides.map(|side| side * length));
+        if !self.header.is_time_the_scale_factor() {
             self.header.time = self.header.time.map(|value| value * time);
         }
         if from != units {

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt, iter::Sum, ops::Range, path::Path};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Ephemeris, Error, Format, Outputs, Snapshot};
+use super::{Cosmology, Ephemeris, Error, Format, Outputs, Snapshot};
 use crate::{Species, Units, Vec3Span, Vector3};
 
 /// Enough bodies to pay for handing them to another thread.
@@ -45,6 +45,12 @@ pub struct Summary {
     pub cosmological: bool,
     /// Whether the bodies fill a periodic box.
     pub periodic: bool,
+    /// The universe of comoving coordinates.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cosmology: Option<Cosmology>,
+    /// The sides of the periodic box.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub box_size: Option<[f64; 3]>,
     /// The names of the extra columns.
     pub columns: Vec<String>,
     /// The run's figures, if this is a run's folder or a trajectory.
@@ -68,13 +74,23 @@ pub struct RunSummary {
 impl Summary {
     /// Sums up the snapshot, trajectory or run's folder at `path`.
     pub fn of(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Ok(Self::with_snapshot(path)?.0)
+    }
+
+    /// The summary [`of`](Self::of) `path`, and the snapshot that its figures are of: for a run, the
+    /// last that is not damaged.
+    pub fn with_snapshot(path: impl AsRef<Path>) -> Result<(Self, Snapshot), Error> {
         let outputs = Outputs::open(path)?;
-        let last = Self::from(&outputs.last()?);
-        if !outputs.is_run() {
-            return Ok(last);
+        let (count, mut notices) = (outputs.len(), outputs.notices());
+        let (_, last) = outputs.first_sound((0..count).rev(), Outputs::read, &mut notices)?;
+        let mut summary = Self::from(&last);
+        if outputs.is_run() {
+            let (_, start) = outputs.first_sound(0..count, Outputs::time, &mut notices)?;
+            let time_range = summary.time.map(|end| [start, end]);
+            summary.run = Some(RunSummary { snapshots: count, time_range });
         }
-        let time_range = Some(outputs.time(0)?).zip(last.time).map(Into::into);
-        Ok(Self { run: Some(RunSummary { snapshots: outputs.len(), time_range }), ..last })
+        summary.notices.append(&mut notices);
+        Ok((summary, last))
     }
 }
 
@@ -113,6 +129,8 @@ impl From<&Snapshot> for Summary {
             units: header.units,
             cosmological: header.cosmological,
             periodic: header.periodic,
+            cosmology: header.cosmology,
+            box_size: header.box_size,
             columns: bodies.columns().keys().cloned().collect(),
             run: None,
             notices: notices.clone(),
@@ -153,6 +171,8 @@ impl fmt::Display for Summary {
             ("cosmological", yes_or_no(self.cosmological)),
             ("periodic", yes_or_no(self.periodic)),
         ]);
+        rows.extend(self.cosmology.map(|cosmology| ("cosmology", cosmology.to_string())));
+        rows.extend(self.box_size.map(|sides| ("box", vector(sides))));
         if let Some(Ephemeris { centre, frame, .. }) = &self.ephemeris {
             rows.extend([("centre", centre.clone()), ("frame", frame.clone())]);
         }

@@ -159,7 +159,7 @@ pub(super) fn write(path: &Path, header: &Header, bodies: &Bodies) -> Result<Los
     let in_order = species.is_sorted_by_key(|&species| family_of(species));
     let merged = species.iter().any(|&species| FAMILIES[family_of(species)].species != species);
     losses.drop_if(!in_order || !bodies.ids().iter().copied().eq(1..=total as u64), "the ids");
-    losses.drop_if(header.cosmological, "the mark of comoving coordinates");
+    losses.drop_cosmos(header);
     losses.change_if(!in_order, "the bodies are sorted into gas, dark matter and stars");
     losses.change_if(merged, "disc, bulge and black-hole bodies become stars");
     Ok(losses)

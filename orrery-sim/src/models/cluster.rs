@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{
-    MassFunction, ModelError, Profile, Sphere,
+    Background, MassFunction, ModelError, Profile, Sphere,
     draws::{Distribution, Draw, Draws, State, tracers},
     error::{Checked, not_negative, positive, require},
     smoothing::Smoothing,
@@ -30,6 +30,7 @@ pub struct Cluster {
     virial_ratio: f64,
     virial_radius: Option<f64>,
     kernel: Kernel,
+    background: Background,
 }
 
 /// The binaries that a [`Cluster`] is born with. Their stars are paired at random, their
@@ -55,6 +56,7 @@ impl Cluster {
             virial_ratio: 0.5,
             virial_radius: None,
             kernel: Kernel::default(),
+            background: Background::default(),
         }
     }
 
@@ -88,6 +90,11 @@ impl Cluster {
     /// Sets the kernel that the simulation will soften with, if the stars are softened.
     pub fn kernel(self, kernel: Kernel) -> Self {
         Self { kernel, ..self }
+    }
+
+    /// Builds it in these fields too, whose pull then counts in the virial ratio.
+    pub fn background(self, background: Background) -> Self {
+        Self { background, ..self }
     }
 
     /// Draws the stars.
@@ -157,7 +164,11 @@ impl Cluster {
         seed: u64,
     ) -> Result<(Bodies, f64), ModelError> {
         let smoothing = Smoothing { kernel: self.kernel, length: self.sphere.softening_length() };
-        let distribution = self.sphere.distribution(&[self.sphere.source(smoothing)], units.g())?;
+        // Only the shape of the speeds is kept, so the stars need not weigh what the sphere does.
+        let share = self.sphere.mass / masses.iter().sum::<f64>();
+        let fields = self.background.source(self.sphere.grid()).map(|fields| fields.times(share));
+        let sources = Vec::from_iter([self.sphere.source(smoothing)].into_iter().chain(fields));
+        let distribution = self.sphere.distribution(&sources, units.g())?;
         let draws = Draws::new(seed, 0);
         let state = |index| {
             let mut draw = draws.of(index).independent();
@@ -185,7 +196,11 @@ impl Cluster {
                 radius = moment / virial::binding(&systems, units, self.kernel)?;
             }
         }
-        virial::set_kinetic_energy(&mut systems, self.virial_ratio * moment / radius);
+        let held =
+            |star: Body| -star.mass * self.background.pull(star.position).dot(&star.position);
+        let external = units.g() * systems.iter().map(held).sum::<f64>();
+        let energy = self.virial_ratio * moment / radius + self.virial_ratio * external;
+        virial::set_kinetic_energy(&mut systems, energy);
         Ok((systems, radius))
     }
 }

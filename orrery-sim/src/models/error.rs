@@ -32,6 +32,9 @@ pub enum ModelError {
     /// The two ends of a belt cannot be blended.
     #[error("the two ends of a belt must be stated by the same kinds of element")]
     UnlikeOrbits,
+    /// An orbit about a field has no far end.
+    #[error("an orbit about a field must be closed; give a `position` and a `velocity` instead")]
+    OpenOrbit,
     /// The numbers describe no orbit.
     #[error(transparent)]
     Orbit(#[from] ElementsError),

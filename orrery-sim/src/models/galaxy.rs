@@ -1,7 +1,7 @@
 //! Parts about one centre, each in equilibrium in the gravity of all.
 
 use super::{
-    Disc, ModelError, Profile, Sphere,
+    Background, Disc, ModelError, Profile, Sphere,
     disc::Pull,
     draws::Draws,
     error::{Checked, drawable, not_negative, positive},
@@ -21,6 +21,7 @@ pub struct Galaxy {
     black_hole: Option<f64>,
     black_hole_softening: Option<f64>,
     kernel: Kernel,
+    background: Background,
 }
 
 impl Galaxy {
@@ -65,6 +66,12 @@ impl Galaxy {
         Self { kernel, ..self }
     }
 
+    /// Builds it in these fields too. The disc feels their mean round its axis, and a sphere their mean
+    /// over all directions.
+    pub fn background(self, background: Background) -> Self {
+        Self { background, ..self }
+    }
+
     /// A halo's share of a galaxy's bodies, where the stars' share is their mass. It has no fewer
     /// bodies than the stars, and none over ten times as heavy, which keeps it from heating a disc.
     pub fn halo_weight(halo_mass: f64, stellar_mass: f64) -> f64 {
@@ -89,6 +96,7 @@ impl Galaxy {
             let softening = sphere.softening_length();
             let mut sources = galaxy.spherical_sources(softening);
             sources.extend(galaxy.disc.map(|disc| disc.source(galaxy.smoothing(&disc, softening))));
+            sources.extend(galaxy.background.source(sphere.grid()));
             Ok((sphere, sphere.distribution(&sources, units.g())?))
         });
         let spheres: Vec<_> = spheres.collect::<Result<_, ModelError>>()?;
@@ -133,7 +141,9 @@ impl Galaxy {
             }
             None => {
                 let sources = galaxy.spherical_sources(0.0);
-                curve(&|radius| pull(&sources, radius))
+                curve(&|radius| {
+                    pull(&sources, radius) + galaxy.background.on_circles([radius, 0.0].into()).x
+                })
             }
         })
     }
@@ -185,6 +195,7 @@ impl Galaxy {
     }
 
     fn pull_on(&self, disc: &Disc) -> Pull {
-        Pull::new(disc, self.smoothing(disc, 0.0), self.spherical_sources(disc.softening_length()))
+        let spheres = self.spherical_sources(disc.softening_length());
+        Pull::new(disc, self.smoothing(disc, 0.0), spheres, self.background.clone())
     }
 }

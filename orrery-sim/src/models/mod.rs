@@ -20,6 +20,7 @@
 //! # Ok::<(), orrery_sim::models::ModelError>(())
 //! ```
 
+mod background;
 mod belt;
 mod cluster;
 mod disc;
@@ -39,7 +40,9 @@ mod sphere;
 mod tables;
 mod uniform;
 mod virial;
+mod well;
 
+pub use background::Background;
 pub use belt::Belt;
 pub use cluster::{Binaries, Cluster};
 pub use disc::Disc;
@@ -58,3 +61,4 @@ pub use sphere::{AnyProfile, Sphere};
 pub use uniform::Uniform;
 
 pub(crate) use placing::recoil;
+pub(crate) use well::Well;

@@ -3,13 +3,13 @@
 use std::f64::consts::{PI, TAU};
 
 use super::{
-    ModelError,
+    Background, ModelError,
     draws::tracers,
     error::{drawable, not_negative, positive, require},
     placing::turn_to,
     virial,
 };
-use crate::{Bodies, Units, Vector3, gravity::Kernel};
+use crate::{Bodies, Body, Units, Vector3, gravity::Kernel};
 
 /// Massless tracers, evenly spaced on concentric circles: a planet's rings, or the disc of a galaxy as
 /// Toomre and Toomre (1972) modelled it.
@@ -48,12 +48,24 @@ impl Ring {
 
     /// The tracers, about the centre of mass of `primary` and at the circular speed in its field.
     pub fn around(&self, primary: &Bodies, units: &Units) -> Result<Bodies, ModelError> {
+        positive("mass", primary.total_mass())?;
+        let centre = Body::new(0.0, primary.centre_of_mass(), primary.centre_of_mass_velocity());
+        self.about(centre, primary, &Background::default(), units)
+    }
+
+    /// The tracers, about a `centre` that `primary` and the `background` share. Either may be empty.
+    pub(crate) fn about(
+        &self,
+        Body { position: centre, velocity: drift, .. }: Body,
+        primary: &Bodies,
+        background: &Background,
+        units: &Units,
+    ) -> Result<Bodies, ModelError> {
         let [inner, outer] = self.radii;
         positive("inner_radius", inner)?;
         require("outer_radius", outer, outer >= inner, "at least the inner radius")?;
         not_negative("softening", self.softening)?;
         drawable(self.count)?;
-        positive("mass", primary.total_mass())?;
         let (turn, circles) = (turn_to(self.spin)?, self.circles());
         let mut ring = tracers(self.count, |index| {
             let circle = circles.partition_point(|&(_, first)| first <= index) - 1;
@@ -65,13 +77,14 @@ impl Ring {
         })?;
         ring.softenings_mut().fill(self.softening);
 
-        let (centre, drift) = (primary.centre_of_mass(), primary.centre_of_mass_velocity());
         let mut all = primary.clone();
         all.shift(-centre, -drift);
         all.append(ring.clone());
         let pulls = virial::field(&all, units, self.kernel)?.accelerations;
-        let square =
-            |i: usize| -pulls.at(primary.len() + i).dot(&all.positions().at(primary.len() + i));
+        let square = |i: usize| {
+            let place = all.positions().at(primary.len() + i);
+            -(pulls.at(primary.len() + i) + units.g() * background.pull(place)).dot(&place)
+        };
         ring.velocities_mut().par_update(|i, forward| square(i).max(0.0).sqrt() * forward);
         ring.shift(centre, drift);
         Ok(ring)

@@ -30,6 +30,19 @@ impl Shells {
         Self { mass, share: Curve { grid, values }, scale: mass / total }
     }
 
+    /// The mass of which so much lies `within` each radius of the `grid`; `None` if that is nothing.
+    pub fn enclosing(grid: Grid, within: impl Fn(f64) -> f64 + Sync) -> Option<Self> {
+        let masses = grid.map(within);
+        let mass = masses.iter().copied().reduce(f64::max).filter(|&mass| mass > 0.0)?;
+        let values = masses.iter().map(|part| (part / mass).max(1e-100).ln()).collect();
+        Some(Self { mass, share: Curve { grid, values }, scale: 0.0 })
+    }
+
+    /// The same shells, `factor` times as heavy.
+    pub fn times(self, factor: f64) -> Self {
+        Self { mass: self.mass * factor, ..self }
+    }
+
     /// The mass that pulls as a softened point does.
     pub fn point(mass: f64, smoothing: Smoothing) -> Self {
         if smoothing.length == 0.0 {

@@ -134,7 +134,7 @@ impl<P: Profile> Sphere<P> {
     }
 
     /// Radii that leave out a billionth of the mass at each end.
-    fn grid(&self) -> Grid {
+    pub(super) fn grid(&self) -> Grid {
         let outer = (2.2 * self.taper_radius()).min(self.radius * self.profile.edge());
         let cusp = (self.profile.density(1e-5) / self.profile.density(1e-4)).log10();
         Grid::new(outer.min(self.radius) * 1e-9_f64.powf((3.0 - cusp).recip()), outer)
@@ -173,7 +173,7 @@ impl<P: Profile> Sphere<P> {
             Some(larger) => {
                 format!("its orbits are too radial; an `anisotropy_radius` of {larger} would work")
             }
-            None => "its centre is too flat for the black hole or the denser mass within it; one with a cusp would work, such as hernquist, nfw, or dehnen with a gamma of 1 or more".to_owned(),
+            None => "its centre is too flat for the black hole, the field or the denser mass within it; one with a cusp would work, such as hernquist, nfw, or dehnen with a gamma of 1 or more".to_owned(),
         };
         let radius = rounded(radius);
         let reason =

@@ -43,7 +43,7 @@ impl Row {
 
 /// Adds the panels for the table at `path`. A change of momentum is set against the sum of the
 /// bodies' own, at the larger of the run's two `ends`, since the total is often zero.
-pub fn add(draft: &mut Draft, path: &Path, ends: [&Bodies; 2]) {
+pub fn add(draft: &mut Draft, path: &Path, ends: [&Bodies; 2], has_fields: bool) {
     let rows = match read(path) {
         Ok(rows) => rows,
         Err(error) => {
@@ -87,7 +87,12 @@ pub fn add(draft: &mut Draft, path: &Path, ends: [&Bodies; 2]) {
             "",
         ),
     ];
-    let section = charts.map(|chart| chart.panel).into();
+    let [energy, mut momentum, mut virial] = charts.map(|chart| chart.panel);
+    if has_fields {
+        momentum.note("not conserved in a field");
+        virial.note("of the bodies' own gravity, without the field's");
+    }
+    let section = vec![energy, momentum, virial];
     // Below the pictures.
     draft.figure.sections.insert(1, section);
     draft.tables.push(table);

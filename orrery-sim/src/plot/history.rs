@@ -8,11 +8,7 @@ use super::{
     profiles::{AXIS_RATIOS, BAR, BAR_NOISE, FROM_ZERO, Profiles},
     table::{Chart, Table},
 };
-use crate::{
-    Vector3,
-    analysis::{Part, Population, Subject, bound_bodies},
-    io::{Error, Snapshot},
-};
+use crate::{Vector3, analysis::Population, io::Snapshot};
 
 const RADII: [(f64, Measure); 5] = [
     (0.1, Measure("r10", "10%", Kind::Length)),
@@ -32,17 +28,20 @@ const BAR_ANGLE: Measure = Measure("bar_angle", "", Kind::Angle);
 /// evaluations of the forces.
 const BOUND_STEPS: usize = 16;
 
-pub fn add(draft: &mut Draft, source: &Source<'_>) -> Result<(), Error> {
+pub fn add(draft: &mut Draft, source: &Source<'_>) {
     let Source { first, last, subject, .. } = source;
-    let [start, end] = [first, last].map(|snapshot| Profiles::of(snapshot, subject));
+    let start = Profiles::of(first, subject, None);
+    let end = Profiles::of(last, subject, Some(&start));
     let tables = |name| {
         let parts = start.populations.iter().enumerate();
-        Vec::from_iter(parts.map(|(index, (part, ..))| Table::new(name, part, colour(index))))
+        Vec::from_iter(
+            parts.map(|(index, (part, ..))| Table::new(name, subject.name(*part), colour(index))),
+        )
     };
     let (mut radii, mut bound) = (tables("radii"), tables("bound mass"));
     let masses =
         Vec::from_iter(start.populations.iter().map(|(part, ..)| part.mass(&first.bodies)));
-    let final_index = source.outputs.len() - 1;
+    let final_index = source.span.len() - 1;
     let (stride, mut failure) = (final_index.div_ceil(BOUND_STEPS), None);
     source.for_each(|index, snapshot| {
         let (time, mut origin) = (snapshot.header.time.unwrap_or(f64::NAN), None);
@@ -57,9 +56,9 @@ pub fn add(draft: &mut Draft, source: &Source<'_>) -> Result<(), Error> {
             );
         }
         if (index % stride == 0 || index == final_index)
-            && let Some((bodies, units)) = Subject::for_gravity(snapshot)
+            && let Some(held) = subject.bound(snapshot)
         {
-            match bound_bodies(&bodies, Part::All, &units).map(|held| bodies.select(&held)) {
+            match held {
                 Ok(held) => {
                     for ((table, (part, ..)), whole) in
                         bound.iter_mut().zip(&start.populations).zip(&masses)
@@ -71,7 +70,7 @@ pub fn add(draft: &mut Draft, source: &Source<'_>) -> Result<(), Error> {
                 Err(error) => failure = Some(format!("bound mass is left out where {error}")),
             }
         }
-    })?;
+    });
     draft.notices.extend(failure);
 
     let rotation = end.rotation(draft, last);
@@ -137,7 +136,6 @@ pub fn add(draft: &mut Draft, source: &Source<'_>) -> Result<(), Error> {
     draft.figure.sections.extend(sections);
     let profiles = start.into_tables().chain(end.into_tables());
     draft.tables.splice(..0, radii.into_iter().chain(bound).chain(profiles));
-    Ok(())
 }
 
 fn row(population: &Population, is_disc: bool) -> Vec<(Measure, f64)> {

@@ -21,7 +21,11 @@ mod pictures;
 mod profiles;
 mod table;
 
-use std::path::{Path, PathBuf};
+use std::{
+    cell::RefCell,
+    ops::Range,
+    path::{Path, PathBuf},
+};
 
 use figure::{Figure, Scale, colour};
 use measure::{Kind, SheetUnits};
@@ -68,6 +72,10 @@ struct Source<'a> {
     subject: Subject,
     first: Snapshot,
     last: Snapshot,
+    /// The indices from `first` to `last`, which are the ends of what can be read.
+    span: Range<usize>,
+    /// What is missing or damaged.
+    notices: RefCell<Vec<String>>,
     progress: &'a dyn Fn(f64),
 }
 
@@ -85,26 +93,34 @@ impl Sheet {
         let mut draft = Draft::new(path, &source);
         draft.notices.extend_from_slice(&subject.notices);
         if !subject.followed.is_empty() {
-            orbits::add(&mut draft, &source, options.frame)?;
+            orbits::add(&mut draft, &source, options.frame);
         } else {
-            if subject.parts.len() > 1 {
+            if subject.parts.len() > 1 && !source.first.header.periodic {
                 let legend =
-                    subject.parts.iter().zip(0..).map(|(part, i)| (part.to_string(), colour(i)));
+                    subject.parts.iter().zip(0..).map(|(part, i)| (subject.name(*part), colour(i)));
                 draft.figure.legend.extend(legend);
             }
             match source.is_run() {
-                true => history::add(&mut draft, &source)?,
-                false => Profiles::of(&source.last, subject).add_all(&mut draft, &source.last),
+                true => history::add(&mut draft, &source),
+                false => {
+                    Profiles::of(&source.last, subject, None).add_all(&mut draft, &source.last)
+                }
             }
         }
         if source.is_run() && path.is_dir() {
             let ends = [&source.first.bodies, &source.last.bodies];
-            conservation::add(&mut draft, &RunFolder::new(path).diagnostics_path(), ends);
+            conservation::add(
+                &mut draft,
+                &RunFolder::new(path).diagnostics_path(),
+                ends,
+                !subject.fields.is_empty(),
+            );
         } else if source.is_run() {
             draft
                 .notices
                 .push("conservation is left out; plot the run's folder to see it".to_owned());
         }
+        draft.notices.append(&mut source.notices.take());
         Ok(Self { draft, input: path.to_owned() })
     }
 
@@ -117,32 +133,50 @@ impl Sheet {
 impl<'a> Source<'a> {
     fn open(path: &Path, units: Option<Units>, progress: &'a dyn Fn(f64)) -> Result<Self, Error> {
         let outputs = Outputs::open(path)?;
-        let mut first = outputs.read(0)?;
+        let mut notices = outputs.notices();
+        let (start, mut first) =
+            outputs.first_sound(0..outputs.len(), Outputs::read, &mut notices)?;
         first.assume_units(units).map_err(|problem| Error::new(path, problem))?;
         first.bodies.validate().map_err(|problem| Error::new(path, problem))?;
         let mut subject = Subject::of(&mut first);
         if subject.parts.is_empty() {
             subject.parts.push(Part::All);
         }
-        let mut last = if outputs.len() > 1 { outputs.last()? } else { first.clone() };
-        subject.regroup(&mut last.bodies);
-        Ok(Self { outputs, subject, first, last, progress })
+        let later = (start + 1..outputs.len()).rev();
+        let (end, last) = match outputs.first_sound(later, Outputs::read, &mut notices) {
+            Ok((end, mut last)) => {
+                subject.prepare(&mut last);
+                (end, last)
+            }
+            Err(_) => (start, first.clone()),
+        };
+        Ok(Self {
+            outputs,
+            subject,
+            first,
+            last,
+            span: start..end + 1,
+            notices: notices.into(),
+            progress,
+        })
     }
 
     fn is_run(&self) -> bool {
-        self.outputs.len() > 1
+        self.span.len() > 1
     }
 
-    /// Calls `visit` with the index of each output and the output.
-    fn for_each(&self, mut visit: impl FnMut(usize, &Snapshot)) -> Result<(), Error> {
+    /// Calls `visit` with each output that can be read, and its place in the span.
+    fn for_each(&self, mut visit: impl FnMut(usize, &Snapshot)) {
         visit(0, &self.first);
-        for index in 1..self.outputs.len() {
-            (self.progress)(index as f64 / self.outputs.len() as f64);
-            let mut output = self.outputs.read(index)?;
-            self.subject.regroup(&mut output.bodies);
-            visit(index, &output);
+        for (place, index) in self.span.clone().enumerate().skip(1) {
+            (self.progress)(place as f64 / self.span.len() as f64);
+            let read =
+                self.outputs.first_sound([index], Outputs::read, &mut self.notices.borrow_mut());
+            if let Ok((_, mut output)) = read {
+                self.subject.prepare(&mut output);
+                visit(place, &output);
+            }
         }
-        Ok(())
     }
 }
 
@@ -159,8 +193,14 @@ impl Draft {
         let mut facts = vec![counted(bodies.len(), "body", "bodies")];
         facts.push(format!("total mass {}", units.text(bodies.total_mass(), Kind::Mass)));
         let [from, to] = [start, end].map(|time| units.text(time, Kind::Time));
-        if source.is_run() {
-            facts.push(format!("{} outputs from t = {from} to {to}", source.outputs.len()));
+        if let Some(ephemeris) = &header.ephemeris {
+            facts.push(format!("Julian date {}", ephemeris.julian_date));
+        } else if let Some(cosmology) = header.cosmology {
+            let [a, z] = [cosmology.scale_factor, cosmology.redshift()]
+                .map(|it| (1e3 * it).round() / 1e3 + 0.0);
+            facts.push(format!("a = {a}, z = {z}"));
+        } else if source.is_run() {
+            facts.push(format!("{} outputs from t = {from} to {to}", source.span.len()));
         } else if header.time.is_some() {
             facts.push(format!("{} = {to}", if header.cosmological { "a" } else { "t" }));
         }

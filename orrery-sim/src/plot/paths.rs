@@ -34,10 +34,11 @@ pub struct Paths<'a> {
 
 impl<'a> Paths<'a> {
     /// The paths in the `followed` tables; relative to the first, if they are to be `centred` on it.
+    /// Each of the `orbits` comes with its focus.
     pub fn new(
         followed: &[Table],
         others: &Table,
-        orbits: Vec<Option<Elements>>,
+        orbits: Vec<Option<(Elements, Vector3<f64>)>>,
         is_centred: bool,
         units: &'a SheetUnits,
     ) -> Self {
@@ -47,10 +48,12 @@ impl<'a> Paths<'a> {
             Vec::from_iter((0..x.len()).map(|i| Vector3::new(x[i], y[i], z[i]) / length))
         };
         let origins = if is_centred { places(&followed[0]) } else { Vec::new() };
-        let path = |(table, orbit): (&Table, Option<Elements>)| {
+        let path = |(table, orbit): (&Table, Option<(Elements, Vector3<f64>)>)| {
             let mut trail = places(table);
             trail.iter_mut().zip(&origins).for_each(|(at, origin)| *at -= origin);
-            let conic = orbit.iter().flat_map(outline).map(|at| at / length).collect();
+            let conic =
+                orbit.iter().flat_map(|(orbit, focus)| outline(orbit).map(move |at| at + focus));
+            let conic = conic.map(|at| at / length).collect();
             Path { colour: table.colour, trail, conic }
         };
         let origin = origins.last().copied().unwrap_or_default();

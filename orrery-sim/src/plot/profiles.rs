@@ -10,6 +10,7 @@ use super::{
 use crate::{
     analysis::{Part, Population, Subject, circular_speeds},
     io::Snapshot,
+    models::Background,
 };
 
 const RADIUS: Measure = Measure("radius", "radius", Kind::Length);
@@ -44,17 +45,20 @@ pub struct Profiles {
     /// Whether the densities are of mass. Tracers among massive parts are left to the CSV file.
     has_mass: bool,
     time: f64,
+    fields: Background,
 }
 
 impl Profiles {
-    pub fn of(snapshot: &Snapshot, subject: &Subject) -> Self {
+    /// In a run, a part is a disc if it was one at the `start`.
+    pub fn of(snapshot: &Snapshot, subject: &Subject, start: Option<&Self>) -> Self {
         let time = snapshot.header.time.unwrap_or(f64::NAN);
         let (populations, shells, rings) = Default::default();
-        let mut profiles = Self { populations, shells, rings, has_mass: false, time };
+        let fields = subject.background(&snapshot.header);
+        let mut profiles = Self { populations, shells, rings, has_mass: false, time, fields };
         for (index, &part) in subject.parts.iter().enumerate() {
             let Some(population) = subject.population(&snapshot.bodies, part) else { continue };
             let [mut shells, mut rings] =
-                ["shells", "rings"].map(|name| Table::new(name, part, colour(index)));
+                ["shells", "rings"].map(|name| Table::new(name, subject.name(part), colour(index)));
             let [enclosed, density, surface_density] = densities(population.has_mass());
             for shell in population.profile() {
                 shells.push([
@@ -70,7 +74,10 @@ impl Profiles {
                     (ANISOTROPY, shell.anisotropy()),
                 ]);
             }
-            let is_disc = Subject::is_disc(part, &population);
+            let is_disc = match start {
+                Some(start) => start.populations.iter().any(|it| it.0 == part && it.2),
+                None => Subject::is_disc(part, &population),
+            };
             for ring in if is_disc { population.disc().profile() } else { Vec::new() } {
                 let dispersions = [RADIAL, TANGENTIAL, VERTICAL].into_iter().zip(ring.dispersions);
                 let row = [
@@ -97,6 +104,11 @@ impl Profiles {
     /// The whole sheet of a snapshot.
     pub fn add_all(self, draft: &mut Draft, snapshot: &Snapshot) {
         let (bodies, units) = (&snapshot.bodies, &draft.units);
+        if snapshot.header.periodic {
+            // Profiles about one centre say little of a box, so they are left to the CSV file.
+            draft.figure.sections.extend(Picture::of_box(snapshot, units));
+            return draft.tables.extend(self.into_tables());
+        }
         let picture = Picture::of(bodies);
         let disc = self.populations.iter().find(|(.., is_disc)| *is_disc);
         let third = match disc.filter(|(_, disc, _)| disc.spin_axis().z.abs() < 0.98) {
@@ -180,6 +192,7 @@ impl Profiles {
             main.lagrangian_radius(0.95)
                 .min(if *is_disc { 3.5 } else { 5.0 } * main.lagrangian_radius(0.5))
         });
+        let mut meaning = "circular speed, from the bodies";
         if let Some(((_, main, is_disc), (bodies, units))) =
             main.zip(Subject::for_gravity(snapshot))
         {
@@ -195,8 +208,16 @@ impl Profiles {
                 true => circular_speeds(&bodies, &units, main.centre(), main.spin_axis(), &radii),
                 false => Ok(spherical()),
             };
+            let [fields, _] =
+                self.fields.split(main.centre().position.into(), main.lagrangian_radius(0.25));
+            let fields = fields.for_spin(main.spin_axis()).unwrap_or_default();
+            if !fields.is_empty() {
+                meaning = "circular speed, with the field";
+            }
             match speeds {
                 Ok(speeds) => radii.iter().zip(speeds).for_each(|(&radius, speed)| {
+                    let pull = units.g() * fields.on_circles([radius, 0.0].into()).x;
+                    let speed = (speed * speed + radius * pull).sqrt();
                     table.push([(TIME, self.time), (RADIUS, radius), (CIRCULAR_SPEED, speed)]);
                 }),
                 Err(error) => {
@@ -209,15 +230,15 @@ impl Profiles {
         let x = (RADIUS, Scale::Fixed([0.0, reach / draft.units.unit(Kind::Length).1]));
         let chart = Chart::new(&draft.units, "Rotation", x, (ROTATION, FROM_ZERO))
             .lines(own, ROTATION, Style::Solid, "mean rotation")
-            .lines([&table], CIRCULAR_SPEED, Style::Dashed, "circular speed, from the bodies");
+            .lines([&table], CIRCULAR_SPEED, Style::Dashed, meaning);
         let panel = chart.panel;
         draft.tables.push(table);
         panel
     }
 
     fn shapes(&self) -> Vec<Table> {
-        let table = |((part, population, _), shells): (&(Part, Population, bool), &Table)| {
-            let mut table = Table::new("shapes", part, shells.colour);
+        let table = |((_, population, _), shells): (&(Part, Population, bool), &Table)| {
+            let mut table = Table::new("shapes", &shells.of[0], shells.colour);
             for radius in
                 [0.3, 0.4, 0.5, 0.65, 0.8, 0.9].map(|share| population.lagrangian_radius(share))
             {

@@ -5,8 +5,8 @@ use crate::{
     Bodies, Body, Column, Dimension, Quantity, Species, Units,
     gravity::Kernel,
     models::{
-        Binaries, Cluster, Dehnen, Disc, Galaxy, Hernquist, King, MassFunction, Nfw, Plummer,
-        Sphere, Uniform,
+        Background, Binaries, Cluster, Dehnen, Disc, Galaxy, Hernquist, King, MassFunction, Nfw,
+        Plummer, Sphere, Uniform,
     },
     wording::rounded,
 };
@@ -17,6 +17,8 @@ pub(super) struct Drawing<'a> {
     pub read: Reader<'a>,
     pub softenings: Lengths,
     pub kernel: Kernel,
+    /// The fields that it is built in.
+    pub background: &'a Background,
     pub seed: u64,
 }
 
@@ -70,7 +72,8 @@ impl Drawing<'_> {
     /// A galaxy, or one sphere of the shape `model` with any black hole.
     fn galaxy(self, entry: &mut Entry, model: Model) -> Result<Galaxy, SceneError> {
         let hole = self.read.optional("black_hole", &entry.black_hole, Dimension::MASS)?;
-        let galaxy = with(Galaxy::new().kernel(self.kernel), hole, Galaxy::black_hole);
+        let galaxy = Galaxy::new().kernel(self.kernel).background(self.background.clone());
+        let galaxy = with(galaxy, hole, Galaxy::black_hole);
         let softening = self.softenings[Species::BlackHole.index()];
         let mut galaxy = with(galaxy, softening, Galaxy::black_hole_softening);
         if model != Model::Galaxy {
@@ -174,6 +177,7 @@ impl Drawing<'_> {
         let species = *entry.species.get_or_insert_default();
         let cluster = Cluster::new(self.sphere(entry, shape, mass, species)?)
             .kernel(self.kernel)
+            .background(self.background.clone())
             .virial_ratio(*entry.virial_ratio.get_or_insert(0.5))
             .binaries(self.binaries(entry)?);
         let virial_radius =

@@ -9,7 +9,6 @@ use crate::{
     wording::counted,
 };
 
-const RATE: Dimension = Dimension { time: -1, ..Dimension::NONE };
 const UP: [f64; 3] = [0.0, 0.0, 1.0];
 
 /// One `[[fields]]` table. Positions and angles are those at time 0.
@@ -38,8 +37,8 @@ pub struct FieldTable {
     pub velocity: Option<Vec<Quantity>>,
     /// Three numbers: where the field's z axis points.
     pub axis: Option<Vec<Quantity>>,
-    /// How far the field is turned about its axis, in degrees.
-    pub angle: Option<f64>,
+    /// How far the field is turned about its axis. A bare number is in degrees.
+    pub angle: Option<Quantity>,
     /// How fast it turns about its axis.
     pub pattern_speed: Option<Quantity>,
     /// A circle on which the centre moves.
@@ -122,14 +121,15 @@ impl FieldTable {
                 to: growth.to.unwrap_or(1.0),
             })
         });
+        let angle = self.angle.as_ref().map_or(Ok(0.0), Quantity::in_degrees);
         let field = ExternalField {
             potential: self.potential(read)?,
             position: read.list("position", &self.position, Dimension::LENGTH, [0.0; 3])?,
             velocity: read.list("velocity", &self.velocity, Dimension::VELOCITY, [0.0; 3])?,
             orbit: orbit.transpose()?,
             axis: read.list("axis", &self.axis, Dimension::NONE, UP)?,
-            angle: self.angle.unwrap_or(0.0).to_radians(),
-            pattern_speed: read.or_zero("pattern_speed", &self.pattern_speed, RATE)?,
+            angle: angle.at_key(read.key("angle"))?.to_radians(),
+            pattern_speed: read.or_zero("pattern_speed", &self.pattern_speed, Dimension::RATE)?,
             growth: growth.transpose()?,
         };
         field.validate().map_err(|error| read.refusal(error))?;
@@ -244,7 +244,9 @@ impl Reader<'_> {
     fn value(&self, name: &str, value: &Quantity, kind: Dimension) -> Result<f64, SceneError> {
         let advice = |what| Err(self.fault(name, format!("`{value}` is not {what}")));
         match (value.in_units(self.units, kind), kind) {
-            (Err(UnitError::Dimension { .. }), RATE) => advice("a rate, such as \"40 km/s/kpc\""),
+            (Err(UnitError::Dimension { .. }), Dimension::RATE) => {
+                advice("a rate, such as \"40 km/s/kpc\"")
+            }
             (Err(UnitError::Dimension { .. }), Dimension::NONE) => advice("a number with no unit"),
             (result, _) => result.at_key(self.key(name)),
         }

@@ -50,6 +50,9 @@ pub struct Scene {
     /// The file that the scene was read from.
     #[serde(skip)]
     pub path: Option<PathBuf>,
+    /// What was assumed in opening it, which building it passes on.
+    #[serde(skip)]
+    pub(super) notices: Vec<String>,
 }
 
 /// The `[gravity]` table.
@@ -143,6 +146,9 @@ impl Scene {
 
 /// Serde's `message` in a user's terms. It quotes an unknown name first and the known ones after.
 fn reword(message: &str) -> String {
+    if let Some(name) = message.strip_prefix("duplicate field ") {
+        return format!("{name} is given twice, under two of its names; remove one");
+    }
     let is_key = message.starts_with("unknown field");
     if !is_key && !message.starts_with("unknown variant") {
         return [

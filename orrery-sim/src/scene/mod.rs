@@ -12,20 +12,24 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod aliases;
 mod built_in;
 mod counts;
 mod drawing;
 mod entry;
 mod entry_keys;
+mod equilibrium;
 mod error;
 mod evolvable;
 mod fields;
 mod forces;
+mod inheritance;
 mod keys;
 mod orbit;
 mod output;
 mod physics;
 mod placing;
+mod primary;
 mod reader;
 mod setting;
 mod setup;

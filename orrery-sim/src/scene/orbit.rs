@@ -17,7 +17,7 @@ pub struct OneOrMore<T>(pub Vec<T>);
 
 type Element = Option<OneOrMore<Quantity>>;
 
-/// An orbit by its elements, with angles in degrees. In a belt, each may be a range.
+/// An orbit by its elements, in which bare angles are degrees. In a belt, each may be a range.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(
     default,
@@ -67,17 +67,16 @@ impl OrbitTable {
     /// The orbits at the two ends of the elements' ranges. In a belt, the node, the pericentre and the
     /// phase go all the way round unless they are given; otherwise they are 0.
     pub(super) fn ends(&self, read: Reader<'_>, is_belt: bool) -> Result<[Orbit; 2], SceneError> {
-        let range = |name, element, dimension| match read.range(name, element, dimension)? {
+        let single = |name, range: Option<[f64; 2]>| match range {
             Some([low, high]) if low != high && !is_belt => {
                 Err(read.fault(name, "only a belt takes a range; give one value"))
             }
             range => Ok(range),
         };
+        let range = |name, element, dimension| single(name, read.range(name, element, dimension)?);
         let length = |name, element| range(name, element, Dimension::LENGTH);
-        let angle = |name, element| {
-            range(name, element, Dimension::NONE)
-                .map(|ends| ends.map(|ends| ends.map(f64::to_radians)))
-        };
+        let radians = |angle: &Quantity| angle.in_degrees().map(f64::to_radians);
+        let angle = |name, element| single(name, read.range_by(name, element, radians)?);
         fn kind<T>(
             name: &'static str,
             ends: Option<[f64; 2]>,

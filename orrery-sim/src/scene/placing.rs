@@ -1,24 +1,26 @@
 //! Putting each entry's bodies where the scene says.
 
-use std::borrow::Cow;
-
-use super::{Entry, Model, Scene, SceneError, entry::Part, reader::Reader, setup::key};
+use super::{
+    Entry, Model, Scene, SceneError, entry::Part, primary::Primary, reader::Reader, setup::key,
+};
 use crate::{
-    Bodies, Body, Column, Dimension, Units, Vector3,
-    elements::Orbit,
-    models::{Belt, Ring, recoil, tilt},
-    nearest_name,
+    Bodies, Body, Dimension, Units, Vector3,
+    elements::{Elements, Orbit, Size},
+    gravity::Kernel,
+    models::{Background, Belt, Ring, Well, recoil, tilt},
 };
 
-/// What an entry is placed about: some bodies of each of some earlier entries.
-struct Primary<'a> {
-    entries: Vec<usize>,
-    members: Vec<Cow<'a, Bodies>>,
-}
+/// The share of its primary's mass from which a galaxy is no satellite, but meets it as one of two points.
+const PARTNER: f64 = 0.25;
 
 impl Scene {
     /// Turns and moves the `parts` in order, and gives rings and belts their orbits.
-    pub(super) fn place(&mut self, parts: &mut [Part], units: &Units) -> Result<(), SceneError> {
+    pub(super) fn place(
+        &mut self,
+        parts: &mut [Part],
+        fields: &Background,
+        units: &Units,
+    ) -> Result<(), SceneError> {
         // Entries that are tied by `orbit` or `around` share a number, and recoil as one.
         let mut systems = Vec::from_iter(0..parts.len());
         for index in 0..parts.len() {
@@ -26,31 +28,34 @@ impl Scene {
             let (entry, read) = (&self.bodies[index], Reader { key: &key(index), units });
             let (earlier, rest) = parts.split_at_mut(index);
             let bodies = &mut rest[0].bodies;
-            let primary = self.primary(entry, earlier, read)?;
-            let centre = primary.as_point();
-            let spin =
-                entry.spin.as_ref().map(|_| read.vector("spin", &entry.spin, Dimension::NONE));
-            let spin = spin.transpose()?;
+            let primary =
+                self.primary(entry, reach(entry, earlier, read)?, earlier, fields, read)?;
+            let (centre, kernel) = (primary.centre, self.gravity.kernel);
+            let spin = entry.spin_axis(read)?;
+            let turn = |bodies: &mut Bodies| {
+                spin.map_or(Ok(()), |spin| tilt(bodies, spin)).map_err(|error| read.blame(error))
+            };
 
             if entry.model == Some(Model::Ring) {
                 let ring = ring(entry, read)?.softening(bodies.softenings()[0]);
-                let ring = ring.kernel(self.gravity.kernel).spin(spin.unwrap_or_else(Vector3::z));
-                let ring =
-                    ring.around(&primary.joined(), units).map_err(|error| read.blame(error))?;
-                take_motion(bodies, &ring);
+                let ring = ring.kernel(kernel).spin(spin.unwrap_or_else(Vector3::z));
+                let ring = ring.about(centre, &primary.joined(), &primary.background, units);
+                take_motion(bodies, &ring.map_err(|error| read.blame(error))?);
+            } else if let Some(seed) = seed {
+                let (ends @ [low, high], mass) = (orbits(entry, read)?, attracting(centre.mass));
+                let belt = Belt::between(low, high, bodies.len()).sample(mass, units, seed);
+                take_motion(bodies, &belt.map_err(|problem| read.fault("orbit", problem))?);
+                turn(bodies)?;
+                primary.adapt(bodies, ends, kernel, read)?;
+                bodies.shift(centre.position, centre.velocity);
             } else {
-                if let Some(seed) = seed {
-                    let [low, high] = orbits(entry, read)?;
-                    let belt =
-                        Belt::between(low, high, bodies.len()).sample(centre.mass, units, seed);
-                    take_motion(bodies, &belt.map_err(|problem| read.fault("orbit", problem))?);
-                }
-                spin.map_or(Ok(()), |spin| tilt(bodies, spin))
-                    .map_err(|error| read.blame(error))?;
-                let [offset, boost] = offset(entry, bodies, centre.mass, read)?;
+                turn(bodies)?;
+                let [offset, boost] = offset(entry, bodies, &primary, kernel, read)?;
                 bodies.shift(centre.position + offset, centre.velocity + boost);
             }
 
+            // What sits at the centre of a field stays there.
+            let recoils = entry.orbit.is_some() && primary.background.is_empty();
             let tied = Vec::from_iter(primary.entries.iter().map(|&entry| systems[entry]));
             let members = earlier.iter_mut().zip(&mut systems).filter(|(_, of)| tied.contains(of));
             let mut system = Vec::new();
@@ -58,90 +63,71 @@ impl Scene {
                 *number = index;
                 system.push(&mut part.bodies);
             }
-            if entry.orbit.is_some() {
+            if recoils {
                 recoil(&mut system, bodies);
             }
         }
         Ok(())
     }
+}
 
-    /// What `around` names; else, for an entry that needs something to circle, the heaviest before it.
-    fn primary<'a>(
-        &self,
-        entry: &Entry,
-        earlier: &'a [Part],
-        read: Reader<'_>,
-    ) -> Result<Primary<'a>, SceneError> {
-        let circles = entry.orbit.is_some() || entry.model == Some(Model::Ring);
-        let mut found = Vec::new();
-        for name in entry.around.iter().flat_map(|names| &names.0) {
-            let next = self.find(name, earlier).map_err(|problem| read.fault("around", problem))?;
-            let overlaps = |&(part, body): &(usize, Option<usize>)| {
-                part == next.0 && body.zip(next.1).is_none_or(|(one, other)| one == other)
-            };
-            if found.iter().any(overlaps) {
-                return Err(read.fault("around", format!("this counts `{name}` twice")));
-            }
-            found.push(next);
-        }
-        if circles && entry.around.is_none() {
-            let masses = earlier.iter().map(|part| part.bodies.total_mass()).enumerate();
-            found.extend(
-                masses.rev().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(part, _)| (part, None)),
-            );
-        }
-        let members = found.iter().map(|&(part, body)| {
-            let all = &earlier[part].bodies;
-            body.map_or(Cow::Borrowed(all), |body| Cow::Owned(all.select(&[body])))
-        });
-        let entries = found.iter().map(|&(part, _)| part).collect();
-        let primary = Primary { entries, members: members.collect() };
-        if circles && primary.as_point().mass == 0.0 {
-            let problem = "it has no mass to go round; put the entry that it orbits before it";
-            return Err(SceneError::key(read.key, problem));
-        }
-        Ok(primary)
-    }
-
-    /// The earlier entry of this `name`, or else the entry and the index of a file's body of that name.
-    fn find(&self, name: &str, earlier: &[Part]) -> Result<(usize, Option<usize>), String> {
-        let mut known = Vec::new();
-        for (index, (entry, part)) in self.bodies.iter().zip(earlier).enumerate() {
-            known.extend(entry.name.iter().map(|name| (name.as_str(), (index, None))));
-            if let (Some(_), Some(Column::Text(names))) =
-                (&part.file, part.bodies.columns().get("name"))
-            {
-                known.extend(
-                    names.iter().zip(0..).map(|(name, body)| (&**name, (index, Some(body)))),
-                );
-            }
-        }
-        let mut matches = known.iter().filter(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
-        match (matches.next(), matches.next()) {
-            (Some(&(_, place)), None) => Ok(place),
-            (Some(_), Some(_)) => Err(format!("several bodies are named `{name}`; rename one")),
-            (None, _) => Err(match nearest_name(name, known.iter().map(|&(name, _)| name)) {
-                Some(nearest) => format!("nothing is named `{name}`; did you mean `{nearest}`?"),
-                None => format!("no earlier entry has the `name` `{name}`; put it before this one"),
-            }),
-        }
+impl Entry {
+    pub(super) fn spin_axis(&self, read: Reader<'_>) -> Result<Option<Vector3<f64>>, SceneError> {
+        self.spin.as_ref().map(|_| read.vector("spin", &self.spin, Dimension::NONE)).transpose()
     }
 }
 
 impl Primary<'_> {
-    /// All its mass, at its centre of mass. With no members, that is at rest at the origin.
-    fn as_point(&self) -> Body {
-        let point = |all: &Cow<'_, Bodies>| {
-            Body::new(all.total_mass(), all.centre_of_mass(), all.centre_of_mass_velocity())
-        };
-        point(&Cow::Owned(self.members.iter().map(point).collect()))
+    /// Corrects the Kepler velocities of `orbiters`, whose orbits lie between these `ends`, where this
+    /// is no point to them.
+    fn adapt(
+        &self,
+        orbiters: &mut Bodies,
+        ends: [Orbit; 2],
+        kernel: Kernel,
+        read: Reader<'_>,
+    ) -> Result<(), SceneError> {
+        let (mass, background) = (self.centre.mass + orbiters.total_mass(), &self.background);
+        let gm = read.units.g() * attracting(mass);
+        let orbits = orbiters.iter().flat_map(|it| Elements::of(gm, it.position, it.velocity));
+        let pericentre = orbits.map(|orbit| orbit.pericentre()).fold(f64::INFINITY, f64::min);
+        if background.is_empty() && self.is_point_from(pericentre) {
+            return Ok(());
+        }
+        if matches!(ends[0].size, Size::Period(_)) {
+            let problem = "inside a galaxy, a cluster or a field, a period does not give an orbit's size; give its `semi_major_axis` or `pericentre`";
+            return Err(read.fault("orbit.period", problem));
+        }
+        let mut bodies = self.joined();
+        bodies.shift(-self.centre.position, -self.centre.velocity);
+        let recoil = if background.is_empty() { mass / self.centre.mass } else { 1.0 };
+        let well = Well { bodies, background, recoil, kernel, units: read.units };
+        well.adapt(orbiters, gm).map_err(|problem| read.fault("orbit", problem))
     }
+}
 
-    fn joined(&self) -> Bodies {
-        let mut all = Bodies::default();
-        self.members.iter().for_each(|member| all.append(Bodies::clone(member)));
-        all
+/// The mass with which to lay out an orbit. About a field alone any will do, as the speeds are found anew.
+fn attracting(mass: f64) -> f64 {
+    if mass > 0.0 { mass } else { 1.0 }
+}
+
+/// About how far from its primary an entry circles, if it does: the nearer edge of a ring or a belt,
+/// the semi-major axis of a closed orbit, or the start of an open one.
+fn reach(entry: &Entry, earlier: &[Part], read: Reader<'_>) -> Result<Option<f64>, SceneError> {
+    if entry.model == Some(Model::Ring) {
+        let inner = read.optional("inner_radius", &entry.inner_radius, Dimension::LENGTH)?;
+        // A faulty radius is named when the ring is made.
+        return Ok(Some(inner.filter(|&inner| inner > 0.0).unwrap_or(1.0)));
     }
+    if entry.orbit.is_none() {
+        return Ok(None);
+    }
+    let heaviest = earlier.iter().map(|part| part.bodies.total_mass()).fold(0.0, f64::max);
+    let [low, high] = orbits(entry, read)?.map(|orbit| {
+        let orbit = orbit.elements(read.units.g() * attracting(heaviest)).ok()?;
+        Some(orbit.period().map_or_else(|| orbit.state().0.norm(), |_| orbit.semi_major_axis()))
+    });
+    Ok(Some(low.into_iter().chain(high).reduce(f64::min).unwrap_or(1.0)))
 }
 
 fn ring(entry: &Entry, read: Reader<'_>) -> Result<Ring, SceneError> {
@@ -156,23 +142,33 @@ fn orbits(entry: &Entry, read: Reader<'_>) -> Result<[Orbit; 2], SceneError> {
     table.ends(read, entry.model == Some(Model::Belt))
 }
 
-/// What to add to the positions and the velocities of `bodies`, about a primary of this `mass`.
+/// What to add to the positions and the velocities of `bodies`, to put them about the `primary`.
 fn offset(
     entry: &Entry,
     bodies: &Bodies,
-    mass: f64,
+    primary: &Primary<'_>,
+    kernel: Kernel,
     read: Reader<'_>,
 ) -> Result<[Vector3<f64>; 2], SceneError> {
-    if entry.orbit.is_none() || entry.model == Some(Model::Belt) {
+    if entry.orbit.is_none() {
         let position = read.vector("position", &entry.position, Dimension::LENGTH)?;
         return Ok([position, read.vector("velocity", &entry.velocity, Dimension::VELOCITY)?]);
     }
     for (name, stated) in [("position", &entry.position), ("velocity", &entry.velocity)] {
         read.one_of([("orbit", Some(())), (name, stated.is_some().then_some(()))])?;
     }
-    let elements = orbits(entry, read)?[0].elements(read.units.g() * (mass + bodies.total_mass()));
+    let (ends, mass) = (orbits(entry, read)?, bodies.total_mass());
+    let elements = ends[0].elements(read.units.g() * attracting(primary.centre.mass + mass));
     let (position, velocity) = elements.map_err(|problem| read.fault("orbit", problem))?.state();
-    Ok([position - bodies.centre_of_mass(), velocity - bodies.centre_of_mass_velocity()])
+    let mut point = Bodies::from_iter([Body::new(mass, position, velocity)]);
+    let is_partner = bodies.len() > 1 && mass > PARTNER * primary.centre.mass;
+    if !is_partner || !primary.background.is_empty() {
+        primary.adapt(&mut point, ends, kernel, read)?;
+    }
+    Ok([
+        position - bodies.centre_of_mass(),
+        point.at(0).velocity - bodies.centre_of_mass_velocity(),
+    ])
 }
 
 fn take_motion(bodies: &mut Bodies, from: &Bodies) {

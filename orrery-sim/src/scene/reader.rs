@@ -1,7 +1,7 @@
 //! From the keys of an entry to numbers.
 
 use super::{AtKey, OneOrMore, SceneError, entry::vector};
-use crate::{Dimension, Quantity, Units, Vector3, models::ModelError};
+use crate::{Dimension, Quantity, UnitError, Units, Vector3, models::ModelError};
 
 /// Reads the values of one table's keys in the scene's units, and names the key in each fault.
 #[derive(Clone, Copy)]
@@ -58,8 +58,17 @@ impl Reader<'_> {
         values: &Option<OneOrMore<Quantity>>,
         dimension: Dimension,
     ) -> Result<Option<[f64; 2]>, SceneError> {
-        let value =
-            |end: &Quantity| end.in_units(self.units, dimension).map_err(|e| self.fault(name, e));
+        self.range_by(name, values, |end| end.in_units(self.units, dimension))
+    }
+
+    /// As [`range`](Self::range), where `convert` gives the number that an end stands for.
+    pub fn range_by(
+        self,
+        name: &str,
+        values: &Option<OneOrMore<Quantity>>,
+        convert: impl Fn(&Quantity) -> Result<f64, UnitError>,
+    ) -> Result<Option<[f64; 2]>, SceneError> {
+        let value = |end| convert(end).map_err(|problem| self.fault(name, problem));
         match values.as_ref().map(|values| &values.0[..]) {
             None => Ok(None),
             Some([only]) => Ok(Some([value(only)?; 2])),

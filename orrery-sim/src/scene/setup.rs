@@ -1,7 +1,10 @@
 //! Building a scene: its bodies, its units and the settings of its simulation.
 
 use super::{AtKey, Scene, SceneError, drawing::Drawing, entry::Part, reader::Reader, softening};
-use crate::{Bodies, Settings, Species, Units, io::Header, memory::ensure_fits, wording::counted};
+use crate::{
+    Bodies, Dimension, Settings, Species, Units, io::Header, memory::ensure_fits,
+    models::Background, wording::counted,
+};
 
 /// The memory that a run takes for each body, with its forces and its tree.
 const BYTES_EACH: usize = 250;
@@ -33,7 +36,8 @@ impl Scene {
         let headers: Vec<Option<Header>> =
             entries.map(|(index, entry)| entry.inspect(&key(index))).collect::<Result<_, _>>()?;
 
-        let mut notices = Vec::new();
+        let mut notices = std::mem::take(&mut self.notices);
+        notices.extend(self.physics_left_behind(&headers));
         let of_files = (self.bodies.iter().zip(&headers))
             .find_map(|(entry, header)| entry.units.or(header.as_ref()?.units));
         if self.units.or(of_files).is_none() {
@@ -44,12 +48,13 @@ impl Scene {
         let counts = headers.iter().flatten().map(|header| header.count);
         ensure_fits(counts.fold(drawn, usize::saturating_add), BYTES_EACH)?;
 
-        let mut parts = self.parts(units, &mut notices)?;
+        let (mut parts, fields) = self.parts(units, &mut notices)?;
         self.check_ephemerides(&parts, &units)?;
         softening::assign(&mut self, &mut parts, &units, &mut notices)?;
-        self.place(&mut parts, &units)?;
-        notices.extend(crowding(&parts));
+        self.place(&mut parts, &fields, &units)?;
+        notices.extend(self.upsets(&parts, &fields, &units)?);
         let settings = self.settings(&parts, &units)?;
+        notices.extend(self.grainy_discs(&parts, settings.start, &units));
         let bodies = join(parts, &mut notices)?;
         let settings = Settings { forces: self.extra_forces(&bodies, &units)?, ..settings };
 
@@ -73,23 +78,59 @@ impl Scene {
         (count > 0 && ensure_fits(count, BYTES_EACH).is_ok()).then_some((scene, units, count))
     }
 
+    /// For each of the `count` groups of a run of this resolved scene, as far as that can be told, the
+    /// index of the entry that it came from.
+    pub(crate) fn entries_of_groups(&self, count: usize) -> Vec<usize> {
+        let own = |entry: &super::Entry| {
+            let parts = [&entry.disc, &entry.bulge, &entry.halo].into_iter().flatten().count();
+            parts.max(1) + usize::from(entry.black_hole.is_some())
+        };
+        // A file may have brought several.
+        let spare = count.saturating_sub(self.bodies.iter().map(own).sum());
+        let files = self.bodies.iter().filter(|entry| entry.file.is_some()).count();
+        let entries = self.bodies.iter().enumerate();
+        let known =
+            entries.take_while(|(_, entry)| entry.file.is_none() || spare == 0 || files == 1);
+        let groups = |(index, entry): (usize, &super::Entry)| {
+            std::iter::repeat_n(index, own(entry) + if entry.file.is_some() { spare } else { 0 })
+        };
+        known.flat_map(groups).collect()
+    }
+
     /// The seed of the entry at `index`. Equal entries must not draw equal bodies.
     pub(super) fn seed_of(&mut self, index: usize) -> u64 {
         *self.seed.get_or_insert(1) ^ ((index as u64) << 48)
     }
 
-    /// The bodies of each entry, before they are placed.
-    fn parts(&mut self, units: Units, notices: &mut Vec<String>) -> Result<Vec<Part>, SceneError> {
+    /// The bodies of each entry, before they are placed, and the external fields at the start.
+    fn parts(
+        &mut self,
+        units: Units,
+        notices: &mut Vec<String>,
+    ) -> Result<(Vec<Part>, Background), SceneError> {
+        let files = self.bodies.iter().enumerate().map(|(index, entry)| {
+            let read = |path| entry.read(path, &key(index), (units, self.units.is_some()), notices);
+            entry.file.as_deref().map(read).transpose()
+        });
+        let files: Vec<Option<Part>> = files.collect::<Result<_, _>>()?;
+        let start = self.time.start.as_ref().map(|time| time.in_units(&units, Dimension::TIME));
+        let of_files = || files.iter().find_map(|part| part.as_ref()?.file.as_ref()?.1.time);
+        let start = start.transpose().at_key("time.start")?.or_else(of_files).unwrap_or(0.0);
+        let fields = Background::new(self.external_fields(&units)?, &units, start);
+
         let mut parts = Vec::new();
-        for index in 0..self.bodies.len() {
-            let (entry, key) = (&self.bodies[index], key(index));
-            let mut part = match &entry.file {
-                Some(path) => entry.read(path, &key, (units, self.units.is_some()), notices)?,
+        for (index, file) in files.into_iter().enumerate() {
+            let mut part = match file {
+                Some(part) => part,
                 None => {
+                    let (entry, read) =
+                        (&self.bodies[index], Reader { key: &key(index), units: &units });
+                    let [background, _] = entry.fields_within_and_without(&fields, read)?;
                     let drawing = Drawing {
-                        read: Reader { key: &key, units: &units },
+                        read,
                         softenings: softening::stated(self, index, &units)?,
                         kernel: self.gravity.kernel,
+                        background: &background,
                         seed: if entry.model.is_some() { self.seed_of(index) } else { 0 },
                     };
                     Part { bodies: drawing.bodies(&mut self.bodies[index], notices)?, file: None }
@@ -101,35 +142,12 @@ impl Scene {
             }
             parts.push(part);
         }
-        Ok(parts)
+        Ok((parts, fields))
     }
 }
 
 pub(super) fn key(index: usize) -> String {
     format!("bodies.{index}")
-}
-
-/// A notice for each model that starts too deep in other bodies to be in equilibrium.
-fn crowding(parts: &[Part]) -> Vec<String> {
-    /// The share of a model's own mean density that the others' may reach.
-    const NEGLIGIBLE: f64 = 0.1;
-    let models = parts.iter().enumerate().filter(|(_, part)| part.file.is_none());
-    let crowded = models.filter(|&(index, Part { bodies, .. })| {
-        if parts.len() == 1 || bodies.len() == 1 || bodies.total_mass() == 0.0 {
-            return false;
-        }
-        let centre = bodies.centre_of_mass();
-        let mut radii = Vec::from_iter(bodies.positions().iter().map(|x| (x - centre).norm()));
-        let half_mass_radius = *radii.select_nth_unstable_by(bodies.len() / 2, f64::total_cmp).1;
-        // A mass inside that radius adds to the model's gravity; one outside raises tides.
-        let others = parts.iter().enumerate().filter(|&(other, _)| other != index);
-        let felt: f64 = (others.flat_map(|(_, part)| part.bodies.iter()))
-            .map(|b| b.mass * (half_mass_radius / (b.position - centre).norm()).min(1.0).powi(3))
-            .sum();
-        felt > NEGLIGIBLE * bodies.total_mass()
-    });
-    let notice = "starts out of equilibrium: a model's velocities balance its own gravity alone, and other bodies are close";
-    crowded.map(|(index, _)| format!("`{}` {notice}", key(index))).collect()
 }
 
 /// All the parts' bodies, with groups and ids that tell them apart. Files keep their ids if they can.

@@ -4,7 +4,7 @@ use std::{path::Path, str::FromStr};
 
 use toml::{Table, Value};
 
-use super::{BuiltIn, Scene, SceneError, apply_setting, setting, softening};
+use super::{BuiltIn, Scene, SceneError, aliases, apply_setting, setting, softening};
 use crate::io;
 
 impl Scene {
@@ -15,24 +15,25 @@ impl Scene {
     pub fn open(source: impl AsRef<Path>, settings: &[&str]) -> Result<Self, SceneError> {
         let source = source.as_ref();
         let name = source.to_string_lossy();
-        let is_toml = source.file_name().is_some_and(|name| {
-            name.to_string_lossy().split('.').skip(1).any(|part| part.eq_ignore_ascii_case("toml"))
-        });
         let stored = io::without_time(source);
-        let (table, is_stored) = match BuiltIn::named(&name) {
-            _ if is_toml && source.exists() && !source.is_dir() => (read(source)?, true),
+        let scene = match BuiltIn::named(&name) {
+            _ if is_scene(source) => Self::with_settings(read(source)?, settings)?,
             // A run's folder is often named after its scene.
-            Ok(built_in) if !stored.exists() || stored.is_dir() => {
-                (parse(built_in.text, built_in.name)?, false)
+            Ok(built_in) if !source.is_file() => {
+                let scene = Self::with_settings(parse(built_in.text, built_in.name)?, settings)?;
+                let namesakes = [stored.into_owned(), source.with_extension("toml")];
+                let notices = namesakes.iter().filter(|path| path.exists()).map(|path| {
+                    format!(
+                        "using the built-in scene `{name}`; write ./{} to use that instead",
+                        path.display()
+                    )
+                });
+                return Ok(Self { notices: notices.collect(), ..scene });
             }
             Err(unknown) if !stored.exists() => return Err(unknown),
-            _ => {
-                let entry = Table::from_iter([("file".to_owned(), name.as_ref().into())]);
-                (Table::from_iter([("bodies".to_owned(), vec![entry].into())]), true)
-            }
+            _ => Self::of_snapshot(source, settings)?,
         };
-        let path = is_stored.then(|| source.to_owned());
-        Ok(Self { path, ..Self::with_settings(table, settings)? })
+        Ok(Self { path: Some(source.to_owned()), ..scene })
     }
 
     /// The scene that `table` describes, after `settings` are applied to it.
@@ -41,7 +42,9 @@ impl Scene {
             make_way(&mut table, key);
         }
         for setting in settings {
-            apply_setting(&mut table, setting)?;
+            let respelt = setting::split(setting)
+                .map(|(key, value)| format!("{}={value}", aliases::as_spelt_in(&table, key)));
+            apply_setting(&mut table, respelt.as_deref().unwrap_or(setting))?;
         }
         // At the top of a scene, it speaks for each file.
         if entries(&mut table).any(|entry| entry.contains_key("file"))
@@ -90,9 +93,32 @@ fn entries(scene: &mut Table) -> impl Iterator<Item = &mut Table> {
     entries.into_iter().flatten().filter_map(Value::as_table_mut)
 }
 
+/// Whether `path` is a file of TOML, by its name or else by its opening.
+fn is_scene(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let has_entry =
+        |text: String| text.lines().any(|line| line.trim_start().starts_with("[[bodies]]"));
+    let is_text = || matches!(io::Format::of_content(path), Ok(io::Format::Table));
+    let is_named = name.split('.').skip(1).any(|part| part.eq_ignore_ascii_case("toml"));
+    (is_named && path.exists() && !path.is_dir())
+        || (is_text() && io::text::read(path, 1 << 14).is_ok_and(has_entry))
+}
+
 fn read(path: &Path) -> Result<Table, SceneError> {
     let text = io::text::read(path, u64::MAX).map_err(|problem| io::Error::new(path, problem))?;
-    let mut table = parse(&text, &path.to_string_lossy())?;
+    let origin = path.to_string_lossy();
+    let mut table = parse(&text, &origin)?;
+    // Letters that were lost in a comment do no harm.
+    let is_spoilt = |text: &str| text.contains(char::REPLACEMENT_CHARACTER);
+    if is_spoilt(&text) && is_spoilt(&table.to_string()) {
+        let index = text.lines().position(|line| is_spoilt(line.split('#').next().unwrap_or(line)));
+        let problem = "the text is not UTF-8; save the file as UTF-8".to_owned();
+        return Err(SceneError::Syntax {
+            origin: origin.into(),
+            line: index.unwrap_or(0) + 1,
+            problem,
+        });
+    }
     for entry in entries(&mut table) {
         if let Some(Value::String(file)) = entry.get_mut("file") {
             *file = path.parent().unwrap_or(path).join(&*file).to_string_lossy().into_owned();

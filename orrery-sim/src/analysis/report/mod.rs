@@ -1,5 +1,7 @@
 //! Every measurement that suits a snapshot: what `orrery info --measure` prints.
 
+mod bound;
+mod circled;
 mod subject;
 mod systems;
 mod text;
@@ -8,12 +10,14 @@ use std::{collections::BTreeSet, f64::consts::PI};
 
 use serde::Serialize;
 
-use super::{Bar, Centre, Part, Population, Ring, Shape, Shell, bound_bodies, friends_of_friends};
+use super::{Bar, Centre, Part, Population, Ring, Shape, Shell, friends_of_friends};
 use crate::{
     Bodies, Vector3,
     elements::{self, Elements, Frame},
+    gravity::GravityError,
     io::Snapshot,
 };
+pub(crate) use circled::Circled;
 pub(crate) use subject::{Subject, name_of};
 
 /// The fewest friends that make a clump.
@@ -54,7 +58,7 @@ pub struct PartReport {
     pub count: usize,
     /// Its mass.
     pub mass: f64,
-    /// How much of that is bound by the gravity of all the bodies.
+    /// How much of that is bound by the gravity of its own galaxy or cluster; for all the bodies, by that of all.
     pub bound_mass: Option<f64>,
     /// The centre about which it is measured.
     pub centre: Centre,
@@ -116,7 +120,7 @@ pub struct OrbitReport {
     pub id: u64,
     /// Its name, or one made from its id.
     pub name: String,
-    /// The name of the primary.
+    /// The name of the primary; or of a moon's planet, or of both stars of a binary that it circles.
     pub primary: String,
     /// What the elements refer to.
     pub frame: Frame,
@@ -152,17 +156,18 @@ impl Report {
         }
         parts.extend(Subject::is_measurable(bodies.len()).then_some(Part::All));
 
-        let bound = Subject::for_gravity(snapshot).filter(|_| !parts.is_empty());
-        let bound = bound.and_then(|(bodies, units)| {
-            let found = bound_bodies(&bodies, Part::All, &units);
-            found.map_err(|error| notices.push(format!("bound mass is left out: {error}"))).ok()
-        });
-        let bound = bound.map(|bound| bodies.select(&bound));
+        let mut sound = |found: Option<Result<Bodies, GravityError>>| {
+            found?.map_err(|error| notices.push(format!("bound mass is left out: {error}"))).ok()
+        };
+        let bound = sound(parts.first().and_then(|_| subject.bound(snapshot)));
+        let together = Subject::for_gravity(snapshot).filter(|_| subject.has_several_systems());
+        let together = sound(together.map(|(bodies, units)| bound::bound_by_all(&bodies, &units)));
         let parts = parts.into_iter().filter_map(|part| {
             let population = subject.population(bodies, part)?;
             // Two discs together are not one.
             let is_disc = subject.parts.contains(&part) && Subject::is_disc(part, &population);
-            Some(PartReport::of(bodies, part, &population, is_disc, bound.as_ref()))
+            let bound = together.as_ref().filter(|_| part == Part::All).or(bound.as_ref());
+            Some(PartReport::of(bodies, (part, subject.name(part)), &population, is_disc, bound))
         });
         let parts = Vec::from_iter(parts);
         let linking_length = options.linking_length.or_else(|| {
@@ -181,14 +186,14 @@ impl Report {
 impl PartReport {
     fn of(
         bodies: &Bodies,
-        part: Part,
+        (part, name): (Part, String),
         population: &Population,
         is_disc: bool,
         bound: Option<&Bodies>,
     ) -> Self {
         let disc = is_disc.then(|| population.disc());
         Self {
-            name: part.to_string(),
+            name,
             count: part.indices(bodies).len(),
             mass: part.mass(bodies),
             bound_mass: bound.map(|bound| part.mass(bound)),
@@ -247,10 +252,10 @@ impl OrbitReport {
     ) -> Vec<Self> {
         let (Some(&primary), Some(units)) = (followed.first(), header.units) else { return vec![] };
         let all = elements::of_bodies(bodies, primary, frame, units.g());
-        let report = |index: usize, orbit: Elements| Self {
+        let report = |index: usize, orbit: Elements, primary: String| Self {
             id: bodies.ids()[index],
             name: name_of(bodies, index),
-            primary: name_of(bodies, primary),
+            primary,
             frame,
             semi_major_axis: orbit.semi_major_axis(),
             eccentricity: orbit.eccentricity(),
@@ -262,6 +267,18 @@ impl OrbitReport {
             pericentre: orbit.pericentre(),
             period: orbit.period(),
         };
-        followed.iter().filter_map(|&index| Some(report(index, all[index]?))).collect()
+        let places = Vec::from_iter(followed.iter().copied().map(Some));
+        let each = |&index: &usize| match Circled::by(bodies, index, &places, frame, units.g()) {
+            Some(hosts) => {
+                let name = hosts.name(|place| name_of(bodies, followed[place]));
+                Some((index, hosts.orbit(bodies, index, &places, units.g())?, name))
+            }
+            None => Some((index, all[index]?, name_of(bodies, primary))),
+        };
+        followed
+            .iter()
+            .filter_map(each)
+            .map(|(index, orbit, about)| report(index, orbit, about))
+            .collect()
     }
 }

@@ -2,13 +2,17 @@
 
 use std::{borrow::Cow, cmp::Reverse};
 
-use super::systems::Systems;
+use super::{bound::Hosts, systems::Systems};
 use crate::{
     Bodies, Column, Species, Units, Vector3,
-    analysis::{Centre, Part, Population},
+    analysis::{Centre, Part, Population, binaries},
     elements,
-    io::Snapshot,
-    models::estimate_softening,
+    external::ExternalField,
+    gravity::GravityError,
+    io::{Header, Snapshot},
+    models::{Background, estimate_softening},
+    scene::Scene,
+    wording::counted,
 };
 
 /// Up to this many bodies are told apart; a part needs more to have a size and a shape.
@@ -19,6 +23,8 @@ const MOST_FOLLOWED: usize = 12;
 const DOMINANT: f64 = 0.9;
 /// The rotational support from which a part of any species is a disc.
 const DISC_SUPPORT: f64 = 0.5;
+/// The b/a under which a turning part is a stream, and no disc.
+const STREAM: f64 = 0.3;
 
 /// The choices that a report and a sheet share.
 pub(crate) struct Subject {
@@ -29,11 +35,17 @@ pub(crate) struct Subject {
     /// Whether the primary rules the others' orbits.
     pub is_keplerian: bool,
     pub notices: Vec<String>,
+    /// The external fields of the run that wrote the snapshot.
+    pub fields: Vec<ExternalField>,
     systems: Option<Systems>,
+    /// The name of each group's entry, as far as it is known.
+    names: Vec<Option<String>>,
+    /// `None` if the bodies' own gravity is not what holds them.
+    hosts: Option<Hosts>,
 }
 
 impl Subject {
-    /// Studies a snapshot, and [regroups](Self::regroup) its bodies.
+    /// Studies a snapshot, and [prepares](Self::prepare) its bodies.
     pub fn of(Snapshot { header, bodies, .. }: &mut Snapshot) -> Self {
         let mut notices = Vec::new();
         if header.units.is_none() {
@@ -87,13 +99,95 @@ impl Subject {
             notices.push(format!("only the {MOST_PARTS} largest parts are measured by themselves"));
         }
         let parts = parts.into_iter().map(|(part, _)| part).collect();
-        Self { parts, followed, is_keplerian, notices, systems }
+        let scene = header.scene.as_deref().and_then(|text| text.parse::<Scene>().ok());
+        let scene = scene.unwrap_or_default();
+        let fields =
+            header.units.and_then(|units| scene.external_fields(&units).ok()).unwrap_or_default();
+        let groups = bodies.groups().iter().max().map_or(0, |&last| usize::from(last) + 1);
+        let entries = if systems.is_some() { Vec::new() } else { scene.entries_of_groups(groups) };
+        let names = entries.iter().map(|&entry| scene.bodies[entry].name.clone()).collect();
+        let mut subject =
+            Self { parts, followed, is_keplerian, notices, fields, systems, names, hosts: None };
+        if let count @ 1.. = subject.join_binaries(header, bodies) {
+            let binaries = counted(count, "binary counts", "binaries each count");
+            subject.notices.push(format!("{binaries} as one body, at the centre of mass"));
+        }
+
+        let needs_cores = (groups > 1 && !is_keplerian) || !subject.fields.is_empty();
+        let cores = if needs_cores { subject.cores(bodies) } else { Vec::new() };
+        let fields = subject.background(header);
+        if cores.iter().any(|core| !fields.split(core.centre, core.radius)[0].is_empty()) {
+            subject
+                .notices
+                .push("bound mass is left out, as the bodies are held by a field".into());
+        } else {
+            // A file's groups may be any number of systems.
+            let model =
+                |group: usize| entries.get(group).filter(|&&it| scene.bodies[it].file.is_none());
+            let numbers =
+                (0..groups).map(|group| model(group).map_or(group, |entry| groups + entry));
+            subject.hosts = Some(Hosts::of(bodies, numbers.collect(), &cores));
+        }
+        subject
     }
 
-    /// Makes groups of the separate systems that the snapshot had, if it had no groups of its own.
+    /// What to call `part`: by its entry's name, if it has one.
+    pub fn name(&self, part: Part) -> String {
+        let name = |part| match part {
+            Part::Component(group, species) => {
+                Some((species, self.names.get(usize::from(group))?.as_ref()?))
+            }
+            _ => None,
+        };
+        let is_unique =
+            |own: &_| self.parts.iter().all(|&it| it == part || name(it).as_ref() != Some(own));
+        name(part)
+            .filter(is_unique)
+            .map_or_else(|| part.to_string(), |(species, name)| format!("{species} of {name}"))
+    }
+
+    /// The external fields at the time of this `header`.
+    pub fn background(&self, header: &Header) -> Background {
+        let units = header.units.unwrap_or(Units::NBODY);
+        Background::new(self.fields.clone(), &units, header.time.unwrap_or(0.0))
+    }
+
+    /// The bodies that the gravity of their own system binds, if that has a meaning.
+    pub fn bound(&self, snapshot: &Snapshot) -> Option<Result<Bodies, GravityError>> {
+        let (hosts, (bodies, units)) = self.hosts.as_ref().zip(Self::for_gravity(snapshot))?;
+        Some(hosts.bound(&bodies, &units))
+    }
+
+    /// Whether the bodies are several systems, so that [`bound`](Self::bound) is not of them all together.
+    pub(super) fn has_several_systems(&self) -> bool {
+        self.hosts.as_ref().is_some_and(|hosts| !hosts.is_one())
+    }
+
+    /// Gives the mass and the mean motion of each binary in a cluster to one of its stars, which leaves
+    /// the other a tracer. Returns how many there are.
+    fn join_binaries(&self, header: &Header, bodies: &mut Bodies) -> usize {
+        let are_stars = self.followed.is_empty() && !header.collisionless && !header.cosmological;
+        let Some(units) = header.units.filter(|_| are_stars) else { return 0 };
+        let mut pairs = binaries(bodies, &units);
+        let kind = |index: usize| (bodies.groups()[index], bodies.species()[index]);
+        pairs.retain(|&[first, second]| kind(first) == kind(second));
+        for &[first, second] in &pairs {
+            let (one, other) = (bodies.at(first), bodies.at(second));
+            let share = other.mass / (one.mass + other.mass);
+            bodies.positions_mut().set(first, one.position.lerp(&other.position, share));
+            bodies.velocities_mut().set(first, one.velocity.lerp(&other.velocity, share));
+            bodies.masses_mut()[first] += other.mass;
+            bodies.masses_mut()[second] = 0.0;
+        }
+        pairs.len()
+    }
+
+    /// Readies a later output as the first was: makes groups of the separate systems that it had, if it
+    /// had no groups of its own, and joins binaries.
     #[cfg_attr(not(feature = "plot"), expect(dead_code, reason = "only sheets follow a run"))]
-    pub fn regroup(&self, bodies: &mut Bodies) {
+    pub fn prepare(&self, Snapshot { header, bodies, .. }: &mut Snapshot) {
         self.systems.iter().for_each(|systems| systems.regroup(bodies));
+        self.join_binaries(header, bodies);
     }
 
     /// Whether so many bodies have a size and a shape.
@@ -122,7 +216,10 @@ impl Subject {
     }
 
     pub fn is_disc(part: Part, population: &Population) -> bool {
-        part.species() == Some(Species::Disc) || population.rotational_support() > DISC_SUPPORT
+        let shape = || population.shape(population.lagrangian_radius(0.5));
+        part.species() == Some(Species::Disc)
+            || (population.rotational_support() > DISC_SUPPORT
+                && shape().is_none_or(|shape| shape.axis_ratios[0] > STREAM))
     }
 
     /// The bodies and the units with which to compute gravity, if that has a meaning. Bodies that

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::Report;
+use crate::elements::Frame;
 
 const MOST_CLUMPS_SHOWN: usize = 10;
 
@@ -13,7 +14,18 @@ impl fmt::Display for Report {
             let ratio = |i: usize| optional(part.shape.map(|shape| shape.axis_ratios[i]));
             let (count, mass) = (part.count.to_string(), number(part.mass));
             let (bound, centre) = (optional(part.bound_mass), vector(part.centre.position));
-            [part.name.clone(), count, mass, bound, tenth, half, most, ratio(0), ratio(1), centre]
+            [
+                printable(&part.name),
+                count,
+                mass,
+                bound,
+                tenth,
+                half,
+                most,
+                ratio(0),
+                ratio(1),
+                centre,
+            ]
         });
         let headings =
             ["part", "bodies", "mass", "bound", "r10", "r50", "r90", "b/a", "c/a", "centre"];
@@ -24,7 +36,7 @@ impl fmt::Display for Report {
             let bar = format!("{:.3} ± {:.3}", disc.bar.strength, disc.bar.noise);
             let [radius, height] = [disc.half_mass_radius, disc.half_mass_height].map(number);
             let axis = format!("({})", disc.axis.map(|x| format!("{x:.3}")).join(", "));
-            Some([part.name.clone(), radius, height, bar, axis])
+            Some([printable(&part.name), radius, height, bar, axis])
         });
         let headings =
             ["disc", "half-mass radius", "half-mass height", "bar strength", "spin axis"];
@@ -51,11 +63,17 @@ impl fmt::Display for Report {
                     orbit.mean_anomaly,
                 ];
                 let [i, node, argument, mean] = angles.map(|angle| format!("{angle:.3}"));
-                [printable(&orbit.name), a, e, i, node, argument, mean, optional(orbit.period)]
+                let [name, primary] = [&orbit.name, &orbit.primary].map(|name| printable(name));
+                [name, primary, a, e, i, node, argument, mean, optional(orbit.period)]
             });
-            let (frame, primary) = (first.frame, printable(&first.primary));
-            let title = format!("{frame:?} elements, in degrees; the primary is {primary}\n");
-            let headings = ["body", "a", "e", "i", "node", "argument", "mean anomaly", "period"];
+            let title = match first.frame {
+                Frame::Heliocentric => {
+                    "Elements about each body's primary, in degrees\n".to_owned()
+                }
+                frame => format!("{frame:?} elements, in degrees; a moon's are about its planet\n"),
+            };
+            let headings =
+                ["body", "primary", "a", "e", "i", "node", "argument", "mean anomaly", "period"];
             tables.push(table(title, headings, rows));
         }
         let tables = Vec::from_iter(tables.into_iter().flatten());

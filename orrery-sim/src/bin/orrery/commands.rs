@@ -13,7 +13,7 @@ use orrery_sim::{
     Dimension, Quantity, Units,
     analysis::{Report, ReportOptions},
     elements::Frame,
-    io::{self, ConvertOptions, Outputs, Summary},
+    io::{self, ConvertOptions, Summary},
     plot::{self, Sheet},
     run::{Existing, Forces, Run},
     scene::{BuiltIn, Scene},
@@ -114,8 +114,7 @@ fn measure(
         measured: &'a Report,
     }
 
-    let summary = Summary::of(path)?;
-    let mut snapshot = Outputs::open(path)?.last()?;
+    let (summary, mut snapshot) = Summary::with_snapshot(path)?;
     snapshot.assume_units(units).map_err(|problem| io::Error::new(path, problem))?;
     let units = snapshot.header.units.unwrap_or(Units::NBODY);
     let linking_length = match link.map(|length| length.in_units(&units, Dimension::LENGTH)) {

@@ -3,7 +3,7 @@
 use std::array;
 
 use super::{HEADER_BYTES, field};
-use crate::io::{binary::ByteOrder, parts::looks_comoving};
+use crate::io::{Cosmology, binary::ByteOrder, parts::looks_comoving};
 
 /// GADGET-4's own header has three arrays with 8 bytes for each type, and then so many bytes.
 const TAIL_BYTES: usize = 48;
@@ -14,7 +14,8 @@ pub(super) struct Head {
     /// The mass of each body of a type, or 0 if the MASS block lists them.
     pub shared_masses: [f64; 6],
     pub time: f64,
-    pub cosmological: bool,
+    /// The cosmology, if the coordinates are comoving.
+    pub cosmology: Option<Cosmology>,
     pub box_size: f64,
     pub files: usize,
 }
@@ -36,11 +37,13 @@ impl Head {
                 counts: array::from_fn(|kind| integer(field::COUNTS + 4 * kind, 4)),
                 shared_masses: array::from_fn(|kind| real(field::MASSES + 8 * kind)),
                 time,
-                cosmological: looks_comoving(
-                    time,
-                    real(field::REDSHIFT),
-                    real(field::OMEGA_MATTER),
-                ),
+                cosmology: looks_comoving(time, real(field::REDSHIFT), real(field::OMEGA_MATTER))
+                    .then(|| Cosmology {
+                        scale_factor: time,
+                        omega_matter: Some(real(field::OMEGA_MATTER)),
+                        omega_lambda: Some(real(field::OMEGA_LAMBDA)),
+                        hubble: Some(real(field::HUBBLE)),
+                    }),
                 box_size: real(field::BOX_SIZE),
                 files: integer(field::FILES, 4),
             };
@@ -58,7 +61,8 @@ impl Head {
             ),
             time,
             // There is no density of matter here, so a box is the evidence at a redshift of 0.
-            cosmological: looks_comoving(time, redshift, box_size),
+            cosmology: looks_comoving(time, redshift, box_size)
+                .then(|| Cosmology { scale_factor: time, ..Cosmology::default() }),
             box_size,
             files: integer(tail + 24, 4),
         }

@@ -23,5 +23,6 @@ mod field {
     pub const FILES: usize = 124;
     pub const BOX_SIZE: usize = 128;
     pub const OMEGA_MATTER: usize = 136;
+    pub const OMEGA_LAMBDA: usize = 144;
     pub const HUBBLE: usize = 152;
 }

@@ -45,7 +45,7 @@ pub(in crate::io) fn open(path: &Path) -> Result<Part, Problem> {
     })?;
     let mut bytes = Vec::new();
     for_each_row(&file, head.offset, head.bytes as usize, 0..1, |_, row| bytes.extend(row))?;
-    let Head { counts, shared_masses, time, cosmological, box_size, files } =
+    let Head { counts, shared_masses, time, cosmology, box_size, files } =
         Head::parse(&bytes, order);
     let count = counts.iter().sum();
     let listed_masses = (0..6).filter(|&k| shared_masses[k] == 0.0).map(|k| counts[k]).sum();
@@ -64,12 +64,15 @@ pub(in crate::io) fn open(path: &Path) -> Result<Part, Problem> {
     if count > 0 && reader.velocities.is_none() {
         notices.push("there is no VEL block, so the bodies are at rest".to_owned());
     }
+    let box_size = (cosmology.is_some() && box_size > 0.0).then_some([box_size; 3]);
     let header = Header {
         format: Format::Gadget,
         count,
         time: Some(time),
-        cosmological,
-        periodic: cosmological && box_size > 0.0,
+        cosmological: cosmology.is_some(),
+        cosmology,
+        periodic: box_size.is_some(),
+        box_size,
         collisionless: true,
         ..Header::default()
     };

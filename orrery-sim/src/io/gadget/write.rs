@@ -57,8 +57,15 @@ pub(in crate::io) fn write(path: &Path, header: &Header, bodies: &Bodies) -> Res
         record(file, (0..gas).map(|_| single(0.0)))
     })?;
     losses.drop_if(header.has_softening, "the softening lengths");
-    losses
-        .change_if(header.cosmological, "the cosmology is not kept; Omega0 and h are written as 1");
+    losses.drop_if(header.periodic && cube(header).is_none(), "the periodic box");
+    if header.cosmological {
+        let is_whole = header.cosmology.is_some_and(|it| it.omega_matter.and(it.hubble).is_some());
+        losses.change_if(!is_whole, "Omega0 and h are written as 1 where they are not known");
+        losses.change_if(
+            !header.is_time_the_scale_factor(),
+            "the time becomes the scale factor, but the bodies' numbers do not get GADGET's factors of a and h",
+        );
+    }
     losses.change_if(!order.is_sorted(), "the bodies are sorted by species");
     losses.change_if(gas > 0, "the gas is given an internal energy of 0");
     Ok(losses)
@@ -68,18 +75,26 @@ fn head(header: &Header, counts: [usize; 6], shared_masses: [f64; 6]) -> [u8; HE
     let mut head = [0; HEADER_BYTES];
     let mut put = |at: usize, bytes: &[u8]| head[at..at + bytes.len()].copy_from_slice(bytes);
     let counts = counts.map(|count| (count as u32).to_le_bytes());
-    let time = header.time.unwrap_or(0.0);
+    let time = header.cosmology.map(|it| it.scale_factor).or(header.time).unwrap_or(0.0);
+    let cosmology = header.cosmology.unwrap_or_default();
     put(field::COUNTS, counts.as_flattened());
     put(field::TOTALS, counts.as_flattened());
     put(field::MASSES, shared_masses.map(f64::to_le_bytes).as_flattened());
     put(field::TIME, &time.to_le_bytes());
     put(field::FILES, &1u32.to_le_bytes());
-    put(field::HUBBLE, &1f64.to_le_bytes());
+    put(field::HUBBLE, &cosmology.hubble.unwrap_or(1.0).to_le_bytes());
     if header.cosmological {
         put(field::REDSHIFT, &(1.0 / time - 1.0).to_le_bytes());
-        put(field::OMEGA_MATTER, &1f64.to_le_bytes());
+        put(field::OMEGA_MATTER, &cosmology.omega_matter.unwrap_or(1.0).to_le_bytes());
+        put(field::OMEGA_LAMBDA, &cosmology.omega_lambda.unwrap_or(0.0).to_le_bytes());
+        put(field::BOX_SIZE, &cube(header).unwrap_or(0.0).to_le_bytes());
     }
     head
+}
+
+/// The side of the periodic box, if the format can state it: that of a cube in a comoving file.
+fn cube(header: &Header) -> Option<f64> {
+    header.box_size.filter(|&[x, y, z]| header.cosmological && x == y && y == z).map(|it| it[0])
 }
 
 /// Writes the `values` between two markers, or nothing if there are none.

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, ops::Range, sync::Arc};
 use hdf5::File;
 
 use super::{
-    attributes::{find, number},
+    attributes::{find, number, numbers},
     particles::Particles,
     seal::Seal,
     spread::Spread,
@@ -13,30 +13,40 @@ use super::{
 use crate::{
     Bodies, Scale, Species, Units,
     io::{
-        Header, Problem,
+        Cosmology, Header, Problem,
         parts::{Overlap, Part, Rows, looks_comoving, overlaps},
     },
 };
 
+const SWIFT_LENGTH: &str = "Unit length in cgs (U_L)";
+
 pub(super) fn open(file: &File, seal: &Arc<Seal>) -> Result<Part, Problem> {
-    let types = Particles::all(file, seal)?;
+    let mut types = Particles::all(file, seal)?;
     let softenings: Option<Vec<f64>> =
         types.iter().map(|particles| softening(file, particles.kind)).collect::<Result<_, _>>()?;
     let time = number(file, &[("Header", "Time")])?;
     let cosmological = is_cosmological(file, time)?;
+    let periodic = is_periodic(file, cosmological)?;
     let header = Header {
         count: types.iter().fold(0, |sum, particles| particles.count.saturating_add(sum)),
         time,
         units: units(file)?,
         cosmological,
-        periodic: is_periodic(file, cosmological)?,
+        cosmology: if cosmological { cosmology(file, time)? } else { None },
+        periodic,
+        box_size: box_size(file)?.filter(|_| periodic),
         has_softening: softenings.is_some(),
         collisionless: true,
         ..Header::default()
     };
     let mut notices = Vec::new();
     let mut unread = BTreeSet::new();
-    for particles in &types {
+    // SWIFT goes by the datasets alone.
+    let obeys_table = find(file, "Units", SWIFT_LENGTH).is_none();
+    for particles in &mut types {
+        if obeys_table {
+            notices.extend(particles.prefer_mass_table()?);
+        }
         unread.extend(particles.unread()?);
         if particles.kind >= Species::ALL.len() {
             notices.push(format!("the bodies of type {} are read as halo", particles.kind));
@@ -52,7 +62,7 @@ pub(super) fn open(file: &File, seal: &Arc<Seal>) -> Result<Part, Problem> {
 fn units(file: &File) -> Result<Option<Units>, Problem> {
     let gadget = |name| number(file, &["Units", "Parameters", "Header"].map(|group| (group, name)));
     let swift = |name| number(file, &[("Units", name)]);
-    let length = swift("Unit length in cgs (U_L)")?.or(gadget("UnitLength_in_cm")?);
+    let length = swift(SWIFT_LENGTH)?.or(gadget("UnitLength_in_cm")?);
     let mass = swift("Unit mass in cgs (U_M)")?.or(gadget("UnitMass_in_g")?);
     let crossing =
         length.zip(gadget("UnitVelocity_in_cm_per_s")?).map(|(length, speed)| length / speed);
@@ -80,6 +90,31 @@ fn is_cosmological(file: &File, time: Option<f64>) -> Result<bool, Problem> {
     let redshift = number(file, &[("Header", "Redshift")])?.unwrap_or(0.0);
     let omega = number(file, &[("Header", "Omega0"), ("Header", "Omega_Matter")])?.unwrap_or(0.0);
     Ok(looks_comoving(time.unwrap_or(0.0), redshift, omega))
+}
+
+fn cosmology(file: &File, time: Option<f64>) -> Result<Option<Cosmology>, Problem> {
+    let either = |gadget, swift| {
+        number(file, &[("Header", gadget), ("Parameters", gadget), ("Cosmology", swift)])
+    };
+    let Some(scale_factor) = either("Scale-factor", "Scale-factor")?.or(time) else {
+        return Ok(None);
+    };
+    Ok(Some(Cosmology {
+        scale_factor,
+        omega_matter: either("Omega0", "Omega_m")?.or(either("Omega_Matter", "Omega_m")?),
+        omega_lambda: either("OmegaLambda", "Omega_lambda")?
+            .or(either("Omega_Lambda", "Omega_lambda")?),
+        hubble: either("HubbleParam", "h")?,
+    }))
+}
+
+fn box_size(file: &File) -> Result<Option<[f64; 3]>, Problem> {
+    let sides = match numbers(file, "Header", "BoxSize")?[..] {
+        [side] => [side; 3],
+        [x, y, z] => [x, y, z],
+        _ => return Ok(None),
+    };
+    Ok(sides.iter().all(|side| side.is_normal() && *side > 0.0).then_some(sides))
 }
 
 fn is_periodic(file: &File, cosmological: bool) -> Result<bool, Problem> {

@@ -18,7 +18,7 @@ use super::{
 use crate::{
     Bodies, Scale, Units,
     io::{
-        Header, Problem,
+        Cosmology, Header, Problem,
         parts::{Part, Rows},
     },
 };
@@ -36,6 +36,13 @@ pub(super) fn write_header(draft: &Draft<'_>, header: &Header) -> Result<Group, 
     put(&group, "Cosmological", u8::from(header.cosmological))?;
     put(&group, "Periodic", u8::from(header.periodic))?;
     put(&group, "Collisionless", u8::from(header.collisionless))?;
+    if let Some(sides) = header.box_size {
+        put_array(&group, "BoxSize", &sides)?;
+    }
+    if let Some(cosmology) = header.cosmology {
+        put(&group, "ScaleFactor", cosmology.scale_factor)?;
+        put_parameters(&group, &cosmology)?;
+    }
     if let Some(units) = header.units {
         put(&group, "G", units.g())?;
         if let Some(Scale { length, mass, time }) = units.scale() {
@@ -46,6 +53,11 @@ pub(super) fn write_header(draft: &Draft<'_>, header: &Header) -> Result<Group, 
         put(&group, "Scene", to_stored(scene)?)?;
     }
     Ok(group)
+}
+
+pub(super) fn put_parameters(group: &Group, cosmology: &Cosmology) -> hdf5::Result<()> {
+    let mut stated = cosmology.parameters().into_iter().filter_map(|(name, it)| Some((name, it?)));
+    stated.try_for_each(|(name, value)| put(group, name, value))
 }
 
 /// What [`write_header`] wrote.
@@ -62,7 +74,17 @@ pub(super) fn read_header(file: &File) -> Result<Header, Problem> {
         [length, mass, time] => Units::new(Scale { length, mass, time })?,
         _ => Units::NBODY,
     };
+    let [omega_matter, omega_lambda, hubble] =
+        Cosmology::default().parameters().map(|it| own(it.0));
+    let (omega_matter, omega_lambda, hubble) = (omega_matter?, omega_lambda?, hubble?);
     Ok(Header {
+        cosmology: own("ScaleFactor")?.map(|scale_factor| Cosmology {
+            scale_factor,
+            omega_matter,
+            omega_lambda,
+            hubble,
+        }),
+        box_size: numbers(file, GROUP, "BoxSize")?.try_into().ok(),
         time: if flag("HasTime")? { number(file, &[("Header", "Time")])? } else { None },
         units: own("G")?.map(|g| scaled.with_g(g)).transpose()?,
         cosmological: flag("Cosmological")?,

@@ -83,6 +83,21 @@ impl Particles {
         Ok(Self { kind, count, group, positions, velocities, ids, masses, shared_mass })
     }
 
+    /// Lets a mass in `MassTable` overrule the dataset, as it does in GADGET and AREPO. Returns a
+    /// notice if the two are seen to differ.
+    pub fn prefer_mass_table(&mut self) -> Result<Option<String>, Problem> {
+        const COMPARED: usize = 1 << 16;
+        let (kind, shared) = (self.kind, self.shared_mass);
+        let Some(masses) = self.masses.take_if(|_| shared != 0.0) else { return Ok(None) };
+        let listed = masses.read(0..self.count.min(COMPARED))?;
+        Ok(listed.iter().any(|mass| (mass / shared - 1.0).abs() > 1e-6).then(|| {
+            format!(
+                "the bodies of type {kind} get the mass in MassTable, {shared}, as in GADGET, though {} differs; set that entry to 0 to use the dataset",
+                masses.dataset.name()
+            )
+        }))
+    }
+
     /// The rows in a chunk of the positions, which other datasets' chunks resemble.
     pub fn chunk_rows(&self) -> usize {
         self.positions.chunk_rows()

@@ -43,9 +43,17 @@ fn write_groups(draft: &Draft<'_>, header: &Header, bodies: &Bodies) -> Result<(
     put_array(&group, "MassTable", &[0.0; 6])?;
     put(&group, "NumFilesPerSnapshot", 1i32)?;
     put(&group, "Time", time)?;
-    put(&group, "BoxSize", box_size(bodies.positions()))?;
-    // Both readers take a file without units to be in galactic ones, so its time must be too.
-    if let Some(assumed) = scale.or(Units::GALACTIC.scale()) {
+    let longest_side = header.box_size.map(|[x, y, z]| x.max(y).max(z));
+    put(&group, "BoxSize", longest_side.unwrap_or_else(|| box_size(bodies.positions())))?;
+    // With these, both readers apply GADGET's factors of a and h, which SWIFT's numbers do not have.
+    let cosmology = header.cosmology.filter(|it| {
+        header.is_time_the_scale_factor() && it.parameters().iter().all(|it| it.1.is_some())
+    });
+    if let Some(cosmology) = &cosmology {
+        put(&group, "Redshift", cosmology.redshift())?;
+        own::put_parameters(&group, cosmology)?;
+    } else if let Some(assumed) = scale.or(Units::GALACTIC.scale()) {
+        // Both readers take a file without units to be in galactic ones, so its time must be too.
         put(&group, "Time_GYR", time * (assumed.time / (1e9 * YEAR)))?;
     }
     if let Some(scale) = scale {
@@ -69,10 +77,11 @@ fn write_groups(draft: &Draft<'_>, header: &Header, bodies: &Bodies) -> Result<(
         masses.gather(spread, bodies.masses())?;
         ids.gather(spread, bodies.ids())?;
         if let Some([length, mass, speed]) = scale.map(in_cgs) {
-            describe(&positions.dataset, "U_L", length)?;
-            describe(&velocities.dataset, "U_V", speed)?;
-            describe(&masses.dataset, "U_M", mass)?;
-            describe(&ids.dataset, "id", 1.0)?;
+            let powers = |of_a_and_h| if cosmology.is_some() { of_a_and_h } else { [0.0; 2] };
+            describe(&positions.dataset, "U_L", length, powers([1.0, -1.0]))?;
+            describe(&velocities.dataset, "U_V", speed, powers([0.5, 0.0]))?;
+            describe(&masses.dataset, "U_M", mass, powers([0.0, -1.0]))?;
+            describe(&ids.dataset, "id", 1.0, [0.0; 2])?;
         }
     }
     labels::write(draft, &own::write_header(draft, header)?, bodies, header.has_softening)
@@ -89,10 +98,10 @@ fn box_size(positions: Vec3Span<'_>) -> f64 {
 }
 
 /// States a dataset's unit the way pynbody looks for it.
-fn describe(dataset: &Dataset, unit: &str, in_cgs: f64) -> hdf5::Result<()> {
+fn describe(dataset: &Dataset, unit: &str, in_cgs: f64, [a, h]: [f64; 2]) -> hdf5::Result<()> {
     let unit = FixedAscii::<4>::from_ascii(unit).map_err(|error| error.to_string())?;
     put(dataset, "VarDescription", unit)?;
     put(dataset, "CGSConversionFactor", in_cgs)?;
-    put(dataset, "aexp-scale-exponent", 0.0)?;
-    put(dataset, "h-scale-exponent", 0.0)
+    put(dataset, "aexp-scale-exponent", a)?;
+    put(dataset, "h-scale-exponent", h)
 }

@@ -37,7 +37,7 @@ impl Separator {
         let split = |separator: Self| {
             let mut cells = separator.split(line).unwrap_or_default();
             drop_empty_tail(&mut cells, 0);
-            (separator, cells)
+            (separator, separator.parted(cells))
         };
         Self::ALL
             .map(split)
@@ -56,7 +56,23 @@ impl Separator {
                 Self::Blanks.split(line).filter(|cells| cells.len() == width).unwrap_or(cells),
             );
         }
-        Some(cells)
+        Some(if cells.len() < width { self.parted(cells) } else { cells })
+    }
+
+    /// The `cells` of a table of fixed widths, with the numbers that touch taken apart.
+    fn parted(self, cells: Vec<Cow<'_, str>>) -> Vec<Cow<'_, str>> {
+        let mut parted = Vec::new();
+        for cell in cells {
+            let numbers = match cell {
+                Cow::Borrowed(plain) if self == Self::Blanks => number::touching(plain),
+                _ => None,
+            };
+            match numbers {
+                Some(numbers) => parted.extend(numbers.into_iter().map(Cow::Borrowed)),
+                None => parted.push(cell),
+            }
+        }
+        parted
     }
 
     fn split(self, line: &str) -> Option<Vec<Cow<'_, str>>> {

@@ -6,9 +6,13 @@ use super::{
     at_line,
     cells::{is_total, unprotect},
     heading::{Heading, Role},
+    not_utf8,
     number::{self, DecimalMarks},
 };
 use crate::{Column, Species, io::Problem};
+
+/// How spreadsheets, R, NumPy and Orrery write a number that is missing.
+const MISSING: [&str; 5] = ["", "-", "NA", "nan", "NaN"];
 
 /// The values of one column so far.
 pub(super) enum Values {
@@ -27,7 +31,7 @@ pub(super) struct Columns {
 impl Columns {
     pub fn new(headings: &[Heading]) -> Self {
         let empty = |heading: &Heading| match heading.role {
-            Role::State(_) | Role::Softening => Values::Numbers(Vec::new()),
+            Role::State(_) | Role::Softening | Role::Radius => Values::Numbers(Vec::new()),
             Role::Species => Values::Species(Vec::new()),
             _ => Values::Cells(Cells::default()),
         };
@@ -65,21 +69,14 @@ impl Columns {
             return Err(at_line(line, format!("the row `{label}` is not a body; remove it")));
         }
         for ((values, heading), cell) in self.values.iter_mut().zip(headings).zip(cells) {
+            let fault = |message| not_utf8(line, cell).unwrap_or_else(|| at_line(line, message));
             match values {
                 Values::Numbers(numbers) => {
-                    numbers
-                        .push(physical(heading, cell).map_err(|message| at_line(line, message))?);
+                    numbers.push(physical(heading, cell).map_err(fault)?);
                     self.marks.observe(line, cell);
                 }
-                Values::Species(all) => {
-                    all.push(species(cell).map_err(|message| at_line(line, message))?)
-                }
-                Values::Cells(_) if cell.contains(char::REPLACEMENT_CHARACTER) => {
-                    return Err(at_line(
-                        line,
-                        format!("`{cell}` is not UTF-8; save the file as \"CSV UTF-8\""),
-                    ));
-                }
+                Values::Species(all) => all.push(species(cell).map_err(fault)?),
+                Values::Cells(_) if let Some(fault) = not_utf8(line, cell) => return Err(fault),
                 Values::Cells(all) => all.push(cell),
             }
         }
@@ -91,13 +88,13 @@ impl Columns {
 fn physical(heading: &Heading, cell: &str) -> Result<f64, String> {
     let may_be_negative = matches!(heading.role, Role::State(1..));
     let requirement = match number::parse(cell) {
+        // A body may have no radius.
+        _ if heading.role == Role::Radius && MISSING.contains(&cell) => return Ok(f64::NAN),
         Some(value) if value.is_finite() && (may_be_negative || value >= 0.0) => return Ok(value),
         Some(value) if value.is_finite() => "it must be zero or more",
         Some(_) => "it must be a finite number",
         None if cell.is_empty() => return Err(format!("{} is empty; give a number", heading.text)),
-        None => {
-            "write a plain number such as 1234.5 or 1.2e3, with no unit and no separators of thousands"
-        }
+        None => "write a plain number such as 1234.5 or 1.2e3, with no unit",
     };
     Err(format!("{} is `{}`; {requirement}", heading.text, cell.escape_debug()))
 }
@@ -135,18 +132,21 @@ impl Cells {
         self.text.is_empty()
     }
 
-    /// The cells as whole numbers, which `numpy.savetxt` writes as `1.0e+00`.
-    pub fn whole_numbers(&self) -> Option<Vec<u64>> {
+    /// Each cell as a whole number, which `numpy.savetxt` writes as `1.0e+00`.
+    pub fn whole_numbers(&self) -> impl Iterator<Item = Option<u64>> {
         let is_exact = |value: &f64| value.fract() == 0.0 && (0.0..2f64.powi(53)).contains(value);
-        let real = |cell| number::parse(cell).filter(is_exact).map(|value| value as u64);
-        self.iter().map(|cell| cell.parse().ok().or_else(|| real(cell))).collect()
+        let real = move |cell| number::parse(cell).filter(is_exact).map(|value| value as u64);
+        self.iter().map(move |cell| cell.parse().ok().or_else(|| real(cell)))
     }
 
     /// The cells as numbers, of which the empty ones are missing.
-    pub fn numbers(&self, decimal_comma: bool) -> Option<Vec<f64>> {
+    fn numbers(&self, decimal_comma: bool) -> Option<Vec<f64>> {
         let other_mark = if decimal_comma { '.' } else { ',' };
         let parse = |cell: &str| if cell.is_empty() { Some(f64::NAN) } else { number::parse(cell) };
-        self.iter().map(|cell| parse(cell).filter(|_| !cell.contains(other_mark))).collect()
+        let is_plain = |cell: &str| {
+            !cell.contains(other_mark) || number::grouping_mark(cell) == Some(other_mark)
+        };
+        self.iter().map(|cell| parse(cell).filter(|_| is_plain(cell))).collect()
     }
 
     pub fn text(&self) -> Column {

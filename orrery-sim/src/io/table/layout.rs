@@ -5,9 +5,10 @@ use std::borrow::Cow;
 use super::{
     NAME, STATE, at_line,
     cells::Separator,
+    ecsv,
     heading::{Heading, Role},
     lines::{self, Block, Blocks},
-    name_the_columns, number, units,
+    name_the_columns, not_utf8, number, units,
 };
 use crate::io::{Problem, text::Lines};
 
@@ -33,7 +34,11 @@ impl Layout {
         let mut block = blocks.next(0)?;
         loop {
             let mut lines = block.lines();
-            let found = Self::find_in(&mut lines).map(|layout| layout.with_units(&mut lines));
+            let found = Self::find_in(&mut lines).map(|layout| {
+                let mut layout = layout.with_units(&mut lines).with_row_names(lines);
+                ecsv::take_units(block.lines(), &mut layout.headings);
+                layout
+            });
             if block.is_last || lines.clone().any(|(_, line)| !lines::is_passed_over(line)) {
                 return Ok((found?, block.rest(lines)));
             }
@@ -43,7 +48,7 @@ impl Layout {
 
     /// Takes the lines up to the headings. If those are in a comment or absent, it leaves the first row.
     fn find_in(lines: &mut Lines<'_>) -> Result<Self, Problem> {
-        let (mut titles, mut commented) = (Vec::new(), None);
+        let (mut titles, mut commented, mut numbered) = (Vec::new(), None, None);
         let is_whole =
             |text| lines::comment(text).is_some() || !Separator::may_leave_a_quote_open(text);
         while titles.len() <= MOST_TITLE_LINES && !lines.rest.is_empty() {
@@ -58,9 +63,13 @@ impl Layout {
                 headings_in(text).filter(|(by, all)| !is_prose(*by, all))
             {
                 return Self { separator, headings, line, assumed: false, titles }.checked();
+            } else if numbered.is_none() && only_numbers_columns(text) {
+                numbered = Some((line, text.to_owned()));
             } else if let Some((separator, cells)) = row_in(text) {
                 *lines = start;
-                return Self::of_first_row(separator, &cells, line, commented, titles);
+                let mut layout = Self::of_first_row(separator, &cells, line, commented, titles)?;
+                layout.titles.extend(numbered);
+                return Ok(layout);
             } else if !lines::is_empty(text) {
                 titles.push((line, text.to_owned()));
             }
@@ -80,6 +89,23 @@ impl Layout {
             && self.take_units(&cells)
         {
             *lines = after;
+        }
+        self
+    }
+
+    /// Makes room for the row names that R writes with no heading, if the next `lines` have them.
+    fn with_row_names(mut self, lines: Lines<'_>) -> Self {
+        let width = self.headings.len();
+        let rows = lines.filter(|(_, line)| !lines::is_passed_over(line)).take(2);
+        let has_name = |((_, line), number): ((u64, &str), u32)| {
+            self.separator.row(line, width).is_some_and(|cells| {
+                let is_name =
+                    |cell: &str| number::parse(cell).is_none() || cell == number.to_string();
+                cells.len() == width + 1 && (line.starts_with('"') || is_name(&cells[0]))
+            })
+        };
+        if !self.assumed && rows.clone().next().is_some() && rows.zip(1..).all(has_name) {
+            self.headings.insert(0, Heading::parse(""));
         }
         self
     }
@@ -149,6 +175,8 @@ impl Layout {
 
     /// Checks that no column comes twice and that the state is whole, or whole in a plane.
     fn checked(self) -> Result<Self, Problem> {
+        let mut names = self.headings.iter();
+        names.find_map(|heading| not_utf8(self.line, &heading.text)).map_or(Ok(()), Err)?;
         let mut seen = std::collections::HashMap::new();
         for heading in self.headings.iter().filter(|heading| !heading.text.is_empty()) {
             let name = (heading.role == Role::Extra).then_some(&heading.text);
@@ -223,7 +251,21 @@ fn is_mostly_numbers(line: &str) -> bool {
     let words = line.split(|c: char| c.is_whitespace() || ",;|".contains(c));
     let (numbers, others): (Vec<_>, Vec<_>) =
         words.filter(|word| !word.is_empty()).partition(|word| number::parse(word).is_some());
-    numbers.len() > TELLING_CELLS.max(others.len())
+    // Numbers that overflow a fixed width run together, and keep only their points.
+    let points = line.as_bytes().array_windows().filter(|[a, b]| *a == b'.' && b.is_ascii_digit());
+    numbers.len().max(points.count()) > TELLING_CELLS.max(others.len())
+}
+
+/// Whether `line` has the headings that pandas (`0,1,2`), R (`V1 V2 V3`), MATLAB or a spreadsheet
+/// gives to columns that have no names.
+fn only_numbers_columns(line: &str) -> bool {
+    let words = line.split(|c: char| c.is_whitespace() || ",;|\"".contains(c));
+    let words = Vec::from_iter(words.filter(|word| !word.is_empty()));
+    let counts_from = |(stem, first): (&str, usize)| {
+        words.iter().zip(first..).all(|(word, number)| *word == format!("{stem}{number}"))
+    };
+    let styles = [("", 0), ("col", 0), ("V", 1), ("X", 1), ("Var", 1), ("Column", 1)];
+    words.len() >= STATE.len() && styles.into_iter().any(counts_from)
 }
 
 /// The headings in `line`, if it names enough of the state's columns.

@@ -2,6 +2,7 @@
 
 mod cells;
 mod columns;
+mod ecsv;
 mod heading;
 mod layout;
 mod lines;
@@ -25,6 +26,12 @@ const STATE: [&str; 7] = ["mass", "x", "y", "z", "vx", "vy", "vz"];
 
 fn at_line(line: u64, message: impl Into<String>) -> Problem {
     Problem::Line { line, message: message.into() }
+}
+
+/// The fault of a `cell` that has lost letters because the file is in another encoding.
+fn not_utf8(line: u64, cell: &str) -> Option<Problem> {
+    let why = || format!("`{cell}` is not UTF-8; save the file as \"CSV UTF-8\"");
+    cell.contains(char::REPLACEMENT_CHARACTER).then(|| at_line(line, why()))
 }
 
 /// What to do about a table whose columns cannot be told.

@@ -4,7 +4,7 @@ use super::{at_line, cells::Separator};
 use crate::io::Problem;
 
 /// The number in `cell`, which may have a decimal comma, a `D` or no letter for its exponent, a
-/// typographic minus sign or a comment after it.
+/// typographic minus sign, grouped thousands or a comment after it.
 pub(in crate::io) fn parse(cell: &str) -> Option<f64> {
     cell.parse().ok().or_else(|| {
         let plain = |c| match c {
@@ -13,7 +13,9 @@ pub(in crate::io) fn parse(cell: &str) -> Option<f64> {
             '\u{2212}' => '-',
             c => c,
         };
-        let plain = String::from_iter(without_comment(cell).chars().map(plain));
+        let cell = without_comment(cell);
+        let grouping = grouping_mark(cell);
+        let plain = String::from_iter(cell.chars().filter(|&c| Some(c) != grouping).map(plain));
         plain.parse().ok().or_else(|| {
             // Fortran drops the letter to make room for an exponent of three digits.
             let (digits, exponent) = plain.split_at_checked(plain.len().checked_sub(4)?)?;
@@ -23,6 +25,41 @@ pub(in crate::io) fn parse(cell: &str) -> Option<f64> {
     })
 }
 
+/// The numbers in a `cell` such as `0.1D+01-0.2D+01`, where a minus sign took the last blank of a
+/// fixed width. Each has a point, which tells it from an exponent.
+pub(super) fn touching(cell: &str) -> Option<Vec<&str>> {
+    let (mut numbers, mut start) = (Vec::new(), 0);
+    for (at, _) in cell.match_indices('-') {
+        let next = cell[at + 1..].trim_start_matches(|c: char| c.is_ascii_digit());
+        if at > 0 && next.starts_with('.') {
+            numbers.push(&cell[start..at]);
+            start = at;
+        }
+    }
+    numbers.push(&cell[start..]);
+    (start > 0 && numbers.iter().all(|number| parse(number).is_some())).then_some(numbers)
+}
+
+/// The mark that groups the thousands of `cell`, if it can be no decimal mark: `1.234,5`, `1,234,567`.
+pub(super) fn grouping_mark(cell: &str) -> Option<char> {
+    let at = cell.bytes().position(|byte| b".,".contains(&byte))?;
+    if !matches!(cell.as_bytes().get(at + 4), Some(b'.' | b',')) {
+        return None;
+    }
+    let (mark, decimal) = if cell[at..].starts_with('.') { ('.', ',') } else { (',', '.') };
+    let (whole, fraction) = cell.split_once(decimal).unwrap_or((cell, ""));
+    (is_grouped(whole, mark) && !fraction.contains(mark)).then_some(mark)
+}
+
+/// Whether `text` could be a whole number whose thousands this `mark` groups.
+fn is_grouped(text: &str, mark: char) -> bool {
+    let mut groups = text.trim_start_matches(['-', '+', '\u{2212}']).split(mark);
+    let is_digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
+    let leads = |first: &str| (1..=3).contains(&first.len()) && !first.starts_with('0');
+    groups.next().is_some_and(|first| leads(first) && is_digits(first))
+        && groups.all(|group| group.len() == 3 && is_digits(group))
+}
+
 fn without_comment(cell: &str) -> &str {
     cell.split_once(" #").map_or(cell, |(number, _)| number).trim()
 }
@@ -30,56 +67,64 @@ fn without_comment(cell: &str) -> &str {
 /// Watches a table's commas and points, either of which might be grouping thousands.
 #[derive(Default)]
 pub(super) struct DecimalMarks {
-    /// The first number with a comma, and its line.
-    comma: Option<(u64, String)>,
-    point: Option<(u64, String)>,
-    /// Whether some comma stands where a separator of thousands cannot.
-    surely_decimal_comma: bool,
+    comma: Sightings,
+    point: Sightings,
+}
+
+/// What has been seen of one mark in the place of a decimal mark.
+#[derive(Default)]
+struct Sightings {
+    /// The first such number, and its line.
+    first: Option<(u64, String)>,
+    /// Whether it has stood where a separator of thousands cannot.
+    is_sure: bool,
 }
 
 impl DecimalMarks {
     pub fn observe(&mut self, line: u64, cell: &str) {
-        let Some(at) = cell.bytes().position(|byte| b".,#".contains(&byte)) else { return };
-        let first = match cell.as_bytes()[at] {
-            b'.' => &mut self.point,
-            b',' => {
-                let (whole, fraction) =
-                    (cell[..at].trim_start_matches(['-', '+']), &cell[at + 1..]);
-                let may_group = (1..=3).contains(&whole.len()) && !whole.starts_with('0');
-                let is_group = fraction.len() == 3 && fraction.bytes().all(|b| b.is_ascii_digit());
-                self.surely_decimal_comma |= !(may_group && is_group);
-                &mut self.comma
-            }
-            _ => return,
+        let mark = match cell.bytes().find(|byte| b".,#".contains(byte)) {
+            None | Some(b'#') => return,
+            Some(mark) => char::from(mark),
         };
-        first.get_or_insert_with(|| (line, cell.to_owned()));
+        let is_grouping = grouping_mark(cell).is_some();
+        let seen = if (mark == ',') != is_grouping { &mut self.comma } else { &mut self.point };
+        if !seen.is_sure {
+            seen.is_sure = is_grouping || !is_grouped(without_comment(cell), mark);
+            seen.first.get_or_insert_with(|| (line, cell.to_owned()));
+        }
     }
 
     /// Takes in what was observed further down the table.
     pub fn append(&mut self, later: Self) {
-        self.comma = self.comma.take().or(later.comma);
-        self.point = self.point.take().or(later.point);
-        self.surely_decimal_comma |= later.surely_decimal_comma;
+        for (seen, later) in [(&mut self.comma, later.comma), (&mut self.point, later.point)] {
+            seen.first = seen.first.take().or(later.first);
+            seen.is_sure |= later.is_sure;
+        }
     }
 
-    /// Whether the decimal mark is the comma, unless the table leaves that in doubt.
+    /// Whether the decimal mark is the comma, unless the table leaves that in doubt. Semicolons are
+    /// what spreadsheets part cells with where it is.
     pub fn is_comma(&self, separator: Separator) -> Result<bool, Problem> {
-        let advice = "use one decimal mark throughout, and no separators of thousands";
-        match (&self.comma, &self.point) {
-            (None, _) => Ok(false),
+        let expects_commas = separator == Separator::SEMICOLON;
+        let in_doubt = |(line, cell): &(u64, String), mark| {
+            let advice = "save the table with no separators of thousands, or with more decimals";
+            let why = format!("the {mark} in `{cell}` may mark decimals or thousands; {advice}");
+            Err(at_line(*line, why))
+        };
+        match (&self.comma.first, &self.point.first) {
             (Some((line, comma)), Some((other, point))) => Err(at_line(
                 *line,
                 format!(
-                    "`{comma}` has a comma, but `{point}` on line {other} has a point; {advice}"
+                    "`{comma}` has a decimal comma, but `{point}` on line {other} does not; use one decimal mark throughout, and no separators of thousands"
                 ),
             )),
-            _ if self.surely_decimal_comma || separator == Separator::SEMICOLON => Ok(true),
-            (Some((line, comma)), None) => Err(at_line(
-                *line,
-                format!(
-                    "the comma in `{comma}` may mark decimals or thousands; write a decimal point, or no comma"
-                ),
-            )),
+            (Some(first), None) if !self.comma.is_sure && !expects_commas => {
+                in_doubt(first, "comma")
+            }
+            (None, Some(first)) if !self.point.is_sure && expects_commas => {
+                in_doubt(first, "point")
+            }
+            (comma, point) => Ok(comma.is_some() || (expects_commas && point.is_none())),
         }
     }
 }

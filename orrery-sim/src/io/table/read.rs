@@ -81,7 +81,10 @@ fn check_assumed_order(layout: &Layout, columns: &Columns) -> Result<(), Problem
     let unclear = |why| Err(at_line(layout.line, format!("{why}; {}", name_the_columns())));
     if let Some((_, Values::Cells(ids))) = of(Role::Id)
         && !are_all_minus_one(ids)
-        && !ids.whole_numbers().is_some_and(|ids| all_differ(ids.iter()))
+        && !ids
+            .whole_numbers()
+            .collect::<Option<Vec<_>>>()
+            .is_some_and(|ids| all_differ(ids.iter()))
     {
         return unclear("the first of these 8 columns does not hold ids");
     }
@@ -133,7 +136,8 @@ fn assemble(
     notices: &mut Vec<String>,
 ) -> Result<Bodies, Problem> {
     let decimal_comma = columns.marks.is_comma(layout.separator)?;
-    let mut bodies = Bodies::zeros(columns.rows);
+    // Memory is touched only as each column moves in, and leaves its own.
+    let (mut bodies, mut has_ids) = (Bodies::unnumbered(columns.rows), false);
     for (index, values) in columns.values.into_iter().enumerate() {
         let heading = &layout.headings[index];
         let scaled = |numbers: Vec<f64>| numbers.into_iter().map(|value| value * factors[index]);
@@ -141,6 +145,10 @@ fn assemble(
             Values::Cells(cells) => cells,
             Values::Species(species) => {
                 bodies.species_mut().copy_from_slice(&species);
+                continue;
+            }
+            Values::Numbers(radii) if heading.role == Role::Radius => {
+                bodies.set_column(RADIUS, Column::Numbers(scaled(radii).collect()))?;
                 continue;
             }
             Values::Numbers(numbers) => {
@@ -152,8 +160,10 @@ fn assemble(
         let as_found = || cells.narrowest(decimal_comma);
         let (name, column) = match heading.role {
             Role::Id if are_all_minus_one(&cells) => continue,
-            Role::Id if let Some(ids) = cells.whole_numbers() => {
-                bodies.ids_mut().copy_from_slice(&ids);
+            Role::Id if cells.whole_numbers().all(|id| id.is_some()) => {
+                let ids = cells.whole_numbers().flatten();
+                bodies.ids_mut().iter_mut().zip(ids).for_each(|(slot, id)| *slot = id);
+                has_ids = true;
                 continue;
             }
             Role::Id => {
@@ -169,9 +179,6 @@ fn assemble(
             }
             Role::Group => (GROUP.to_owned(), as_found()),
             Role::Name => (NAME.to_owned(), cells.text()),
-            Role::Radius if let Some(radii) = cells.numbers(decimal_comma) => {
-                (RADIUS.to_owned(), Column::Numbers(scaled(radii).collect()))
-            }
             _ if heading.text.is_empty() && cells.is_blank() => continue,
             _ if heading.text.is_empty() => (format!("column {}", index + 1), as_found()),
             _ => (heading.text.clone(), as_found()),
@@ -183,6 +190,9 @@ fn assemble(
             ));
         }
         bodies.set_column(&name, column)?;
+    }
+    if !has_ids {
+        bodies.number_from(1);
     }
     Ok(bodies)
 }

@@ -6,13 +6,12 @@ use crate::{Dimension, Quantity, Scale, UnitError, Units};
 /// Headings' ways of saying that a column has no physical unit.
 const NO_UNIT: [&str; 6] = ["", "-", "nbody", "n-body", "code", "code units"];
 /// Headings' spellings, and the ones that [`Quantity`] reads. They are replaced in this order.
-const SPELLINGS: [(&str, &str); 8] = [
+const SPELLINGS: [(&str, &str); 7] = [
     ("_per_", "/"),
     (" per ", "/"),
     ("_sun", "sun"),
     ("_", "/"),
     ("10^", "1e"),
-    ("kms", "km/s"),
     ("solar masses", "Msun"),
     ("solar mass", "Msun"),
 ];
@@ -26,9 +25,20 @@ pub(super) fn size(unit: &str, dimension: Dimension) -> Result<Option<f64>, Unit
     }
     let respelt =
         || SPELLINGS.iter().fold(unit.to_owned(), |unit, (from, to)| unit.replace(from, to));
-    let quantity: Quantity = unit.parse().or_else(|_| respelt().parse())?;
+    let quantity = unit.parse().or_else(|_| respelt().parse::<Quantity>());
+    let quantity = quantity.or_else(|error| run_together(unit).ok_or(error))?;
     quantity.dimension().ok_or_else(|| UnitError::UnknownUnit(unit.to_owned()))?;
     quantity.in_units(&Units::SI, dimension).map(Some)
+}
+
+/// A unit of speed that is written as one word: `ms`, `kms`, `kmps`, `auday`, `kms-1`.
+fn run_together(unit: &str) -> Option<Quantity> {
+    let word = unit.trim_end_matches("-1").trim_end_matches('^');
+    let halves = word.char_indices().skip(1).map(|(at, _)| word.split_at(at));
+    let mut readings = halves.filter_map(|(length, time)| {
+        format!("{length}/{}", time.trim_start_matches('p')).parse::<Quantity>().ok()
+    });
+    readings.find(|reading| reading.dimension() == Some(Dimension::VELOCITY))
 }
 
 /// The table's units, and for each column the factor that puts it in them.

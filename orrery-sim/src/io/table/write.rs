@@ -56,6 +56,7 @@ pub(in crate::io) fn write(path: &Path, header: &Header, bodies: &Bodies) -> Res
         Ok(())
     })?;
     let mut losses = Losses::outside_hdf5(header);
+    losses.drop_cosmos(header);
     if let Some(time) = header.time.filter(|&time| time != 0.0) {
         losses.drop_if(true, &format!("the time ({time})"));
     }
@@ -63,14 +64,19 @@ pub(in crate::io) fn write(path: &Path, header: &Header, bodies: &Bodies) -> Res
         header.collisionless && !header.has_softening,
         "the mark that the bodies need softening",
     );
-    losses.drop_if(header.cosmological, "the mark of comoving coordinates");
     losses.change_if(bodies.columns().contains_key(""), "the column with no name is numbered");
     Ok(losses)
 }
 
 /// The heading under which an extra column reads back as itself.
 fn heading(name: &str, column: &Column) -> String {
-    let is_usual = matches!((name, column), (NAME, Column::Text(_)) | (RADIUS, Column::Numbers(_)));
+    let is_usual = match (name, column) {
+        (NAME, Column::Text(_)) => true,
+        (RADIUS, Column::Numbers(radii)) => {
+            radii.iter().all(|radius| radius.is_nan() || (0.0..=f64::MAX).contains(radius))
+        }
+        _ => false,
+    };
     let read = Heading::parse(name);
     let is_plain =
         read.role == Role::Extra && read.text == name && protect(name) == name && !name.is_empty();

@@ -11,6 +11,7 @@ use super::Disc;
 use crate::{
     gravity::Kernel,
     models::{
+        Background,
         shells::{Shells, pull},
         smoothing::Smoothing,
     },
@@ -25,6 +26,7 @@ pub(super) const HEIGHT_STEP: f64 = 1.0 / 16.0;
 pub(in crate::models) struct Pull {
     height: f64,
     spheres: Vec<Shells>,
+    background: Background,
     radial: Mixture,
     terms: Vec<Term>,
 }
@@ -36,8 +38,13 @@ struct Term {
 }
 
 impl Pull {
-    /// The field of the `disc` and the `spheres` about it.
-    pub fn new(disc: &Disc, smoothing: Smoothing, spheres: Vec<Shells>) -> Self {
+    /// The field of the `disc`, and of the `spheres` and the `background` about it.
+    pub fn new(
+        disc: &Disc,
+        smoothing: Smoothing,
+        spheres: Vec<Shells>,
+        background: Background,
+    ) -> Self {
         // The spline's cloud is all but a Gaussian; Plummer's potential is an exact mixture.
         let (blur, damping) = match smoothing.kernel {
             Kernel::Spline => (smoothing.spline_variance(), 0.0),
@@ -55,6 +62,7 @@ impl Pull {
         Self {
             height: disc.height,
             spheres,
+            background,
             radial: Mixture::exponential(disc.radius, blur),
             terms,
         }
@@ -65,6 +73,7 @@ impl Pull {
         let mut column = std::array::from_fn(|k| {
             let place = Vector2::new(radius, self.height * HEIGHT_STEP * k as f64);
             place.normalize() * pull(&self.spheres, place.norm())
+                + self.background.on_circles(place)
         });
         for Term { sharpness, layers } in &self.terms {
             let across = self.radial.blurred(*sharpness, radius);

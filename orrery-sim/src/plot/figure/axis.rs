@@ -156,14 +156,26 @@ fn ten_to(exponent: i32) -> String {
 
 /// `value` to at most so many `digits`.
 pub fn short(value: f64, digits: usize) -> String {
-    let text = format!("{value:.*e}", digits - 1);
-    let text = match text.split_once('e').map(|(figures, exponent)| (figures, exponent.parse())) {
-        Some((figures, Ok(exponent @ (..-4 | 6..)))) => {
-            format!("{}×{}", figures.parse().unwrap_or(value), ten_to(exponent))
-        }
-        _ => (text.parse().unwrap_or(value) + 0.0).to_string(),
+    let [text] = alike([value], digits);
+    text
+}
+
+/// The `values` to at most so many `digits`: all with a power of ten, if any needs one.
+pub fn alike<const N: usize>(values: [f64; N], digits: usize) -> [String; N] {
+    let texts = values.map(|value| format!("{value:.*e}", digits - 1));
+    let parts = |text: &str| {
+        let (figures, exponent) = text.split_once('e')?;
+        Some((figures.parse::<f64>().ok()?, exponent.parse::<i32>().ok()?))
     };
-    text.replace('-', "−")
+    let is_plain = texts.iter().all(|text| parts(text).is_none_or(|it| (-3..5).contains(&it.1)));
+    texts.map(|text| {
+        let text = match parts(&text).filter(|_| !is_plain) {
+            Some((1.0, exponent)) => ten_to(exponent),
+            Some((figures, exponent)) => format!("{figures}×{}", ten_to(exponent)),
+            None => (text.parse().unwrap_or(f64::NAN) + 0.0).to_string(),
+        };
+        text.replace('-', "−")
+    })
 }
 
 #[cfg(test)]
@@ -185,5 +197,7 @@ mod tests {
         assert_eq!(labels(Scale::Log, [1e-16, 1e-7]), "10⁻¹⁶ 10⁻¹⁴ 10⁻¹² 10⁻¹⁰ 10⁻⁸ a  [au]");
         assert_eq!(labels(Scale::Log, [0.2, 2.0]), "0.2 0.5 1 2 a  [au]");
         assert_eq!(labels(Scale::Log, [10.0, 10.0]), "9.0 9.5 10.0 10.5 11.0 a  [au]");
+        assert_eq!(alike([3e3, 1e6], 1), ["3×10³", "10⁶"]);
+        assert_eq!(alike([-0.002, 300.0], 1), ["−0.002", "300"]);
     }
 }

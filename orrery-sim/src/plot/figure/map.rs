@@ -39,8 +39,14 @@ pub struct Map {
 }
 
 impl Map {
-    /// The map of weighted `points` within `view`. The `unit` is that of a weight over an area.
-    pub fn of(points: impl Iterator<Item = ([f64; 2], f64)>, view: View, unit: String) -> Self {
+    /// The map of weighted `points` within `view`. The `unit` is that of a weight over an area. If they
+    /// leave no empty space, the ramp begins at their own faintest.
+    pub fn of(
+        points: impl Iterator<Item = ([f64; 2], f64)>,
+        view: View,
+        unit: String,
+        fill_it: bool,
+    ) -> Self {
         let [[left, right], [_, top]] = view.ranges(FRAME);
         let side = (right - left) / SIZE[0] as f64;
         let mut counts = vec![0.0; SIZE[0] * SIZE[1]];
@@ -63,8 +69,8 @@ impl Map {
         let mut lit = Vec::from_iter(lit.map(|(&value, _)| value));
         lit.sort_by(f64::total_cmp);
         let high = one_digit(*lit.last().unwrap_or(&1.0));
-        let low =
-            one_digit((FAINT * lit.get(lit.len() / 100).unwrap_or(&1.0)).max(high / WIDEST_RANGE));
+        let faint = if fill_it { 0.7 } else { FAINT } * lit.get(lit.len() / 100).unwrap_or(&1.0);
+        let low = one_digit(faint.max(high / WIDEST_RANGE).min(0.5 * high));
         let pixels = density.iter().map(|value| shade((value / low).ln() / (high / low).ln()));
         let image = Image { size: SIZE.map(|side| side as u32), pixels: pixels.collect() };
         Self { image, range: [low, high], unit }

@@ -2,7 +2,7 @@
 
 use super::{
     Axis, INK, MUTED, Map, Pen, Scale, Style,
-    axis::{Ruler, short},
+    axis::{Ruler, alike},
     font,
     mark::{Anchor, GRID, Mark, Point, RULE, Text},
     thin::{self, Frame},
@@ -170,11 +170,12 @@ impl Panel {
             *x += font::width(text, 12.0);
             mark
         };
-        if let Some(Map { range: [low, high], unit, .. }) = &self.map {
-            marks.push(write(&short(*low, 1), &mut x));
+        if let Some(Map { range, unit, .. }) = &self.map {
+            let [low, high] = alike(*range, 1);
+            marks.push(write(&low, &mut x));
             marks.push(Mark::Image(Map::ramp(), [x + 6.0, y - 9.0], [120.0, 9.0]));
             x += 132.0;
-            marks.push(write(&format!("{} {unit}", short(*high, 1)), &mut x));
+            marks.push(write(&format!("{high} {unit}"), &mut x));
         }
         for (name, pen) in &self.key {
             let (from, to) = ([x + 1.0, y - 4.0], [x + 17.0, y - 4.0]);
