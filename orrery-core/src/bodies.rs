@@ -345,9 +345,18 @@ impl Bodies {
         }
         let check = |quantity, values: &[f64], least: f64, requirement| {
             let is_wrong = |value: &f64| !(least..=f64::MAX).contains(value);
-            // Without an early exit the search of a batch vectorises.
-            let has_fault =
-                |batch: &[f64]| batch.iter().fold(false, |any, value| any | is_wrong(value));
+            // The sum is NaN if any number is not finite, and in lanes it runs as fast as memory does.
+            let has_fault = |batch: &[f64]| {
+                let (rows, rest) = batch.as_chunks::<8>();
+                let (mut sums, mut lows) = ([0.0; 8], [0.0; 8]);
+                for row in rows {
+                    for (lane, &value) in row.iter().enumerate() {
+                        sums[lane] += 0.0 * value;
+                        lows[lane] = if value < lows[lane] { value } else { lows[lane] };
+                    }
+                }
+                sums.iter().chain(&lows).chain(rest).any(is_wrong)
+            };
             let fault =
                 values.par_chunks(BATCH).any(has_fault).then(|| values.iter().position(is_wrong));
             fault.flatten().map_or(Ok(()), |index| {
@@ -392,7 +401,9 @@ fn are_plainly_unique(ids: &[u64]) -> bool {
         let (word, bit) = (seen.get_mut(usize::try_from(id / 64).ok()?)?, 1 << (id % 64));
         (*word & bit == 0).then(|| *word |= bit)
     };
-    ids.is_sorted_by(|a, b| a < b) || {
+    let rises =
+        |start: usize| ids[start..ids.len().min(start + BATCH + 1)].is_sorted_by(|a, b| a < b);
+    (0..ids.len()).into_par_iter().step_by(BATCH).all(rises) || {
         let mut seen = vec![0; ids.len()];
         ids.iter().all(|&id| is_new(&mut seen, id).is_some())
     }

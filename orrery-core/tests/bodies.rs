@@ -76,3 +76,17 @@ proptest! {
         prop_assert!(kept.iter().chain(negated.iter().map(|v| -v)).eq(expected));
     }
 }
+
+#[test]
+fn a_fault_or_a_repeated_id_is_found_at_any_place() {
+    for index in [0, 7, 65_535, 65_536, 70_002] {
+        for wrong in [f64::NAN, f64::INFINITY, -1e-300] {
+            let mut bodies = Bodies::zeros(70_003);
+            bodies.masses_mut()[index] = wrong;
+            assert!(bodies.validate().is_err(), "{wrong} at {index}");
+        }
+        let mut bodies = Bodies::zeros(70_004);
+        bodies.ids_mut()[index + 1] -= 1;
+        assert_eq!(bodies.make_ids_unique(), 1, "{index}");
+    }
+}

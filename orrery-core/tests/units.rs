@@ -103,3 +103,15 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn angles_have_units_of_their_own() {
+    let quantity = |text: &str| text.parse::<Quantity>().unwrap();
+    for text in ["30", "30 deg", "30°", "1800 arcmin", "0.5235987755982988 rad"] {
+        assert!((quantity(text).in_degrees().unwrap() - 30.0).abs() < 1e-12, "{text}");
+    }
+    assert!(quantity("30 kpc").in_degrees().is_err());
+    assert!(quantity("30 deg").in_units(&Units::SI, Dimension::NONE).is_err());
+    let rate = quantity("180 deg/Myr").in_units(&Units::CLUSTER, Dimension::RATE).unwrap();
+    assert!((rate - std::f64::consts::PI).abs() < 1e-12);
+}

@@ -195,3 +195,26 @@ def test_binary_formats_hold_the_numbers_in_single_precision(tmp_path, extension
     by_yt = np.column_stack([data["all", name].to_value(unit) for name, unit in arrays])
     for found in [by_pynbody, by_yt]:
         assert_allclose(found[np.argsort(found[:, 0])], expected, rtol=1e-12)
+
+
+@pytest.mark.parametrize("extension", ["hdf5", "gadget"])
+def test_a_comoving_snapshot_keeps_its_cosmology(tmp_path, extension):
+    state, source, path = light_bodies(), tmp_path / "in.hdf5", tmp_path / f"out.{extension}"
+    cosmology = {"Omega0": 0.3, "OmegaLambda": 0.7, "HubbleParam": 0.68, "BoxSize": 100.0}
+    units = {"Length_in_cm": 1e5 * PARSEC, "Mass_in_g": 1e13 * SUN, "Velocity_in_cm_per_s": 1e5}
+    with h5py.File(source, "w") as file:
+        header = file.create_group("Header").attrs
+        header.update(cosmology, Time=0.25, Redshift=3, NumPart_ThisFile=[0, 60], MassTable=[0, 1])
+        header.update({f"Unit{name}": size for name, size in units.items()})
+        file["PartType1/Coordinates"] = state.positions + 50
+        file["PartType1/Velocities"] = state.velocities
+    orrery("convert", source, path)
+    expected = np.sort(state.positions[:, 0] + 50) * 0.25 / 0.68
+
+    snapshot = pynbody.load(str(path))
+    assert [snapshot.properties[key] for key in ["a", "omegaM0", "h"]] == [0.25, 0.3, 0.68]
+    assert_allclose(np.sort(snapshot["x"].in_units("kpc")), expected, rtol=1e-3)
+    snapshot = yt.load(str(path))
+    assert (snapshot.current_redshift, snapshot.omega_lambda) == (3, 0.7)
+    found = snapshot.all_data()["all", "particle_position_x"].to_value("kpc")
+    assert_allclose(np.sort(found), expected, rtol=1e-3)

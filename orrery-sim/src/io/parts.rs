@@ -23,6 +23,11 @@ pub(super) struct Part {
 pub(super) trait Rows {
     /// Copies `rows` into `bodies`, from the index `at` on. What the file lacks is left as it is.
     fn fill(&mut self, rows: Range<usize>, bodies: &mut Bodies, at: usize) -> Result<(), Problem>;
+
+    /// Whether filling is sure to give each body an id, which saves numbering them first.
+    fn has_ids(&self) -> bool {
+        false
+    }
 }
 
 /// A binary format's reader. The time chooses among the snapshots of a file that holds several.
@@ -101,7 +106,10 @@ impl Parts {
         ensure_fits(range.len(), Bodies::BYTES_EACH).in_file(path)?;
         let mut bodies = Bodies::unnumbered(range.len());
         prefer_huge_pages(bodies.ids_mut());
-        bodies.number_from(range.start as u64 + 1);
+        prefer_huge_pages(bodies.softenings_mut());
+        if !self.only.as_ref().is_some_and(|part| part.rows.has_ids()) {
+            bodies.number_from(range.start as u64 + 1);
+        }
         // An empty range still learns from the first file what columns there are.
         let nothing = range.is_empty().then_some(Overlap { run: 0, rows: 0..0, at: 0..0 });
         for Overlap { run, rows, at } in overlaps(&self.counts, range, 0).into_iter().chain(nothing)

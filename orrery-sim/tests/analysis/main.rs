@@ -7,6 +7,8 @@ mod elements;
 mod fields;
 mod measures;
 #[cfg(all(unix, feature = "cli"))]
+mod reports;
+#[cfg(all(unix, feature = "cli"))]
 #[path = "../run/shell.rs"]
 mod shell;
 

@@ -101,8 +101,9 @@ fn a_tilted_disc_shows_its_size_thickness_and_motion() {
     assert_abs_diff_eq!(disc.axes()[2], tilt * Vector3::z(), epsilon = 2e-3);
     assert_relative_eq!(disc.lagrangian_radius(0.5), 1.67835, max_relative = 0.01);
     assert_relative_eq!(disc.half_mass_height(), 0.1 * 0.5f64.atanh(), max_relative = 0.015);
-    assert!(disc.bar().strength < 3.0 * disc.bar().noise);
-    assert_relative_eq!(disc.bar().noise, 0.01, max_relative = 1e-3);
+    assert!(disc.bar().strength < 1.9 * disc.bar().noise);
+    // The largest of six rings of 10,000 bodies.
+    assert_relative_eq!(disc.bar().noise, 0.01 * 2.45f64.sqrt(), max_relative = 1e-3);
     for ring in &disc.profile()[1..] {
         let noise = 3.5 * (ring.count as f64).powf(-0.5);
         assert_relative_eq!(
@@ -119,7 +120,7 @@ fn a_tilted_disc_shows_its_size_thickness_and_motion() {
 #[test]
 fn a_bar_shows_its_strength_and_angle() {
     let bar = all(&Dice::new(7).disc(60_000, 0.3)).disc().bar();
-    assert_abs_diff_eq!(bar.strength, 0.3, epsilon = 2.5 * bar.noise);
+    assert_abs_diff_eq!(bar.strength, 0.3, epsilon = 1.6 * bar.noise);
     assert_abs_diff_eq!(bar.angle, 0.5, epsilon = 0.05);
 }
 
@@ -272,4 +273,63 @@ proptest! {
         expected.sort_by_key(|set| std::cmp::Reverse(set.len()));
         prop_assert_eq!(analysis::friends_of_friends(points.span(), length, fewest), expected);
     }
+}
+
+#[test]
+fn the_noise_of_a_bar_is_what_round_discs_show_even_in_mirrored_pairs() {
+    for is_mirrored in [false, true] {
+        let squares = (0..100).map(|seed| {
+            let mut bodies = Dice::new(seed).disc(600, 0.0);
+            if is_mirrored {
+                let twin = |it: Body| Body { position: -it.position, velocity: -it.velocity, ..it };
+                bodies.append(bodies.iter().map(twin).collect());
+            }
+            let bar = Population::of(&bodies, Part::All).unwrap().disc().bar();
+            (bar.strength / bar.noise).powi(2)
+        });
+        assert_relative_eq!(squares.sum::<f64>() / 100.0, 1.0, epsilon = 0.15);
+    }
+}
+
+#[test]
+fn a_few_heavy_stars_give_a_sphere_the_shape_that_they_alone_would() {
+    let mean_flattening = |light: usize| {
+        let ratios = (0..40).filter_map(|seed| {
+            let mut dice = Dice::new(seed);
+            let mut bodies = dice.plummer(200);
+            let mut dust = dice.plummer(light);
+            dust.masses_mut().fill(1e-9);
+            bodies.append(dust);
+            let all = Population::about(&bodies, Part::All, Centre::default()).unwrap();
+            Some(all.shape(0.77)?.axis_ratios[1])
+        });
+        ratios.sum::<f64>() / 40.0
+    };
+    assert_relative_eq!(mean_flattening(5000), mean_flattening(1), epsilon = 0.01);
+}
+
+#[test]
+fn binaries_are_the_pairs_that_a_direct_search_finds() {
+    let mut dice = Dice::new(5);
+    let mut bodies = dice.plummer(600);
+    let partner = |star: Body| Body {
+        position: star.position + dice.normal() * 0.01,
+        velocity: star.velocity + dice.normal() * 0.2,
+        ..star
+    };
+    bodies.append(bodies.iter().take(300).map(partner).collect());
+    let pairs = (0..900).flat_map(|first| (first + 1..900).map(move |second| [first, second]));
+    let is_binary = |pair: &[usize; 2]| {
+        let [a, b] = pair.map(|index| bodies.at(index));
+        let apart = (a.position - b.position).norm();
+        let energy = 0.5 * (a.velocity - b.velocity).norm_squared() - (a.mass + b.mass) / apart;
+        let is_clear = |third: usize| {
+            let gaps = [a, b].map(|star| (bodies.at(third).position - star.position).norm());
+            pair.contains(&third) || gaps[0].min(gaps[1]) > -2.0 * (a.mass + b.mass) / energy
+        };
+        energy < 0.0 && (0..900).all(is_clear)
+    };
+    let expected = Vec::from_iter(pairs.filter(is_binary));
+    assert!(expected.len() > 100);
+    assert_eq!(analysis::binaries(&bodies, &Units::NBODY), expected);
 }

@@ -136,3 +136,33 @@ fn memory_is_checked_without_overflow() {
     let message = ensure_fits(10usize.pow(15), 100).unwrap_err().to_string();
     assert!(message.contains("100000000.0 GB"), "{message}");
 }
+
+#[cfg(feature = "hdf5")]
+#[test]
+fn a_time_may_have_a_unit_and_other_outputs_may_be_lost() {
+    let scratch = Scratch::new();
+    std::fs::create_dir(scratch.path("run")).unwrap();
+    let folder = io::RunFolder::new(scratch.path("run"));
+    for number in [0, 1, 2, 5, 6] {
+        let header = io::Header::new(500.0 * number as f64, Units::CLUSTER);
+        io::write(folder.snapshot_path(number), &header, &Bodies::zeros(number + 1)).unwrap();
+    }
+    for number in [0, 6] {
+        std::fs::write(folder.snapshot_path(number), b"\x89HDF\r\n\x1a\n").unwrap();
+    }
+    for name in ["run@1000", "run@1Gyr", "run@1e9 yr", "run/snapshot_0002.hdf5@1 Gyr"] {
+        assert_eq!(io::read(scratch.path(name)).unwrap().bodies.len(), 3, "{name}");
+    }
+    assert_refused(io::read(scratch.path("run@1kpc")), &["a time is needed"]);
+    assert_refused(io::read(scratch.path("run@3Gyr")), &["snapshot_0000.hdf5"]);
+    // What would be evolved or converted is never replaced by an earlier output.
+    assert_refused(io::read(folder.path()), &["snapshot_0006.hdf5"]);
+
+    let summary = io::Summary::of(folder.path()).unwrap();
+    assert_eq!(summary.run.unwrap().time_range, Some([500.0, 2500.0]));
+    for words in
+        ["snapshot_0000.hdf5", "snapshot_0006.hdf5", "2 outputs are missing, from number 3"]
+    {
+        assert_says(&summary.notices, words);
+    }
+}

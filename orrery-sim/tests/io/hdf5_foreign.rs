@@ -175,3 +175,70 @@ fn a_count_beyond_memory_is_refused() {
     assert_refused(io::read(scratch.path("input")), &["70368744177664 bodies need", "memory"]);
     assert_eq!(io::read_range(scratch.path("input"), 0..1).unwrap().bodies.at(0).position.z, 3.0);
 }
+
+#[test]
+fn the_mass_table_overrules_the_dataset_but_not_in_swift() {
+    let table = |file: &File| put(file, "Header", "MassTable", &[0.25, 0.5, 8.0]);
+    let gadget = read_amended(table).unwrap();
+    assert_eq!(gadget.bodies.masses(), [0.25, 0.5, 8.0, 8.0]);
+    assert!(matches!(&gadget.notices[..], [only] if only.contains("/PartType2/Masses differs")));
+    let swift = read_amended(|file| {
+        table(file);
+        put(file, "Units", "Unit length in cgs (U_L)", &[1.0]);
+    });
+    assert_eq!(swift.unwrap().bodies, sample());
+}
+
+#[test]
+fn a_conversion_keeps_the_cosmology_and_the_box_or_says_that_it_does_not() {
+    let scratch = Scratch::new();
+    let header = [("Time", 0.25), ("Redshift", 3.0), ("BoxSize", 50.0)];
+    let parameters = [("Omega0", 0.3), ("OmegaLambda", 0.7), ("HubbleParam", 0.68)];
+    build(&scratch.path("gadget"), &sample(), |file| {
+        header.iter().for_each(|&(name, value)| put(file, "Header", name, &[value]));
+        parameters.iter().for_each(|&(name, value)| put(file, "Parameters", name, &[value]));
+    });
+    build(&scratch.path("swift"), &sample(), |file| {
+        put(file, "Header", "BoxSize", &[50.0; 3]);
+        put(file, "Header", "Scale-factor", &[0.25]);
+        let all = [("Cosmological run", 1.0), ("Omega_m", 0.3), ("Omega_lambda", 0.7), ("h", 0.68)];
+        all.iter().for_each(|&(name, value)| put(file, "Cosmology", name, &[value]));
+    });
+    for input in ["gadget", "swift"] {
+        let convert = |end| {
+            let output = scratch.path(&format!("{input}.{end}"));
+            (io::convert(scratch.path(input), &output, Default::default()).unwrap(), output)
+        };
+        for (_, output) in ["hdf5", "gadget"].map(convert) {
+            let header = io::read_header(output).unwrap();
+            assert!(header.cosmological && header.periodic && header.box_size == Some([50.0; 3]));
+            let kept = header.cosmology.unwrap();
+            assert_eq!(kept.redshift(), 3.0);
+            assert_eq!(
+                [kept.omega_matter, kept.omega_lambda, kept.hubble],
+                [0.3, 0.7, 0.68].map(Some)
+            );
+        }
+        for (losses, _) in ["csv", "tipsy"].map(convert) {
+            assert_says(&losses, "the periodic box");
+            assert_says(&losses, "Omega0 = 0.3, OmegaLambda = 0.7, HubbleParam = 0.68");
+        }
+    }
+}
+
+#[test]
+fn a_split_snapshot_goes_by_its_base_name_and_its_folder() {
+    let scratch = Scratch::new();
+    std::fs::create_dir(scratch.path("snapdir_005")).unwrap();
+    for (number, bodies) in [sample().select(&[0, 1]), sample().select(&[2, 3])].iter().enumerate()
+    {
+        let path = scratch.path(&format!("snapdir_005/snap_005.{number}.hdf5"));
+        build(&path, bodies, |file| put(file, "Header", "NumFilesPerSnapshot", &[2]));
+    }
+    for name in ["/snap_005", "/snap_005.hdf5", "/snap_005@2", ""] {
+        let path = scratch.path(&format!("snapdir_005{name}"));
+        assert_eq!(io::read(&path).unwrap().bodies, sample(), "{name}");
+        assert_eq!(io::Summary::of(&path).unwrap().count, 4, "{name}");
+        assert!(io::is_same_file(&path, scratch.path("snapdir_005/snap_005.1.hdf5")), "{name}");
+    }
+}

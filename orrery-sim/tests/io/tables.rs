@@ -55,6 +55,12 @@ fn tables_as_people_save_them_give_the_clean_result() {
         format!("{HEADINGS}\n,-,-,,,-,\n{rows}"),
         clean.replace("0.001", "1.0-003"),
         rows.clone(),
+        format!("0,1,2,3,4,5,6\n{rows}"),
+        format!("V1,V2,V3,V4,V5,V6,V7\n{rows}").replace(',', "\t"),
+        " 1.50D+00-2.50D-01 2.0 0.001 0.0 0.5-3.0\n 0.5 1234.5 0.0-1.0 0.125 0.0 0.0\n".to_owned(),
+        "m x y z vx vy vz\n1.5-.25 2.0 1.0-003 0.0 0.5-3.0\n0.5 1234.5 0.-1. .125 0 0\n".to_owned(),
+        clean.replace(',', ";").replace('.', ",").replace("1234", "1.234"),
+        clean.replace("1234.5", "\"1,234.5\""),
         rows.replace(',', " "),
         rows.replace(',', ";").replace('.', ","),
         format!("-1,{FIRST}\n-1,{SECOND}\n\n").replace(',', "  "),
@@ -100,7 +106,12 @@ fn faults_and_ambiguities_name_the_line_and_the_cause() {
         (with_row("1,0,0,0,0,0"), &["line 4", "6 cells"]),
         (with_row("1,0,0,0,0,0,0,9"), &["line 4", "8 cells"]),
         (with_row("1,\"0,0,0,0,0,0"), &["line 4", "quote"]),
-        (with_row("1,\"1,234.5\",0,0,0,0,0"), &["line 4", "thousands"]),
+        (with_row("1,\"1.234,5\",0,0,0,0,0"), &["line 4", "one decimal mark"]),
+        (with_row("1,\"12,34.5\",0,0,0,0,0"), &["line 4", "a plain number"]),
+        ("m;x;y;z;vx;vy;vz\n1;149.598;0;0;0;30;0\n".into(), &["line 2", "decimals or thousands"]),
+        ("m;x;y;z;vx;vy;vz;radius\n1,5;0;0;0;0;0;0;6.371\n".into(), &["line 2", "`6.371`"]),
+        (format!("{HEADINGS},radius\n{FIRST},3 km\n"), &["line 2", "radius is `3 km`"]),
+        (format!("{HEADINGS}\n{FIRST},9\n{SECOND},9\n"), &["line 2", "8 cells"]),
         (format!("name,{HEADINGS}\nA,{FIRST}\nTotal,{FIRST}\n"), &["line 3", "not a body"]),
         (format!("{HEADINGS},species\n{FIRST},planet\n"), &["line 2", "planet"]),
         (format!("{HEADINGS}\n"), &["no bodies"]),
@@ -115,7 +126,7 @@ fn faults_and_ambiguities_name_the_line_and_the_cause() {
         (format!("# x y z vx vy vz m in SI\n{FIRST}\n"), &["line 1", "comment names columns"]),
         ("0 0 0 0 0 0 1\n1 0 0 0 1 0 0.001\n".into(), &["line 1", "after the velocities"]),
         ("#DIV/0! 0 0 0 0 0 0\n1 1 0 0 0 1 0\n".into(), &["line 1", "#DIV/0!"]),
-        ("1 0.1D+01-0.2D+01 0 0 0 0\n1 1 0 0 0 1 0\n".into(), &["line 1", "neither a title"]),
+        ("1.0100.0200.0300.0 0.0 0.0 0.0\n1 1 0 0 0 1 0\n".into(), &["line 1", "neither a title"]),
         (format!("a (au),e,i,node,peri,M,mass\n{FIRST}\n"), &["line 1", "orbital elements"]),
         ("1 2 3 4 5 6\n".into(), &["line 1", "6 columns"]),
         ("0.5 1 0 0 0 1 0 0\n".into(), &["line 1", "does not hold ids"]),
@@ -130,6 +141,10 @@ fn faults_and_ambiguities_name_the_line_and_the_cause() {
     }
     let latin = [format!("{HEADINGS},name\n{FIRST},").as_bytes(), b"\xc9ris\n"].concat();
     assert_refused(read(latin), &["line 2", "UTF-8"]);
+    let heading = [HEADINGS.as_bytes(), b",Gr\xf6\xdfe\n1,0,0,0,0,0,0,2\n"].concat();
+    assert_refused(read(heading), &["line 1", "UTF-8"]);
+    let dash = [HEADINGS.as_bytes(), b"\n1,\x961,0,0,0,0,0\n"].concat();
+    assert_refused(read(dash), &["line 2", "UTF-8"]);
 }
 
 #[test]
@@ -163,6 +178,8 @@ fn headings_give_the_units() {
         ("mass (Msun),x (AU),y (AU),z (AU),vx (AU/yr),vy (AU/yr),vz (AU/yr)", Units::SOLAR),
         ("mass （kg）,x,y,z,vx,vy,vz\n,m,m,m,m/s,-,-", Units::SI),
         ("mass_kg,x_m,y_m,z_m,vx_m_s,vy_m_per_s,vz_m/s", Units::SI),
+        ("mass_kg,x_m,y_m,z_m,vx_ms,vy_mps,vz (ms-1)", Units::SI),
+        ("m [1e10 Msun],x_kpc,y,z,vx_kms,vy_kmps,vz (kms^-1)", Units::GALACTIC),
         ("m [1e10 Msun] x [kpc] y z vx [km s-1] vy vz", Units::GALACTIC),
         ("mass,x,y,z,vx,vy,vz\nMsun,pc,pc,pc,pc/Myr,pc/Myr,pc/Myr", Units::CLUSTER),
     ];
@@ -244,4 +261,34 @@ fn the_manuals_example_is_the_sun_and_the_earth() {
     let io::Snapshot { header, bodies, .. } = read(example).unwrap();
     let circular_speed = (header.units.unwrap().g() * bodies.total_mass()).sqrt();
     assert_relative_eq!(bodies.at(1).velocity.y, circular_speed, max_relative = 1e-3);
+}
+
+#[test]
+fn the_row_names_of_r_and_the_index_of_pandas_are_no_masses() {
+    let [first, second] = [FIRST, SECOND].map(|row| row.replace(',', " "));
+    let quoted = format!("\"{}\"", HEADINGS.replace(',', "\" \""));
+    for table in [
+        format!("{quoted}\n\"1\" {first}\n\"7\" {second}\n"),
+        format!("{quoted}\n\"Sun\" {first}\n\"Earth\" {second}\n"),
+        format!("{HEADINGS}\n1,{FIRST}\n2,{SECOND}\n"),
+        format!(",0,1,2,3,4,5,6\n0,{FIRST}\n1,{SECOND}\n"),
+    ] {
+        let bodies = read(&table).unwrap().bodies;
+        assert!(bodies.iter().eq(expected().iter()), "{table}");
+    }
+}
+
+#[test]
+fn ecsv_gives_its_units() {
+    let table = "# %ECSV 1.0\n# ---\n# datatype:\n\
+        # - {name: mass, unit: 1e+10 solMass, datatype: float64}\n\
+        # - name: x\n#   unit: kpc\n#   datatype: float64\n\
+        # - {name: y, unit: pc, datatype: float64}\n# - {name: z, datatype: float64}\n\
+        # - {name: vx, unit: km / s, datatype: float64}\n\
+        # - {name: vy, datatype: float64}\n# - {name: vz, datatype: float64}\n\
+        # meta: !!omap\n# - {unit: au}\n# schema: astropy-2.0\n\
+        mass x y z vx vy vz\n1 2 500 0 3 0 0\n";
+    let io::Snapshot { header, bodies, .. } = read(table).unwrap();
+    assert_eq!(header.units, Some(Units::GALACTIC));
+    assert_eq!(bodies.at(0), Body::new(1.0, [2.0, 0.5, 0.0], [3.0, 0.0, 0.0]));
 }

@@ -5,6 +5,8 @@ mod bad_input;
 mod built_in;
 #[cfg(all(unix, feature = "cli"))]
 mod commands;
+#[cfg(all(unix, feature = "cli"))]
+mod continuing;
 mod discs;
 #[cfg(all(unix, feature = "cli"))]
 mod foreign;
@@ -15,6 +17,7 @@ mod models;
 mod outputs;
 #[cfg(feature = "hdf5")]
 mod physics;
+mod placing;
 mod resuming;
 mod scene_models;
 mod scenes;

@@ -3,7 +3,14 @@
 //! The HDF5 library works on one thread at a time. So where a dataset lies in its file as it would in
 //! memory, the library only says where, and the bytes go past it.
 
-use std::{marker::PhantomData, ops::Range, sync::Arc};
+use std::{
+    marker::PhantomData,
+    ops::Range,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
 
 use bytemuck::Pod;
 use hdf5::{Dataset, H5Type};
@@ -11,10 +18,10 @@ use rayon::prelude::*;
 
 use super::{
     seal::{Seal, Sealer},
-    spread::Spread,
+    spread::{Share, Spread},
 };
 use crate::{
-    Vec3Span, Vec3SpanMut,
+    Species, Vec3Span, Vec3SpanMut,
     io::{Problem, hints::prefer_huge_pages},
 };
 
@@ -71,21 +78,23 @@ impl<T: H5Type + Pod + Send + Sync> Array<T> {
     /// Spreads rows of one number over `values`.
     pub fn scatter(&self, spread: &Spread<'_>, values: &mut [T]) -> Result<(), Problem> {
         prefer_huge_pages(values);
-        self.scatter_rows(spread, values.par_chunks_mut(spread.batch), |values, i, row: T| {
-            values[i] = row;
+        self.scatter_rows(spread, values.par_chunks_mut(spread.batch), |values, share, bytes| {
+            if share.is_whole() {
+                return bytemuck::cast_slice_mut(values).copy_from_slice(bytes);
+            }
+            share.for_each(rows_in(bytes), |i, row| values[i] = row);
         })
     }
 
-    fn scatter_rows<B: Send, Row: Pod>(
+    fn scatter_rows<B: Send>(
         &self,
         spread: &Spread<'_>,
         batches: impl IndexedParallelIterator<Item = B>,
-        put: impl Fn(&mut B, usize, Row) + Sync,
+        put: impl Fn(B, &Share<'_>, &[u8]) + Sync,
     ) -> Result<(), Problem> {
         let shares = batches.zip(&spread.shares).filter(|(_, share)| !share.rows.is_empty());
-        shares.try_for_each_init(Vec::new, |buffer, (mut batch, share)| {
-            let rows = self.bytes(share.rows.clone(), buffer)?.chunks_exact(size_of::<Row>());
-            share.for_each(rows, |i, row| put(&mut batch, i, bytemuck::pod_read_unaligned(row)));
+        shares.try_for_each_init(Vec::new, |buffer, (batch, share)| {
+            put(batch, share, self.bytes(share.rows.clone(), buffer)?);
             Ok(())
         })
     }
@@ -100,8 +109,42 @@ impl Array<f64> {
     ) -> Result<(), Problem> {
         vectors.reborrow().components().into_iter().for_each(prefer_huge_pages);
         let batches = vectors.par_chunks(spread.batch);
-        self.scatter_rows(spread, batches, |vectors, i, row: [f64; 3]| vectors.set(i, row.into()))
+        self.scatter_rows(spread, batches, |mut vectors, share, bytes| {
+            let rows = rows_in::<[f64; 3]>(bytes);
+            if !share.is_whole() {
+                return share.for_each(rows, |i, row| vectors.set(i, row.into()));
+            }
+            let [x, y, z] = vectors.components();
+            for (((x, y), z), row) in x.iter_mut().zip(y).zip(z).zip(rows) {
+                [*x, *y, *z] = row;
+            }
+        })
     }
+}
+
+impl Array<u8> {
+    /// The first `count` rows, unless one of them is the number of no species.
+    pub fn read_species(&self, count: usize) -> Result<Option<Vec<Species>>, Problem> {
+        let mut all = Vec::with_capacity(count);
+        prefer_huge_pages(all.spare_capacity_mut());
+        all.resize(count, Species::default());
+        let (spread, are_known) = (Spread::whole(0..count, 1 << 18), AtomicBool::new(true));
+        self.scatter_rows(&spread, all.par_chunks_mut(spread.batch), |batch, _, codes| {
+            let most = codes.iter().fold(0, |most, &code| code.max(most));
+            if usize::from(most) >= Species::ALL.len() {
+                return are_known.store(false, Ordering::Relaxed);
+            }
+            batch
+                .iter_mut()
+                .zip(codes)
+                .for_each(|(slot, &code)| *slot = Species::ALL[usize::from(code)]);
+        })?;
+        Ok(are_known.into_inner().then_some(all))
+    }
+}
+
+fn rows_in<Row: Pod>(bytes: &[u8]) -> impl Iterator<Item = Row> {
+    bytes.chunks_exact(size_of::<Row>()).map(bytemuck::pod_read_unaligned)
 }
 
 /// The room of a new dataset in a file, which takes rows in any order.

@@ -162,6 +162,10 @@ struct Reader {
 }
 
 impl Rows for Reader {
+    fn has_ids(&self) -> bool {
+        self.types.iter().all(Particles::has_ids)
+    }
+
     fn fill(&mut self, rows: Range<usize>, bodies: &mut Bodies, at: usize) -> Result<(), Problem> {
         let counts: Vec<_> = self.types.iter().map(|particles| particles.count).collect();
         for Overlap { run, rows, at } in overlaps(&counts, rows, at) {

@@ -81,11 +81,7 @@ impl Labels {
 
     /// The species of the first `count` bodies.
     pub fn species(&self, count: usize) -> Result<Vec<Species>, Problem> {
-        let codes = self.species.read(0..count)?;
-        if codes.iter().max().is_some_and(|&code| usize::from(code) >= Species::ALL.len()) {
-            return Err(inconsistent("Species"));
-        }
-        Ok(codes.into_iter().map(|code| Species::ALL[usize::from(code)]).collect())
+        self.species.read_species(count)?.ok_or_else(|| inconsistent("Species"))
     }
 
     /// Copies all but the species of `rows` into `bodies`, which has as many.

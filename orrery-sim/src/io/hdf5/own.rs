@@ -117,6 +117,10 @@ struct Reader {
 }
 
 impl Rows for Reader {
+    fn has_ids(&self) -> bool {
+        self.types.iter().all(Particles::has_ids)
+    }
+
     // Orrery's snapshots are never split, so the rows begin at 0 in `bodies`.
     fn fill(&mut self, rows: Range<usize>, bodies: &mut Bodies, _: usize) -> Result<(), Problem> {
         let species = self.labels.species(rows.end)?;

@@ -98,6 +98,10 @@ impl Particles {
         }))
     }
 
+    pub fn has_ids(&self) -> bool {
+        self.ids.is_some()
+    }
+
     /// The rows in a chunk of the positions, which other datasets' chunks resemble.
     pub fn chunk_rows(&self) -> usize {
         self.positions.chunk_rows()

@@ -62,6 +62,11 @@ impl<'a> Spread<'a> {
 }
 
 impl Share<'_> {
+    /// Whether every body of the batch has a row.
+    pub fn is_whole(&self) -> bool {
+        self.among.is_none()
+    }
+
     /// Hands `take` each of `rows` with its body's index in the batch.
     #[inline]
     pub fn for_each<R>(&self, rows: impl Iterator<Item = R>, mut take: impl FnMut(usize, R)) {
