@@ -345,20 +345,14 @@ impl Bodies {
         }
         let check = |quantity, values: &[f64], least: f64, requirement| {
             let is_wrong = |value: &f64| !(least..=f64::MAX).contains(value);
-            // The sum is NaN if any number is not finite, and in lanes it runs as fast as memory does.
-            let has_fault = |batch: &[f64]| {
-                let (rows, rest) = batch.as_chunks::<8>();
-                let (mut sums, mut lows) = ([0.0; 8], [0.0; 8]);
-                for row in rows {
-                    for (lane, &value) in row.iter().enumerate() {
-                        sums[lane] += 0.0 * value;
-                        lows[lane] = if value < lows[lane] { value } else { lows[lane] };
-                    }
-                }
-                sums.iter().chain(&lows).chain(rest).any(is_wrong)
-            };
+            // A number that is not finite carries into the sign's bit. With no branches, this search
+            // runs as fast as memory does.
+            let signs = if least == 0.0 { u64::MAX } else { 0 };
+            let mark = |bits: u64| ((bits & f64::INFINITY.to_bits()) + (1 << 52)) | (bits & signs);
+            let is_suspect =
+                |batch: &[f64]| batch.iter().fold(0, |all, it| all | mark(it.to_bits())) >> 63 == 1;
             let fault =
-                values.par_chunks(BATCH).any(has_fault).then(|| values.iter().position(is_wrong));
+                values.par_chunks(BATCH).any(is_suspect).then(|| values.iter().position(is_wrong));
             fault.flatten().map_or(Ok(()), |index| {
                 let (id, value) = (self.ids[index], values[index]);
                 Err(BodiesError::Value { index, id, quantity, value, requirement })

@@ -10,7 +10,7 @@ const FEWEST_BODIES: f64 = 7.0;
 const MOST_PASSES: usize = 100;
 /// The relative change of the axis ratios, times the root of the effective count, that is only noise. In a flat
 /// core every ellipsoid fits, and following the noise would end in a needle.
-const NOISE: f64 = 1.3;
+const NOISE: f64 = 1.5;
 /// An ellipsoid with less than this share of its sphere's mass has closed on a mere streak.
 const LEAST_SHARE: f64 = 0.12;
 /// The least axis ratio of the ellipsoid, which must keep a volume around a flat sheet.

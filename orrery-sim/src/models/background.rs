@@ -84,7 +84,7 @@ impl Background {
         let at = |point: u32| {
             let (sin, cos) = (TAU * f64::from(point / 2) / f64::from(AZIMUTHS)).sin_cos();
             let (outward, up) =
-                (Vector3::new(cos, sin, 0.0), if point % 2 == 0 { 1.0 } else { -1.0 });
+                (Vector3::new(cos, sin, 0.0), if point.is_multiple_of(2) { 1.0 } else { -1.0 });
             let pull = self.pull(outward * place.x + Vector3::z() * (up * place.y));
             -Vector2::new(pull.dot(&outward), pull.z * up)
         };

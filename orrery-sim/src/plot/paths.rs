@@ -114,13 +114,14 @@ impl<'a> Paths<'a> {
             |points: &[Vector3<f64>]| points.iter().map(|at| axes.map(|axis| at[axis])).collect();
         let size = if self.others.trail.len() > 2000 { 1.7 } else { 2.6 };
         panel.add(Pen::dots(self.others.colour, size), flat(&self.others.trail));
-        for Path { colour, trail, conic } in &self.paths {
+        // A planet is listed before its moons, and is drawn over them.
+        for Path { colour, trail, conic } in self.paths.iter().rev() {
             let line = Pen { width: 1.2, ..Pen::line(*colour, Style::Solid) };
             let dots = Pen::dots(*colour, if trail.len() > 2000 { 1.2 } else { 2.2 });
             panel.add(line.faded(if trail.len() > 1 { 0.65 } else { 0.2 }), flat(conic));
             panel.add(if is_smooth(trail) { line } else { dots }.faded(0.2), flat(trail));
         }
-        for Path { colour, trail, .. } in &self.paths {
+        for Path { colour, trail, .. } in self.paths.iter().rev() {
             let now = &trail[trail.len() - 1..];
             panel.add(Pen::dots([255; 3], 11.0), flat(now));
             panel.add(Pen::dots(*colour, 8.0), flat(now));

@@ -86,7 +86,7 @@ impl Scene {
     /// much between the time `start` and the end.
     pub(super) fn grainy_discs(&self, parts: &[Part], start: f64, units: &Units) -> Vec<String> {
         /// A disc gains about this many times √(turns × the heaviest body's share of its mass) of its
-        /// thickness. The number is fitted to `milky-way`, from 10,000 to 200,000 bodies.
+        /// thickness. The number is fitted to `milky-way` with 10,000 bodies.
         const HEATING: f64 = 4.0;
         const BEARABLE: f64 = 0.15;
         let end = self.time.end.as_ref().and_then(|end| end.in_units(units, Dimension::TIME).ok());
