@@ -51,6 +51,13 @@ impl Outputs {
     /// Opens a run's folder or a trajectory file. Anything else that [`read`](super::read) takes
     /// counts as one output.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let outputs = Self::salvage(path)?;
+        outputs.ensure_all_opened().map(|()| outputs)
+    }
+
+    /// As [`open`](Self::open), but a damaged file of a run's trajectory is only named in the
+    /// [`notices`](Self::notices).
+    pub fn salvage(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let may_be_run = matches!(moment::split(path), (Cow::Borrowed(_), None));
         let run = if may_be_run { Self::of_run(path)? } else { None };

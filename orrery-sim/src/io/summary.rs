@@ -80,7 +80,7 @@ impl Summary {
     /// The summary [`of`](Self::of) `path`, and the snapshot that its figures are of: for a run, the
     /// last that is not damaged.
     pub fn with_snapshot(path: impl AsRef<Path>) -> Result<(Self, Snapshot), Error> {
-        let outputs = Outputs::open(path)?;
+        let outputs = Outputs::salvage(path)?;
         let (count, mut notices) = (outputs.len(), outputs.notices());
         let (_, last) = outputs.first_sound((0..count).rev(), Outputs::read, &mut notices)?;
         let mut summary = Self::from(&last);

@@ -132,7 +132,7 @@ impl Sheet {
 
 impl<'a> Source<'a> {
     fn open(path: &Path, units: Option<Units>, progress: &'a dyn Fn(f64)) -> Result<Self, Error> {
-        let outputs = Outputs::open(path)?;
+        let outputs = Outputs::salvage(path)?;
         let mut notices = outputs.notices();
         let (start, mut first) =
             outputs.first_sound(0..outputs.len(), Outputs::read, &mut notices)?;

@@ -7,7 +7,7 @@ use crate::shell::Shell;
 const SCENE: &str = r#"
 units = "galactic"
 gravity = { kernel = "plummer", softening = 0.5 }
-events = { escape_radius = 40 }
+events = { escape_radius = 80 }
 time = { end = 0.2, integrator = "ias15" }
 output.every = 0.1
 fields = [{ model = "milky-way" }]
@@ -15,7 +15,7 @@ forces = [{ model = "drag", stopping_time = 1 }]
 bodies = [
     { mass = 1, position = [8, 0, 0], velocity = [0, 200, 0] },
     { mass = 0.1, position = [8.5, 0, 0], velocity = [0, 220, 10] },
-    { mass = 0, position = [9, 0, 0], velocity = [380, 0, 0] },
+    { mass = 0, position = [9, 0, 0], velocity = [700, 0, 0] },
 ]
 "#;
 

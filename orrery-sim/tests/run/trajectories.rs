@@ -199,3 +199,13 @@ proptest! {
         prop_assert!(trajectory(&dir) == trajectory(&finished(GATHERED)));
     }
 }
+
+#[test]
+fn a_damaged_segment_is_passed_over_only_on_request() {
+    let dir = tempdir().unwrap();
+    run_watched(dir.path(), GATHERED, &mut StopAfter(0.5));
+    fs::write(RunFolder::new(&dir).segment_path(0), b"\x89HDF\r\n\x1a\n").unwrap();
+    assert!(Outputs::open(&dir).is_err());
+    let notices = Outputs::salvage(&dir).unwrap().notices().concat();
+    assert!(notices.contains("trajectory_0000.hdf5") && notices.contains("1 output is missing"));
+}

@@ -115,7 +115,7 @@ impl DecimalMarks {
             (Some((line, comma)), Some((other, point))) => Err(at_line(
                 *line,
                 format!(
-                    "`{comma}` has a decimal comma, but `{point}` on line {other} does not; use one decimal mark throughout, and no separators of thousands"
+                    "`{comma}`, and `{point}` on line {other}, differ in their marks; use one decimal mark throughout, and no separators of thousands"
                 ),
             )),
             (Some(first), None) if !self.comma.is_sure && !expects_commas => {
