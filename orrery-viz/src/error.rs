@@ -1,6 +1,6 @@
 //! Why a picture cannot be drawn.
 
-use crate::Size;
+use crate::{Size, Tile};
 
 /// Why a picture cannot be drawn.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -16,11 +16,33 @@ pub enum RenderError {
     /// The driver refused a shader or a call.
     #[error("the OpenGL driver failed: {0}")]
     Driver(String),
+    /// The driver has reset the context.
+    #[error("the OpenGL context was lost; make a new context and a new renderer")]
+    ContextLost,
+    /// The compute path was asked of a driver that lacks it.
+    #[error("the compute path needs OpenGL 4.3, which this driver lacks; use the sprite path")]
+    NoCompute,
     /// The picture is larger than the renderer or the driver allows.
     #[error(
         "a picture of {0} pixels is too large; the limit is {1} a side, so ask for a smaller one"
     )]
     TooLarge(Size, u32),
+    /// A tile reaches beyond its picture.
+    #[error("a tile of {} pixels at ({}, {}) is not within a picture of {picture}", .tile.size, .tile.x, .tile.y)]
+    TileOutside {
+        /// The tile.
+        tile: Tile,
+        /// The size of the picture.
+        picture: Size,
+    },
+    /// [`Uploaded`](crate::Uploaded) points were given to another renderer.
+    #[error("these points were uploaded to another renderer; upload them to this one")]
+    OtherRenderer,
+    /// The camera has left the region in which [`Uploaded`](crate::Uploaded) points are exact.
+    #[error(
+        "the camera is too far from the one for which these points were uploaded; upload them again"
+    )]
+    CameraTooFar,
     /// The arrays of some points are not equally long.
     #[error(
         "there are {positions} positions, {sizes} sizes and {lights} lights; give one of each for every point"
@@ -30,7 +52,7 @@ pub enum RenderError {
         positions: usize,
         /// The number of sizes.
         sizes: usize,
-        /// The number of lights.
+        /// The number of lights, or of cross sections.
         lights: usize,
     },
     /// A number is out of its range.

@@ -3,7 +3,8 @@
 
 use std::{
     ffi::{CString, c_void},
-    mem, ptr,
+    mem::ManuallyDrop,
+    ptr,
 };
 
 use glutin::{
@@ -15,8 +16,9 @@ use glutin::{
 };
 
 use crate::{
-    Camera, Colour, Image, PointRenderer, Points, RenderError, RenderSettings, Size,
-    renderer::Target,
+    Camera, Colour, DepositPath, Image, Layers, PointRenderer, Points, RenderError, RenderSettings,
+    Size, Tile, Uploaded,
+    renderer::{Pipeline, Scene},
 };
 
 /// A [`PointRenderer`] with an OpenGL context of its own: points in, pixels out.
@@ -37,22 +39,32 @@ use crate::{
 /// ```
 pub struct Headless {
     renderer: PointRenderer,
-    target: Option<Target>,
     device: String,
     context: PossiblyCurrentContext,
 }
 
 impl Headless {
-    /// Opens the first device that gives OpenGL 3.3, trying GPUs before software.
+    /// Opens the first device that gives OpenGL 3.3, trying GPUs before software, and takes the compute
+    /// path if the device has it.
     pub fn new() -> Result<Self, RenderError> {
-        let unusable = |_| RenderError::NoDriver("libEGL is missing or has no drivers".into());
-        let mut devices: Vec<Device> = Device::query_devices().map_err(unusable)?.collect();
-        devices.sort_by_key(|device| device.extensions().contains("EGL_MESA_device_software"));
-        let context = devices.iter().find_map(|device| open(device).ok());
-        let context = context.ok_or_else(|| RenderError::NoDriver("no EGL device opens".into()))?;
+        let context = first_context()?;
         // SAFETY: the context is current, and every method makes it so before it uses the renderer.
         let renderer = unsafe { PointRenderer::new(|name| entry_point(&context, name)) }?;
-        Ok(Self { device: renderer.device(), renderer, target: None, context })
+        Ok(Self { device: renderer.device(), renderer, context })
+    }
+
+    /// As [`new`](Self::new), on the path of the caller's choice.
+    pub fn with_path(path: DepositPath) -> Result<Self, RenderError> {
+        let context = first_context()?;
+        // SAFETY: as in `new`.
+        let renderer =
+            unsafe { PointRenderer::with_path(|name| entry_point(&context, name), path) }?;
+        Ok(Self { device: renderer.device(), renderer, context })
+    }
+
+    /// How it sums light.
+    pub fn path(&self) -> DepositPath {
+        self.renderer.path()
     }
 
     /// The driver's name for what it draws with.
@@ -65,33 +77,66 @@ impl Headless {
         entry_point(&self.context, name)
     }
 
-    /// The finished picture, as [`PointRenderer::draw`] makes it.
-    pub fn draw(
+    /// Keeps points on the card, as [`PointRenderer::upload`] does.
+    pub fn upload(
         &mut self,
         layers: &[Points<'_>],
+        near: &Camera,
+    ) -> Result<Uploaded, RenderError> {
+        self.work(|pipeline| pipeline.upload(layers, near))
+    }
+
+    /// The finished picture, as [`PointRenderer::draw`] makes it.
+    pub fn draw<'a>(
+        &mut self,
+        layers: impl Into<Layers<'a>>,
         camera: &Camera,
         settings: &RenderSettings,
         size: Size,
     ) -> Result<Image, RenderError> {
-        self.make_current()?;
-        let kept = self.target.take().filter(|target| target.size == size);
-        let target = kept.map_or_else(|| Target::for_picture(self.renderer.gl(), size), Ok)?;
-        let target = self.target.insert(target);
-        target.bind();
-        self.renderer.draw(layers, camera, settings)?;
-        Ok(Image::from_bottom_up(size, target.read(glow::UNSIGNED_BYTE, 0, size)))
+        self.poster(layers, camera, settings, size)?.draw(Tile::whole(size))
+    }
+
+    /// The same with 16 bits a channel.
+    pub fn draw_deep<'a>(
+        &mut self,
+        layers: impl Into<Layers<'a>>,
+        camera: &Camera,
+        settings: &RenderSettings,
+        size: Size,
+    ) -> Result<Image<[u16; 4]>, RenderError> {
+        self.poster(layers, camera, settings, size)?.draw_deep(Tile::whole(size))
     }
 
     /// The light in each pixel, as [`PointRenderer::measure`] finds it.
-    pub fn measure(
+    pub fn measure<'a>(
         &mut self,
-        layers: &[Points<'_>],
+        layers: impl Into<Layers<'a>>,
         camera: &Camera,
         settings: &RenderSettings,
         size: Size,
     ) -> Result<Image<Colour>, RenderError> {
+        self.poster(layers, camera, settings, size)?.measure(Tile::whole(size))
+    }
+
+    /// Begins a picture of up to [`PointRenderer::MAX_POSTER_SIDE`] a side, to be drawn in tiles.
+    pub fn poster<'a>(
+        &mut self,
+        layers: impl Into<Layers<'a>>,
+        camera: &Camera,
+        settings: &RenderSettings,
+        size: Size,
+    ) -> Result<Poster<'_>, RenderError> {
+        let scene = self.work(|pipeline| pipeline.begin(layers.into(), camera, settings, size))?;
+        Ok(Poster { headless: self, scene: ManuallyDrop::new(scene) })
+    }
+
+    fn work<T>(
+        &mut self,
+        job: impl FnOnce(&mut Pipeline) -> Result<T, RenderError>,
+    ) -> Result<T, RenderError> {
         self.make_current()?;
-        self.renderer.measure(layers, camera, settings, size)
+        self.renderer.work(job)
     }
 
     fn make_current(&self) -> Result<(), RenderError> {
@@ -103,17 +148,54 @@ impl Headless {
 
 impl Drop for Headless {
     fn drop(&mut self) {
-        let target = self.target.take();
         if self.make_current().is_ok() {
-            drop(target);
             self.renderer.destroy();
             // EGL keeps a context for as long as it is current.
             let _ = self.context.make_not_current_in_place();
-        } else {
-            // Its names would be deleted in some other context.
-            mem::forget(target);
         }
     }
+}
+
+/// A picture that is drawn a [`Tile`] at a time, in memory that depends on the tile's size and not the
+/// picture's. Every tile is an exact crop of the whole, with its glow and its dither.
+pub struct Poster<'a> {
+    headless: &'a mut Headless,
+    scene: ManuallyDrop<Scene>,
+}
+
+impl Poster<'_> {
+    /// A tile of what [`Headless::draw`] gives.
+    pub fn draw(&mut self, tile: Tile) -> Result<Image, RenderError> {
+        self.headless.work(|pipeline| pipeline.picture(&self.scene, tile))
+    }
+
+    /// A tile of what [`Headless::draw_deep`] gives.
+    pub fn draw_deep(&mut self, tile: Tile) -> Result<Image<[u16; 4]>, RenderError> {
+        self.headless.work(|pipeline| pipeline.picture(&self.scene, tile))
+    }
+
+    /// A tile of what [`Headless::measure`] gives.
+    pub fn measure(&mut self, tile: Tile) -> Result<Image<Colour>, RenderError> {
+        self.headless.work(|pipeline| pipeline.measure(&self.scene, tile))
+    }
+}
+
+impl Drop for Poster<'_> {
+    fn drop(&mut self) {
+        // In another context, the names of its buffers would be those of something else.
+        if self.headless.make_current().is_ok() {
+            // SAFETY: the scene is not used again.
+            unsafe { ManuallyDrop::drop(&mut self.scene) }
+        }
+    }
+}
+
+fn first_context() -> Result<PossiblyCurrentContext, RenderError> {
+    let unusable = |_| RenderError::NoDriver("libEGL is missing or has no drivers".into());
+    let mut devices: Vec<Device> = Device::query_devices().map_err(unusable)?.collect();
+    devices.sort_by_key(|device| device.extensions().contains("EGL_MESA_device_software"));
+    let context = devices.iter().find_map(|device| open(device).ok());
+    context.ok_or_else(|| RenderError::NoDriver("no EGL device opens".into()))
 }
 
 fn open(device: &Device) -> glutin::error::Result<PossiblyCurrentContext> {

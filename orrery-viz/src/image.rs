@@ -27,6 +27,11 @@ impl Size {
         f64::from(self.width) / f64::from(self.height)
     }
 
+    /// The width, then the height.
+    pub(crate) fn sides(self) -> [u32; 2] {
+        [self.width, self.height]
+    }
+
     /// The size that covers this one with pixels twice as large.
     pub(crate) fn halved(self) -> Self {
         Self::new(self.width.div_ceil(2), self.height.div_ceil(2))
@@ -55,6 +60,29 @@ impl FromStr for Size {
     }
 }
 
+/// A rectangle of a picture's pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tile {
+    /// The pixels to its left.
+    pub x: u32,
+    /// The pixels above it.
+    pub y: u32,
+    /// Its width and height.
+    pub size: Size,
+}
+
+impl Tile {
+    /// All of a picture.
+    pub const fn whole(size: Size) -> Self {
+        Self { x: 0, y: 0, size }
+    }
+
+    /// Its lower left corner in a `picture` that holds it, counted from the lower left as OpenGL does.
+    pub(crate) fn corner_in(self, picture: Size) -> [i32; 2] {
+        [self.x as i32, (picture.height - self.y - self.size.height) as i32]
+    }
+}
+
 /// A picture: 8-bit sRGB with alpha by default, or the [`Colour`](crate::Colour) summed in each pixel.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Image<Pixel = [u8; 4]> {
@@ -63,7 +91,17 @@ pub struct Image<Pixel = [u8; 4]> {
 }
 
 impl<Pixel: Copy> Image<Pixel> {
+    /// The picture with these pixels, row by row from the top left, if they fill `size` exactly.
+    pub fn new(size: Size, pixels: Vec<Pixel>) -> Option<Self> {
+        (pixels.len() == size.area()).then_some(Self { size, pixels })
+    }
+
+    pub(crate) fn from_top_down(size: Size, pixels: Vec<Pixel>) -> Self {
+        Self { size, pixels }
+    }
+
     /// Takes pixels as OpenGL gives them, from the bottom row up.
+    #[cfg(feature = "headless")]
     pub(crate) fn from_bottom_up(size: Size, mut pixels: Vec<Pixel>) -> Self {
         let mut rows = pixels.chunks_exact_mut(size.width as usize);
         while let (Some(low), Some(high)) = (rows.next(), rows.next_back()) {
@@ -80,6 +118,16 @@ impl<Pixel: Copy> Image<Pixel> {
     /// Every pixel, row by row from the top left.
     pub fn pixels(&self) -> &[Pixel] {
         &self.pixels
+    }
+
+    /// The same, to draw on.
+    pub fn pixels_mut(&mut self) -> &mut [Pixel] {
+        &mut self.pixels
+    }
+
+    /// The same, to keep.
+    pub fn into_pixels(self) -> Vec<Pixel> {
+        self.pixels
     }
 
     /// The pixel `x` from the left and `y` from the top. Like a slice, panics if there is none.

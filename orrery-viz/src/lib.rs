@@ -1,4 +1,4 @@
-//! Draws bodies as a field of stars, with OpenGL 3.3.
+//! Draws bodies as a field of stars, with OpenGL 3.3 or later.
 //!
 //! [`PointRenderer`] sums the light of [`Points`] as a [`Camera`] sees them, and finishes the picture
 //! as [`RenderSettings`] say. It draws in a context that its caller owns. Two features, both on by
@@ -14,18 +14,23 @@ mod error;
 #[cfg(feature = "headless")]
 mod headless;
 mod image;
+mod kd_order;
+mod neighbours;
 mod points;
 mod renderer;
 mod settings;
 #[cfg(feature = "sources")]
 pub mod sources;
+mod tone;
 
 pub use camera::{Camera, Projection};
 pub use colour::Colour;
 pub use error::RenderError;
 #[cfg(feature = "headless")]
-pub use headless::Headless;
-pub use image::{Image, Size, SizeError};
-pub use points::Points;
-pub use renderer::PointRenderer;
+pub use headless::{Headless, Poster};
+pub use image::{Image, Size, SizeError, Tile};
+pub use neighbours::neighbour_sizes;
+pub use points::{Layers, Points, Uploaded};
+pub use renderer::{DepositPath, PointRenderer};
 pub use settings::RenderSettings;
+pub use tone::Tone;

@@ -1,61 +1,101 @@
 //! Turns summed light into a picture: the glow, then the tone curve.
 
 use super::{
-    Gl,
-    objects::{Blend, Pass, Target, Uniform},
-    state::SavedState,
+    DepositPath,
+    filter::{Filter, covering},
+    gl::{Blend, Gl, Program, Target, Uniform},
+    light::Scene,
+    shaders::glsl,
 };
-use crate::{RenderError, RenderSettings, Size};
+use crate::{RenderError, Size, Tile};
 
 /// The glow's chain ends at about this width, so that the glow covers the same share of any picture.
 /// That makes five levels at 1920 pixels.
 const COARSEST_GLOW: u32 = 42;
 
+/// A picture with more pixels than the first of these takes its glow from a copy with at most the second.
+const LARGEST_OWN_GLOW: usize = 4096 * 2304;
+const LARGEST_OVERVIEW: usize = 2048 * 2048;
+/// Nor is either wider or higher than this.
+const LONGEST_GLOW_SOURCE: u32 = 4096;
+
+/// The size at which a picture is drawn to find its glow.
+pub(super) fn glow_source(picture: Size) -> Size {
+    let fits = |size: Size, area| {
+        size.area() <= area && size.width.max(size.height) <= LONGEST_GLOW_SOURCE
+    };
+    let (mut size, mut area) = (picture, LARGEST_OWN_GLOW);
+    while !fits(size, area) {
+        (size, area) = (size.halved(), LARGEST_OVERVIEW);
+    }
+    size
+}
+
+/// Where a tile is shown.
+pub(super) struct Screen {
+    /// The lower left corner of the viewport.
+    pub corner: [i32; 2],
+    /// The largest value of a channel, which sets the strength of the dither.
+    pub steps: f32,
+}
+
 pub(super) struct Finish {
     gl: Gl,
-    bright: Pass,
-    blur: Pass,
-    tone: Pass,
-    /// From half the frame's size down.
+    bright: Filter,
+    spread: Filter,
+    tone: Program,
+    /// The last glow that was taken, from half its source's size down.
     chain: Vec<Target>,
 }
 
 impl Finish {
-    pub fn new(gl: &Gl) -> Result<Self, RenderError> {
+    pub fn new(gl: &Gl, path: DepositPath) -> Result<Self, RenderError> {
         Ok(Self {
             gl: gl.clone(),
-            bright: Pass::covering(gl, include_str!("../shaders/bright.frag.glsl"))?,
-            blur: Pass::covering(gl, include_str!("../shaders/blur.frag.glsl"))?,
-            tone: Pass::covering(gl, include_str!("../shaders/tone.frag.glsl"))?,
+            bright: Filter::new(gl, path, &[glsl!("bright")])?,
+            spread: Filter::new(gl, path, &[glsl!("spread")])?,
+            tone: covering(gl, &[glsl!("tone.frag")])?,
             chain: Vec::new(),
         })
     }
 
-    /// Draws `light`, multiplied by `gain`, where the `caller` was drawing.
-    pub fn run(
-        &mut self,
-        light: &Target,
-        settings: &RenderSettings,
-        gain: f64,
-        caller: &SavedState,
-    ) -> Result<(), RenderError> {
-        self.fit_chain(caller.viewport_size().halved())?;
-        let gain = ("u_gain", Uniform::Float((gain as f32).min(f32::MAX)));
-        if settings.glow > 0.0 {
-            self.chain[0].bind();
-            self.bright.select(&[light], &[gain]).cover(Blend::Replace);
-            self.spread_glow();
+    /// Takes the glow from the `light` of the whole scene, at the size of its [`glow_source`].
+    pub fn take_glow(&mut self, scene: &Scene, light: &Target) -> Result<(), RenderError> {
+        self.fit_chain(light.size.halved())?;
+        self.bright.apply(&[light], &[gain(scene, light.size)], &self.chain[0], Blend::Replace);
+        let step = |from: &Target, to: &Target, scale, tap, blend| {
+            let uniforms = [("u_scale", Uniform::Float(scale)), ("u_tap", Uniform::Pair(tap))];
+            self.spread.apply(&[from], &uniforms, to, blend);
+        };
+        // Taps on the diagonals going down, and on the axes coming up, make the halo round.
+        for [fine, coarse] in self.chain.array_windows() {
+            step(fine, coarse, 2.0, [0.85, 0.85], Blend::Replace);
         }
+        for [fine, coarse] in self.chain.array_windows().rev() {
+            step(coarse, fine, 0.5, [1.0, 0.0], Blend::Add);
+        }
+        Ok(())
+    }
+
+    /// Draws the `light` of a tile into the bound framebuffer, with the last glow that was taken.
+    pub fn show(&self, scene: &Scene, tile: Tile, light: &Target, screen: &Screen) {
+        let (settings, source) = (&scene.settings, glow_source(scene.size));
+        let glow = self.chain.first().filter(|_| settings.glow > 0.0);
+        let reduction = f64::from(source.width) / f64::from(scene.size.width);
+        let spare = f64::from(source.height) - reduction * f64::from(scene.size.height);
         let uniforms = [
-            gain,
-            ("u_origin", Uniform::Pair(caller.viewport_origin())),
-            ("u_glow", Uniform::Float(settings.glow / self.chain.len() as f32)),
+            gain(scene, scene.size),
+            ("u_viewport", Uniform::IntegerPair(screen.corner)),
+            ("u_tile", Uniform::IntegerPair(tile.corner_in(scene.size))),
+            ("u_glow", Uniform::Float(settings.glow / self.chain.len().max(1) as f32)),
+            ("u_glow_scale", Uniform::Float(reduction as f32 / 2.0)),
+            ("u_glow_shift", Uniform::Pair([0.0, spare as f32 / 4.0])),
+            ("u_tone", Uniform::Integer(settings.tone as i32)),
             ("u_stretch", Uniform::Float(settings.stretch)),
             ("u_slope", Uniform::Float(settings.stretch.asinh().recip())),
+            ("u_steps", Uniform::Float(screen.steps)),
         ];
-        caller.bind_target();
-        self.tone.select(&[light, &self.chain[0]], &uniforms).cover(Blend::Replace);
-        Ok(())
+        self.tone.select(&[light, glow.unwrap_or(light)]).set(&uniforms).draw(1, Blend::Replace);
     }
 
     fn fit_chain(&mut self, finest: Size) -> Result<(), RenderError> {
@@ -63,24 +103,14 @@ impl Finish {
             let next = |size: &Size| Some(size.halved()).filter(|half| half.width >= COARSEST_GLOW);
             let sizes = std::iter::successors(Some(finest), next);
             self.chain =
-                sizes.map(|size| Target::for_light(&self.gl, size)).collect::<Result<_, _>>()?;
+                sizes.map(|size| Target::new::<f32>(&self.gl, size)).collect::<Result<_, _>>()?;
         }
         Ok(())
     }
+}
 
-    /// Blurs the first level down the chain, and adds every level back into it.
-    fn spread_glow(&self) {
-        let step = |from: &Target, to: &Target, scale, tap, blend| {
-            let uniforms = [("u_scale", Uniform::Float(scale)), ("u_tap", Uniform::Pair(tap))];
-            to.bind();
-            self.blur.select(&[from], &uniforms).cover(blend);
-        };
-        // Taps on the diagonals going down, and on the axes coming up, make the halo round.
-        for pair in self.chain.windows(2) {
-            step(&pair[0], &pair[1], 2.0, [0.85, 0.85], Blend::Replace);
-        }
-        for pair in self.chain.windows(2).rev() {
-            step(&pair[1], &pair[0], 0.5, [1.0, 0.0], Blend::Add);
-        }
-    }
+/// What turns the quanta in a pixel of a `picture` into exposed light.
+fn gain(scene: &Scene, picture: Size) -> (&'static str, Uniform<'static>) {
+    let gain = scene.per_area(scene.cloud.light.quantum * scene.settings.exposure, picture);
+    ("u_gain", Uniform::Float((gain as f32).min(f32::MAX)))
 }

@@ -1,40 +1,56 @@
-//! The OpenGL pipeline: deposit, glow, tone.
+//! The renderer, as a guest in an OpenGL context.
 
+mod cloud;
+mod compute;
 mod deposit;
+mod filter;
 mod finish;
+mod gl;
 mod levels;
-mod objects;
+mod light;
+mod pipeline;
 mod shaders;
-mod state;
+mod sprites;
 
-use std::{ffi::c_void, mem, rc::Rc};
+use std::{ffi::c_void, mem};
 
-use glow::HasContext;
-
+use self::gl::{Gl, SavedState};
 #[cfg(feature = "headless")]
-pub(crate) use self::objects::Target;
-use self::{deposit::Deposit, finish::Finish, state::SavedState};
-use crate::{Camera, Colour, Image, Points, RenderError, RenderSettings, Size};
+pub(crate) use self::light::Scene;
+pub(crate) use self::pipeline::Pipeline;
+use crate::{
+    Camera, Colour, Image, Layers, Points, RenderError, RenderSettings, Size, Tile, Uploaded,
+};
 
-/// The entry points of a context. Whoever holds one may take the context to be current: that is what
-/// the caller of [`PointRenderer::new`] promises.
-pub(crate) type Gl = Rc<glow::Context>;
+/// How light is summed. Both ways make the same picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DepositPath {
+    /// By blending quads in f32, which needs OpenGL 3.3.
+    Sprites,
+    /// In integers by compute shaders, which need OpenGL 4.3. It is many times faster, and the order of
+    /// the points changes no bit.
+    Compute,
+}
 
 /// Draws points as a field of stars.
 ///
-/// Light adds along the line of sight, so the order of the points does not matter and nothing hides
-/// anything else. The renderer owns no window or context. It leaves the OpenGL state as it found it,
+/// Light adds along the line of sight, so the order of the points does not matter and only dust hides
+/// anything. The renderer owns no window or context. It leaves the OpenGL state as it found it,
 /// except that it reads and so clears the error flag.
 pub struct PointRenderer {
     gl: Gl,
-    passes: Option<(Deposit, Finish)>,
+    path: DepositPath,
+    pipeline: Option<Pipeline>,
 }
 
 impl PointRenderer {
-    /// The longest side of a picture, if the driver allows it.
+    /// The longest side of what is drawn at once, if the driver allows it.
     pub const MAX_SIDE: u32 = 8192;
+    /// The longest side of a picture that is drawn in tiles.
+    pub const MAX_POSTER_SIDE: u32 = 65_536;
 
-    /// Builds the renderer in the current context, whose entry points `loader` finds by name.
+    /// Builds the renderer in the current context, whose entry points `loader` finds by name. It takes
+    /// the compute path if the context has it.
     ///
     /// # Safety
     /// `loader` must give the entry points of an OpenGL context. That context must be current on this
@@ -42,56 +58,87 @@ impl PointRenderer {
     #[expect(unsafe_code, reason = "the OpenGL edge")]
     pub unsafe fn new(loader: impl FnMut(&str) -> *const c_void) -> Result<Self, RenderError> {
         // SAFETY: the caller's promise.
-        let gl = Rc::new(unsafe { objects::load(loader) }?);
+        let gl = unsafe { gl::load(loader) }?;
+        let path = if gl::has_compute(&gl) { DepositPath::Compute } else { DepositPath::Sprites };
+        Self::build(gl, path)
+    }
+
+    /// As [`new`](Self::new), on the path of the caller's choice.
+    ///
+    /// # Safety
+    /// As for [`new`](Self::new).
+    #[expect(unsafe_code, reason = "the OpenGL edge")]
+    pub unsafe fn with_path(
+        loader: impl FnMut(&str) -> *const c_void,
+        path: DepositPath,
+    ) -> Result<Self, RenderError> {
+        // SAFETY: the caller's promise.
+        Self::build(unsafe { gl::load(loader) }?, path)
+    }
+
+    fn build(gl: Gl, path: DepositPath) -> Result<Self, RenderError> {
+        if path == DepositPath::Compute && !gl::has_compute(&gl) {
+            return Err(RenderError::NoCompute);
+        }
+        gl::forget_errors(&gl)?;
         let _state = SavedState::take(&gl);
-        let passes = Some((Deposit::new(&gl)?, Finish::new(&gl)?));
-        objects::check_errors(&gl)?;
-        Ok(Self { gl, passes })
+        let pipeline = Pipeline::new(&gl, path)?;
+        gl::check_errors(&gl)?;
+        Ok(Self { gl, path, pipeline: Some(pipeline) })
     }
 
     /// The driver's name for what it draws with.
-    #[expect(unsafe_code, reason = "the OpenGL edge")]
     pub fn device(&self) -> String {
-        // SAFETY: the context is current.
-        unsafe { self.gl.get_parameter_string(glow::RENDERER) }
+        gl::device(&self.gl)
+    }
+
+    /// How it sums light.
+    pub fn path(&self) -> DepositPath {
+        self.path
+    }
+
+    /// Keeps `layers` on the card, in the order that draws fastest, for any camera that is
+    /// [close enough](Uploaded::suits) to `near`. A point takes 28 bytes there, or 20 if all are grey.
+    pub fn upload(
+        &mut self,
+        layers: &[Points<'_>],
+        near: &Camera,
+    ) -> Result<Uploaded, RenderError> {
+        self.work(|pipeline| pipeline.upload(layers, near))
     }
 
     /// Draws the sum of `layers` over the current viewport of the bound framebuffer, within the scissor
     /// box if that is on. The values written are already sRGB.
-    pub fn draw(
+    pub fn draw<'a>(
         &mut self,
-        layers: &[Points<'_>],
+        layers: impl Into<Layers<'a>>,
         camera: &Camera,
         settings: &RenderSettings,
     ) -> Result<(), RenderError> {
-        let (deposit, finish) = self.passes.as_mut().ok_or(RenderError::Destroyed)?;
-        let state = SavedState::take(&self.gl);
-        let size = state.viewport_size();
-        // A minimised window has no pixels.
-        if size.area() > 0 {
-            let light = deposit.run(layers, camera, settings, size)?;
-            let pixel = camera.width / f64::from(size.width);
-            finish.run(light, settings, settings.exposure / pixel / pixel, &state)?;
-        }
-        objects::check_errors(&self.gl)
+        self.work_for(|pipeline, caller| {
+            let size = caller.viewport_size();
+            // A minimised window has no pixels.
+            if size.area() == 0 {
+                return Ok(());
+            }
+            let scene = pipeline.begin(layers.into(), camera, settings, size)?;
+            pipeline.present(&scene, Tile::whole(size), caller)
+        })
     }
 
-    /// The light that falls in each pixel, before exposure, glow and tone. Over the picture it sums to
-    /// the light of the points in view.
-    pub fn measure(
+    /// The light that falls in each pixel, after dust and before exposure, glow and tone. With no dust
+    /// it sums over the picture to the light of the points in view.
+    pub fn measure<'a>(
         &mut self,
-        layers: &[Points<'_>],
+        layers: impl Into<Layers<'a>>,
         camera: &Camera,
         settings: &RenderSettings,
         size: Size,
     ) -> Result<Image<Colour>, RenderError> {
-        let (deposit, _) = self.passes.as_mut().ok_or(RenderError::Destroyed)?;
-        let _state = SavedState::take(&self.gl);
-        let light = deposit.run(layers, camera, settings, size)?;
-        let pixels = light.read::<f32>(glow::FLOAT, levels::BORDER, size);
-        let colours = pixels.into_iter().map(|[red, green, blue, _]| Colour { red, green, blue });
-        objects::check_errors(&self.gl)?;
-        Ok(Image::from_bottom_up(size, colours.collect()))
+        self.work(|pipeline| {
+            let scene = pipeline.begin(layers.into(), camera, settings, size)?;
+            pipeline.measure(&scene, Tile::whole(size))
+        })
     }
 
     /// Frees the renderer's OpenGL objects. Calling it again does nothing.
@@ -99,17 +146,32 @@ impl PointRenderer {
     /// Dropping the renderer does not free them, since its context may be gone or no longer current by
     /// then; they last as long as the context.
     pub fn destroy(&mut self) {
-        self.passes = None;
+        self.pipeline = None;
     }
 
-    #[cfg(feature = "headless")]
-    pub(crate) fn gl(&self) -> &Gl {
-        &self.gl
+    /// Does a `job` in the state that the pipeline expects, and then puts the caller's back.
+    pub(crate) fn work<T>(
+        &mut self,
+        job: impl FnOnce(&mut Pipeline) -> Result<T, RenderError>,
+    ) -> Result<T, RenderError> {
+        self.work_for(|pipeline, _| job(pipeline))
+    }
+
+    fn work_for<T>(
+        &mut self,
+        job: impl FnOnce(&mut Pipeline, &SavedState) -> Result<T, RenderError>,
+    ) -> Result<T, RenderError> {
+        let pipeline = self.pipeline.as_mut().ok_or(RenderError::Destroyed)?;
+        gl::forget_errors(&self.gl)?;
+        let caller = SavedState::take(&self.gl);
+        pipeline.free_dropped_uploads();
+        let result = job(pipeline, &caller)?;
+        gl::check_errors(&self.gl).map(|()| result)
     }
 }
 
 impl Drop for PointRenderer {
     fn drop(&mut self) {
-        mem::forget(self.passes.take());
+        mem::forget(self.pipeline.take());
     }
 }

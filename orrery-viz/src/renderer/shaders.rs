@@ -1,35 +1,61 @@
-//! The text that precedes every shader.
+//! Puts the text of shaders together, with the constants that they share with Rust.
 
-use std::f32::consts::PI;
+use std::fmt::Write;
 
-use super::levels::{BORDER, MAX_LEVELS};
+use super::{
+    compute::{CACHE_SLOTS, GROUP_POINTS, GROUP_THREADS},
+    filter::FILTER_SIDE,
+    gl::{COUNTERS_IMAGE, POINTS_BINDING, TARGET_IMAGE},
+    levels::MAX_LEVELS,
+};
 use crate::{
+    Tone,
     colour::LUMINANCE,
-    settings::{GAMMA, GLOW_KNEE, GLOW_THRESHOLD, WHITE_LEVEL},
+    settings::{GLOW_KNEE, GLOW_THRESHOLD},
+    tone::{ACES, GAMMA, WHITE_LEVEL},
 };
 
-pub(super) const COVER: &str = include_str!("../shaders/cover.vert.glsl");
+/// The text of a file in `shaders/`.
+macro_rules! glsl {
+    ($name:literal) => {
+        include_str!(concat!("../shaders/", $name, ".glsl"))
+    };
+}
+pub(super) use glsl;
 
-/// The shader with this body, ready to compile.
-pub(super) fn complete(body: &str) -> String {
+/// A vertex or fragment shader made of `parts`.
+pub(super) fn drawing(parts: &[&str]) -> String {
+    complete(330, parts)
+}
+
+/// A compute shader made of `parts`.
+pub(super) fn computing(parts: &[&str]) -> String {
+    complete(430, parts)
+}
+
+fn complete(version: u32, parts: &[&str]) -> String {
+    let floats = |values: &[f32]| format!("{values:?}").replace(['[', ']'], "");
     let constants = [
-        ("BORDER", BORDER as f32),
-        // The profile (1 - r^2)^6 ends at four standard deviations, and its integral is pi / 7.
-        ("PROFILE_RADIUS", 4.0),
-        ("PROFILE_PEAK", 7.0 / PI),
-        // The nearest that a point is drawn to the eye, as a share of the centre's distance.
-        ("NEAR", 0.05),
-        ("GLOW_THRESHOLD", GLOW_THRESHOLD),
-        ("GLOW_KNEE", GLOW_KNEE),
-        ("GAMMA", GAMMA),
-        ("WHITE_LEVEL", WHITE_LEVEL),
+        ("ACES", format!("float[5]({})", floats(&ACES))),
+        ("CACHE_SLOTS", CACHE_SLOTS.to_string()),
+        ("COUNTERS_IMAGE", COUNTERS_IMAGE.to_string()),
+        ("FILTER_SIDE", FILTER_SIDE.to_string()),
+        ("GAMMA", floats(&[GAMMA])),
+        ("GLOW_KNEE", floats(&[GLOW_KNEE])),
+        ("GLOW_THRESHOLD", floats(&[GLOW_THRESHOLD])),
+        ("GROUP_POINTS", GROUP_POINTS.to_string()),
+        ("GROUP_THREADS", GROUP_THREADS.to_string()),
+        ("LUMINANCE", format!("vec3({})", floats(&LUMINANCE))),
+        ("MAX_LEVELS", MAX_LEVELS.to_string()),
+        ("POINTS_BINDING", POINTS_BINDING.to_string()),
+        ("TARGET_IMAGE", TARGET_IMAGE.to_string()),
+        ("TONE_ACES", (Tone::Aces as i32).to_string()),
+        ("TONE_EXPONENTIAL", (Tone::Exponential as i32).to_string()),
+        ("WHITE_LEVEL", floats(&[WHITE_LEVEL])),
     ];
-    let constants =
-        constants.map(|(name, value)| format!("const float {name} = {value:?};\n")).concat();
-    let [red, green, blue] = LUMINANCE;
-    let others = format!(
-        "const vec3 LUMINANCE = vec3({red}, {green}, {blue});\nconst int MAX_LEVELS = {MAX_LEVELS};\n"
-    );
-    let common = include_str!("../shaders/common.glsl");
-    format!("#version 330 core\n{constants}{others}{common}#line 1\n{body}")
+    let mut text = format!("#version {version} core\n");
+    for (name, value) in constants {
+        let _ = writeln!(text, "#define {name} {value}");
+    }
+    text + glsl!("common") + &parts.concat()
 }

@@ -13,3 +13,8 @@ float brightness(vec3 light) {
 vec3 expose(vec3 light, float gain) {
     return min(light * gain, 1e10);
 }
+
+// One of three, without the indexing that would move a vector out of the registers.
+float pick(vec3 values, int index) {
+    return index == 0 ? values.x : index == 1 ? values.y : values.z;
+}

@@ -1,11 +1,12 @@
-// A point's profile, (1 - r^2)^6: close to a Gaussian, but it ends.
+// One pixel of a stamp.
 
-in vec2 v_offset;
-flat in vec3 v_peak;
+flat in ivec2 v_corner;
+flat in vec3 v_across;
+flat in vec3 v_up;
+flat in vec3 v_light;
 out vec4 o_light;
 
 void main() {
-    float fall = max(1.0 - dot(v_offset, v_offset), 0.0);
-    float cube = fall * fall * fall;
-    o_light = vec4(v_peak * (cube * cube), 0.0);
+    ivec2 tap = ivec2(gl_FragCoord.xy) - v_corner;
+    o_light = vec4(v_light * (pick(v_across, tap.x) * pick(v_up, tap.y)), 0.0);
 }

@@ -17,8 +17,8 @@ mod star_field;
 mod tables;
 mod track;
 
+pub use crate::neighbour_sizes;
 pub use error::SourceError;
-pub use neighbours::neighbour_sizes;
 pub use playback::Playback;
 pub use shot::Shot;
 pub use source::Source;

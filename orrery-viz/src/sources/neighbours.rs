@@ -14,12 +14,6 @@ const NEIGHBOURS: usize = 32;
 /// blotches; more blurs thin tails.
 const OVERLAP: f64 = 0.5;
 
-/// For each of some finite positions, the size at which it merges with its 32 nearest neighbours into
-/// smooth light. One that has no neighbours, or coincides with them all, has size 0.
-pub fn neighbour_sizes(positions: Vec3Span<'_>) -> Vec<f64> {
-    sizes_among(positions, 1)
-}
-
 /// From 0 for the most crowded position to 1 for the loneliest, evenly spread. It is judged on a scale that
 /// takes in a few per cent of them, so that it follows the shape of a galaxy and not its clumps.
 pub(super) fn loneliness(positions: Vec3Span<'_>) -> Vec<f64> {

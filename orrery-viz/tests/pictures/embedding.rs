@@ -129,7 +129,13 @@ fn destroy_frees_every_object_and_is_safe_twice() {
         };
         let before = census();
         let mut renderer = PointRenderer::new(|name| host.entry_point(name)).unwrap();
-        renderer.measure(&[], &camera, &plain(), Size::new(8, 8)).unwrap();
+        let at = positions(&[[0.0; 3]]);
+        let layers = [Points::new(at.span(), &[Colour::WHITE]), Points::of_dust(at.span(), &[1.0])];
+        let kept = renderer.upload(&layers, &camera).unwrap();
+        let with_kept = census()[2];
+        drop(renderer.upload(&layers, &camera).unwrap());
+        renderer.measure(&kept, &camera, &plain(), Size::new(8, 8)).unwrap();
+        assert_eq!(census()[2], with_kept, "dropped points are freed");
         assert!(census().iter().zip(before).all(|(&now, before)| now > before));
         renderer.destroy();
         renderer.destroy();

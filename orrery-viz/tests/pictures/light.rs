@@ -35,11 +35,11 @@ fn a_point_keeps_its_light_place_and_size_anywhere_in_a_pixel() {
     proptest!(config, |(x in -9.0..9.0, y in -9.0..9.0, octave in -4.0..3.5f64)| {
         let (size, camera) = (octave.exp2(), Camera::new([0.0; 3], 201.0));
         let image = one(&mut gpu.borrow_mut(), [x, y, 3.0], size, &camera, Size::new(201, 150));
-        prop_assert!((total_red(&image) - 1.0).abs() < 2e-3);
+        prop_assert!((total_red(&image) - 1.0).abs() < 1e-5);
         let centre = Vector3::new(100.5 + x, 75.0 - y, 0.0);
         prop_assert!((centroid(&image) - centre).norm() < 0.01 * size.max(1.0));
         let spread = mean(&image, |x, _| (x - centre.x).powi(2)).sqrt();
-        prop_assert!((spread / size.hypot(0.7) - 1.0).abs() < 0.01);
+        prop_assert!((spread / size.hypot(0.5f64.sqrt()) - 1.0).abs() < 1e-3);
     });
 }
 
@@ -58,16 +58,21 @@ fn light_does_not_depend_on_the_resolution() {
 #[test]
 fn a_frame_is_a_crop_of_a_wider_one() {
     let mut gpu = headless();
-    for (x, share) in [(0.99, 0.539), (1.0, 0.5), (1.01, 0.461)] {
+    let mut shares = Vec::new();
+    for x in [0.99, 1.0, 1.01] {
         let narrow =
             one(&mut gpu, [x, 0.0, 0.0], 0.1, &Camera::new([0.0; 3], 2.0), Size::new(128, 128));
         let wide =
             one(&mut gpu, [x, 0.0, 0.0], 0.1, &Camera::new([0.0; 3], 4.0), Size::new(256, 128));
-        assert_relative_eq!(total_red(&narrow), share, epsilon = 3e-3);
+        shares.push(total_red(&narrow));
         for (x, y) in (0..128).flat_map(|x| (0..128).map(move |y| (x, y))) {
             assert_relative_eq!(narrow.at(x, y).red, wide.at(x + 64, y).red, epsilon = 1e-7);
         }
     }
+    assert_relative_eq!(shares[1], 0.5, epsilon = 1e-5);
+    assert_relative_eq!(shares[0] + shares[2], 1.0, epsilon = 1e-5);
+    // A Gaussian would leave 0.540 inside. This bell is a little more pointed.
+    assert!((0.54..0.555).contains(&shares[0]), "{shares:?}");
 }
 
 #[test]

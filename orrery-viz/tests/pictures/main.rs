@@ -3,6 +3,7 @@
 mod embedding;
 mod finish;
 mod light;
+#[cfg(feature = "sources")]
 mod sources;
 
 use orrery_core::{Vec3Array, Vector3};

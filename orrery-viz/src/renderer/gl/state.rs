@@ -1,11 +1,10 @@
 //! Borrows the caller's OpenGL state, and gives it back.
-#![expect(unsafe_code, reason = "the OpenGL edge")]
 
 use std::num::NonZeroU32;
 
 use glow::HasContext;
 
-use super::{Gl, objects::Pass};
+use super::{COUNTERS_IMAGE, Gl, INPUTS, POINTS_BINDING, TARGET_IMAGE, has_compute};
 use crate::Size;
 
 /// What is off while the renderer works, unless a pass turns it on.
@@ -38,13 +37,79 @@ const BUFFERS: [(u32, u32); 3] = [
     (glow::PIXEL_UNPACK_BUFFER, glow::PIXEL_UNPACK_BUFFER_BINDING),
 ];
 
+/// The same for textures.
+const TEXTURES: [(u32, u32); 2] = [
+    (glow::TEXTURE_2D, glow::TEXTURE_BINDING_2D),
+    (glow::TEXTURE_2D_ARRAY, glow::TEXTURE_BINDING_2D_ARRAY),
+];
+
+const IMAGE_UNITS: [u32; 2] = [TARGET_IMAGE, COUNTERS_IMAGE];
+
+/// The bindings that only compute shaders use.
+struct ComputeState {
+    /// Texture, level, whether layered, layer, access and format.
+    images: [[i32; 6]; IMAGE_UNITS.len()],
+    /// Buffer, start and size. The size is 0 where all of a buffer is bound.
+    points: [i64; 3],
+    storage: Option<glow::Buffer>,
+}
+
+impl ComputeState {
+    fn read(gl: &Gl) -> Self {
+        let image = [
+            glow::IMAGE_BINDING_NAME,
+            glow::IMAGE_BINDING_LEVEL,
+            glow::IMAGE_BINDING_LAYERED,
+            glow::IMAGE_BINDING_LAYER,
+            glow::IMAGE_BINDING_ACCESS,
+            glow::IMAGE_BINDING_FORMAT,
+        ];
+        let range = [
+            glow::SHADER_STORAGE_BUFFER_BINDING,
+            glow::SHADER_STORAGE_BUFFER_START,
+            glow::SHADER_STORAGE_BUFFER_SIZE,
+        ];
+        // SAFETY: the context is current and has compute shaders; each query gives one value.
+        unsafe {
+            Self {
+                images: IMAGE_UNITS
+                    .map(|unit| image.map(|name| gl.get_parameter_indexed_i32(name, unit))),
+                points: range.map(|name| gl.get_parameter_indexed_i64(name, POINTS_BINDING)),
+                storage: gl.get_parameter_buffer(glow::SHADER_STORAGE_BUFFER_BINDING),
+            }
+        }
+    }
+
+    fn apply(&self, gl: &Gl) {
+        const STORAGE: u32 = glow::SHADER_STORAGE_BUFFER;
+        // SAFETY: the context is current, and every object named was bound in it.
+        unsafe {
+            for (unit, [name, level, layered, layer, access, format]) in
+                IMAGE_UNITS.into_iter().zip(self.images)
+            {
+                let texture = NonZeroU32::new(name as u32).map(glow::NativeTexture);
+                let (access, format) = (access as u32, format as u32);
+                gl.bind_image_texture(unit, texture, level, layered != 0, layer, access, format);
+            }
+            let [name, start, size] = self.points;
+            let buffer = NonZeroU32::new(name as u32).map(glow::NativeBuffer);
+            if size > 0 {
+                gl.bind_buffer_range(STORAGE, POINTS_BINDING, buffer, start as i32, size as i32);
+            } else {
+                gl.bind_buffer_base(STORAGE, POINTS_BINDING, buffer);
+            }
+            gl.bind_buffer(STORAGE, self.storage);
+        }
+    }
+}
+
 /// All of the OpenGL state that the renderer changes.
 #[derive(Default)]
 struct State {
     switches: [bool; SWITCHES.len()],
     packing: [i32; PACKING.len()],
     buffers: [Option<glow::Buffer>; BUFFERS.len()],
-    units: [(Option<glow::Texture>, Option<glow::Sampler>); Pass::INPUTS.len()],
+    units: [([Option<glow::Texture>; TEXTURES.len()], Option<glow::Sampler>); INPUTS.len()],
     active_unit: u32,
     draw_framebuffer: Option<glow::Framebuffer>,
     read_framebuffer: Option<glow::Framebuffer>,
@@ -55,6 +120,7 @@ struct State {
     blend_equations: [u32; 2],
     colour_mask: [bool; 4],
     polygon_mode: u32,
+    compute: Option<ComputeState>,
 }
 
 impl State {
@@ -85,8 +151,8 @@ impl State {
             let active_unit = number(glow::ACTIVE_TEXTURE);
             let units = std::array::from_fn(|unit| {
                 gl.active_texture(glow::TEXTURE0 + unit as u32);
-                let texture = object(glow::TEXTURE_BINDING_2D).map(glow::NativeTexture);
-                (texture, object(glow::SAMPLER_BINDING).map(glow::NativeSampler))
+                let textures = TEXTURES.map(|(_, name)| object(name).map(glow::NativeTexture));
+                (textures, object(glow::SAMPLER_BINDING).map(glow::NativeSampler))
             });
             Self {
                 switches: SWITCHES.map(|name| gl.is_enabled(name)),
@@ -106,6 +172,7 @@ impl State {
                 blend_equations: [glow::BLEND_EQUATION_RGB, glow::BLEND_EQUATION_ALPHA].map(number),
                 colour_mask: integers(glow::COLOR_WRITEMASK).map(|on| on != 0),
                 polygon_mode: number(glow::POLYGON_MODE),
+                compute: has_compute(gl).then(|| ComputeState::read(gl)),
             }
         }
     }
@@ -120,9 +187,11 @@ impl State {
             for ((place, _), buffer) in BUFFERS.into_iter().zip(self.buffers) {
                 gl.bind_buffer(place, buffer);
             }
-            for (unit, (texture, sampler)) in (0..).zip(self.units) {
+            for (unit, (textures, sampler)) in (0..).zip(self.units) {
                 gl.active_texture(glow::TEXTURE0 + unit);
-                gl.bind_texture(glow::TEXTURE_2D, texture);
+                for ((place, _), texture) in TEXTURES.into_iter().zip(textures) {
+                    gl.bind_texture(place, texture);
+                }
                 gl.bind_sampler(unit, sampler);
             }
             gl.active_texture(self.active_unit);
@@ -136,6 +205,7 @@ impl State {
             gl.color_mask(red, green, blue, alpha);
             gl.polygon_mode(glow::FRONT_AND_BACK, self.polygon_mode);
         }
+        self.compute.iter().for_each(|compute| compute.apply(gl));
         self.bind_target(gl);
     }
 
@@ -158,7 +228,7 @@ pub(super) fn switch(gl: &Gl, name: u32, on: bool) {
 }
 
 /// The caller's state, which is put back when this is dropped.
-pub(super) struct SavedState {
+pub struct SavedState {
     gl: Gl,
     state: State,
 }
@@ -166,15 +236,13 @@ pub(super) struct SavedState {
 impl SavedState {
     /// Saves the state, and replaces it with the one that the passes expect.
     pub fn take(gl: &Gl) -> Self {
-        // An error that the caller left behind is not the renderer's.
-        let _ = super::objects::check_errors(gl);
         let state = State::read(gl);
         State::working().apply(gl);
         Self { gl: gl.clone(), state }
     }
 
-    pub fn viewport_origin(&self) -> [f32; 2] {
-        [self.state.viewport[0] as f32, self.state.viewport[1] as f32]
+    pub fn viewport_origin(&self) -> [i32; 2] {
+        [self.state.viewport[0], self.state.viewport[1]]
     }
 
     pub fn viewport_size(&self) -> Size {

@@ -1,0 +1,57 @@
+//! Puts points in the order of a k-d tree's leaves, so that those close in a list are close in space.
+
+use orrery_core::Vec3Span;
+use rayon::prelude::*;
+
+/// How many points of a node are looked at to choose its axis.
+const SAMPLE: usize = 16;
+/// Fewer points than this are not worth another thread.
+pub(crate) const SERIAL: usize = 4096;
+
+/// A position, and where in the caller's arrays it came from.
+#[derive(Clone, Copy)]
+pub(crate) struct Placed {
+    pub at: [f64; 3],
+    pub index: usize,
+}
+
+/// `positions`, ordered so that each run of `leaf` of them fills a compact box.
+pub(crate) fn arrange(positions: Vec3Span<'_>, leaf: usize) -> Vec<Placed> {
+    let place = |(index, at): (usize, orrery_core::Vector3<f64>)| Placed { at: at.into(), index };
+    let mut points: Vec<_> = positions.par_iter().enumerate().map(place).collect();
+    split(&mut points, leaf);
+    points
+}
+
+/// How many of a node's `count` points go to its first child. Every leaf but the last is full.
+pub(crate) fn first_half(count: usize, leaf: usize) -> usize {
+    count.div_ceil(leaf) / 2 * leaf
+}
+
+fn split(points: &mut [Placed], leaf: usize) {
+    let count = points.len();
+    if count <= leaf {
+        return;
+    }
+    let (axis, middle) = (longest_axis(points), first_half(count, leaf));
+    points.select_nth_unstable_by(middle, |a, b| a.at[axis].total_cmp(&b.at[axis]));
+    let (low, high) = points.split_at_mut(middle);
+    if count < SERIAL {
+        split(low, leaf);
+        split(high, leaf);
+    } else {
+        rayon::join(|| split(low, leaf), || split(high, leaf));
+    }
+}
+
+fn longest_axis(points: &[Placed]) -> usize {
+    let (mut low, mut high) = (points[0].at, points[0].at);
+    for point in points.iter().step_by(points.len().div_ceil(SAMPLE)) {
+        for axis in 0..3 {
+            low[axis] = low[axis].min(point.at[axis]);
+            high[axis] = high[axis].max(point.at[axis]);
+        }
+    }
+    let length = |axis: usize| high[axis] - low[axis];
+    (1..3).fold(0, |best, axis| if length(axis) > length(best) { axis } else { best })
+}

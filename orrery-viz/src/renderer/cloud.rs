@@ -1,0 +1,198 @@
+//! Points in the card's memory.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::{
+    DepositPath,
+    compute::GROUP_POINTS,
+    gl::{self, Buffer, Gl},
+};
+use crate::{Camera, Points, RenderError, kd_order, points::Content};
+
+/// A batch has an array for each of x, y, z, size, red, green and blue.
+pub(super) const ARRAYS: usize = 7;
+const FIRST_CHANNEL: usize = 4;
+/// The most points in a batch, if the driver's buffers hold as many.
+const BATCH: usize = 1 << 23;
+/// How many points a thread converts at a time.
+const BLOCK: usize = 1 << 14;
+
+/// Anything further than this many widths from the centre is brought in to it, so that its place in
+/// pixels fits an f32.
+const FAR: f64 = 1e12;
+
+/// Light is counted in quanta. The faintest point gets at least 2^20 of them, unless the total would
+/// then pass 2^54, which leaves room in 64 bits for perspective to brighten it all 400 times.
+const FAINTEST_QUANTA: f64 = (1u64 << 20) as f64;
+const TOTAL_QUANTA: f64 = (1u64 << 54) as f64;
+
+/// The order in which points are stored, which changes the speed of the compute path and no bit of its
+/// picture.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Order {
+    AsGiven,
+    /// Each work group gets points that are close together.
+    Spatial,
+}
+
+pub(super) struct Cloud {
+    /// Lengths are taken from this camera's centre and divided by its width before they are narrowed,
+    /// so neither the origin nor the unit affects the picture.
+    pub origin: Camera,
+    pub light: Batches,
+    pub dust: Batches,
+}
+
+pub(super) struct Batches {
+    pub list: Vec<Batch>,
+    /// The light, or the cross section, that is stored as 1.
+    pub quantum: f64,
+    /// 1 if every point is grey, else 3.
+    pub channels: usize,
+}
+
+pub(super) struct Batch {
+    pub buffer: Buffer,
+    pub count: usize,
+    /// Where each array begins. Grey points have one array for all three channels.
+    pub starts: [usize; ARRAYS],
+}
+
+impl Cloud {
+    pub fn new(
+        gl: &Gl,
+        path: DepositPath,
+        layers: &[Points<'_>],
+        origin: &Camera,
+        order: Order,
+    ) -> Result<Self, RenderError> {
+        layers.iter().try_for_each(Points::check)?;
+        let mut packer = Packer { gl, origin, order: Order::AsGiven, capacity: BATCH };
+        if path == DepositPath::Compute {
+            let bytes = gl::limit(gl, glow::MAX_SHADER_STORAGE_BLOCK_SIZE) as usize;
+            let capacity = BATCH.min(1 << (bytes / size_of::<[f32; ARRAYS]>()).ilog2());
+            packer = Packer { order, capacity, ..packer };
+        }
+        let (dust, light): (Vec<_>, Vec<_>) =
+            layers.iter().partition(|layer| matches!(layer.content, Content::Dust(_)));
+        Ok(Self { origin: *origin, light: packer.pack(&light)?, dust: packer.pack(&dust)? })
+    }
+}
+
+struct Packer<'a> {
+    gl: &'a Gl,
+    origin: &'a Camera,
+    order: Order,
+    capacity: usize,
+}
+
+impl Packer<'_> {
+    fn pack(&self, layers: &[Points<'_>]) -> Result<Batches, RenderError> {
+        let tally = layers.iter().map(Tally::of).fold(Tally::NONE, Tally::and);
+        let channels = if tally.is_grey { 1 } else { 3 };
+        let mut batches = Batches { list: Vec::new(), quantum: tally.quantum(), channels };
+        for layer in layers.iter().filter(|_| tally.total > 0.0) {
+            let count = layer.positions.len();
+            let order = (self.order == Order::Spatial)
+                .then(|| kd_order::arrange(layer.positions, GROUP_POINTS));
+            for start in (0..count).step_by(self.capacity) {
+                let range = start..count.min(start + self.capacity);
+                let batch = match &order {
+                    Some(order) => self.batch(layer, range, |slot| order[slot].index, &batches),
+                    None => self.batch(layer, range, |slot| slot, &batches),
+                };
+                batches.list.push(batch?);
+            }
+        }
+        Ok(batches)
+    }
+
+    fn batch(
+        &self,
+        layer: &Points<'_>,
+        slots: Range<usize>,
+        index_of: impl Fn(usize) -> usize + Sync,
+        &Batches { quantum, channels, .. }: &Batches,
+    ) -> Result<Batch, RenderError> {
+        let (count, arrays) = (slots.len(), FIRST_CHANNEL + channels);
+        let starts = std::array::from_fn(|array| array.min(arrays - 1) * count);
+        let buffer = Buffer::new(self.gl, arrays * count)?;
+        let narrow = |length: f64| (length / self.origin.width).clamp(-FAR, FAR) as f32;
+        let index = |offset| index_of(slots.start + offset);
+        let mut values = vec![0.0; count];
+        for (array, &start) in starts.iter().enumerate().take(arrays) {
+            match (array, layer.sizes, layer.content) {
+                (0..3, ..) => {
+                    let (all, centre) =
+                        (layer.positions.components()[array], self.origin.centre[array]);
+                    fill(&mut values, |i| narrow(all[index(i)] - centre));
+                }
+                (3, Some(sizes), _) => fill(&mut values, |i| narrow(sizes[index(i)])),
+                (3, None, _) => values.fill(0.0),
+                (.., Content::Dust(all)) => fill(&mut values, |i| (all[index(i)] / quantum) as f32),
+                (.., Content::Light(all)) => fill(&mut values, |i| {
+                    (f64::from(all[index(i)].channels()[array - FIRST_CHANNEL]) / quantum) as f32
+                }),
+            }
+            buffer.write(start, &values);
+        }
+        Ok(Batch { buffer, count, starts })
+    }
+}
+
+fn fill(values: &mut [f32], value: impl Fn(usize) -> f32 + Sync) {
+    values.par_chunks_mut(BLOCK).enumerate().for_each(|(block, values)| {
+        values.iter_mut().zip(block * BLOCK..).for_each(|(slot, index)| *slot = value(index));
+    });
+}
+
+/// What decides how the light of some points is counted. Each is judged by its strongest channel.
+#[derive(Clone, Copy)]
+struct Tally {
+    total: f64,
+    /// Of those that have any.
+    faintest: f64,
+    is_grey: bool,
+}
+
+impl Tally {
+    const NONE: Self = Self { total: 0.0, faintest: f64::INFINITY, is_grey: true };
+
+    fn of(layer: &Points<'_>) -> Self {
+        match layer.content {
+            Content::Dust(dust) => Self::over(dust, |&dust| (dust, true)),
+            Content::Light(lights) => Self::over(lights, |light| {
+                let is_grey = light.red == light.green && light.red == light.blue;
+                (light.red.max(light.green).max(light.blue).into(), is_grey)
+            }),
+        }
+    }
+
+    fn over<T: Sync>(points: &[T], judge: impl Fn(&T) -> (f64, bool) + Sync) -> Self {
+        let one = |(total, is_grey): (f64, bool)| Self {
+            total,
+            faintest: if total > 0.0 { total } else { f64::INFINITY },
+            is_grey,
+        };
+        let block = |block: &[T]| block.iter().map(&judge).map(one).fold(Self::NONE, Self::and);
+        let blocks: Vec<_> = points.par_chunks(BLOCK).map(block).collect();
+        blocks.into_iter().fold(Self::NONE, Self::and)
+    }
+
+    fn and(self, other: Self) -> Self {
+        Self {
+            total: self.total + other.total,
+            faintest: if other.faintest < self.faintest { other.faintest } else { self.faintest },
+            is_grey: self.is_grey && other.is_grey,
+        }
+    }
+
+    /// A power of two, so that dividing by it rounds nothing.
+    fn quantum(self) -> f64 {
+        let least = self.total.clamp(1e-290, f64::MAX) / TOTAL_QUANTA;
+        let wanted = if self.total > 0.0 { self.faintest / FAINTEST_QUANTA } else { 1.0 };
+        least.log2().ceil().max(wanted.log2().floor()).exp2()
+    }
+}

@@ -1,0 +1,57 @@
+//! Stamps points into an atlas of 64-bit integers with a compute shader. It needs OpenGL 4.3.
+
+use super::{
+    cloud::Batch,
+    gl::{self, Counters, Gl, Program, Target, Uniform},
+    shaders::{self, glsl},
+};
+use crate::{RenderError, Size};
+
+/// The threads of a work group, and the points that they stamp.
+pub(super) const GROUP_THREADS: usize = 256;
+pub(super) const GROUP_POINTS: usize = 2048;
+/// The pixels that a work group sums in shared memory. They fill the 32 KiB that every driver has.
+pub(super) const CACHE_SLOTS: usize = 2048;
+
+/// How the sums are read. That leaves them at zero, ready for the next picture.
+pub(super) const READER: &str = glsl!("counters");
+
+pub(super) fn program(gl: &Gl, shading: &str) -> Result<Program, RenderError> {
+    Program::computing(gl, &shaders::computing(&[shading, READER, glsl!("stamp.comp")]))
+}
+
+pub(super) struct Atlas {
+    gl: Gl,
+    size: Size,
+    /// A low and a high word for each channel.
+    sums: Option<Counters>,
+}
+
+impl Atlas {
+    pub fn new(gl: &Gl, size: Size) -> Self {
+        Self { gl: gl.clone(), size, sums: None }
+    }
+
+    /// Adds `batches` to the sums, as `program` shades them from `inputs`.
+    pub fn stamp(
+        &mut self,
+        program: &Program,
+        inputs: &[&Target],
+        batches: &[Batch],
+        channels: usize,
+    ) -> Result<(), RenderError> {
+        let kept = self.sums.take().filter(|sums| sums.layers >= 2 * channels);
+        let sums = kept.map_or_else(|| Counters::new(&self.gl, self.size, 2 * channels), Ok)?;
+        self.sums.insert(sums).bind_image();
+        program.select(inputs);
+        for batch in batches {
+            let [x, y, z, size, red, green, blue] = batch.starts.map(|start| start as i32);
+            let starts = [[x, y, z, size], [red, green, blue, batch.count as i32]];
+            batch.buffer.bind_storage();
+            program.set(&[("u_batch", Uniform::IntegerQuads(&starts))]);
+            program.dispatch([batch.count.div_ceil(GROUP_POINTS) as u32, 1]);
+        }
+        gl::finish_writes(&self.gl);
+        Ok(())
+    }
+}

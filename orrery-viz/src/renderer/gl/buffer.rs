@@ -1,0 +1,67 @@
+//! Numbers in the card's memory.
+
+use glow::HasContext;
+
+use super::{Gl, POINTS_BINDING, check_errors};
+use crate::RenderError;
+
+/// An array of f32.
+pub struct Buffer {
+    gl: Gl,
+    buffer: glow::Buffer,
+}
+
+impl Buffer {
+    /// Room for `count` numbers, under 2 GiB in all.
+    pub fn new(gl: &Gl, count: usize) -> Result<Self, RenderError> {
+        // SAFETY: the context is current, and no data is passed.
+        unsafe {
+            let buffer = gl.create_buffer().map_err(RenderError::Driver)?;
+            let made = Self { gl: gl.clone(), buffer };
+            gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffer));
+            gl.buffer_data_size(glow::ARRAY_BUFFER, bytes(count), glow::STATIC_DRAW);
+            check_errors(gl).map(|()| made)
+        }
+    }
+
+    pub fn write(&self, start: usize, values: &[f32]) {
+        let values = bytemuck::cast_slice(values);
+        // SAFETY: the context is current and owns the buffer; the driver checks the range.
+        unsafe {
+            self.gl.bind_buffer(glow::ARRAY_BUFFER, Some(self.buffer));
+            self.gl.buffer_sub_data_u8_slice(glow::ARRAY_BUFFER, bytes(start), values);
+        }
+    }
+
+    /// Feeds the selected program's attributes, each from one of `starts` onward. Each number serves
+    /// `repeats` quads.
+    pub fn feed_attributes(&self, starts: &[usize], repeats: u32) {
+        // SAFETY: the context is current and owns the buffer, and a vertex array of ours is bound.
+        unsafe {
+            self.gl.bind_buffer(glow::ARRAY_BUFFER, Some(self.buffer));
+            for (location, &start) in (0..).zip(starts) {
+                self.gl.vertex_attrib_pointer_f32(location, 1, glow::FLOAT, false, 0, bytes(start));
+                self.gl.vertex_attrib_divisor(location, repeats);
+                self.gl.enable_vertex_attrib_array(location);
+            }
+        }
+    }
+
+    /// Offers it to compute shaders.
+    pub fn bind_storage(&self) {
+        let buffer = Some(self.buffer);
+        // SAFETY: the context is current, has compute shaders and owns the buffer.
+        unsafe { self.gl.bind_buffer_base(glow::SHADER_STORAGE_BUFFER, POINTS_BINDING, buffer) }
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        // SAFETY: the context is current and owns the buffer.
+        unsafe { self.gl.delete_buffer(self.buffer) }
+    }
+}
+
+fn bytes(count: usize) -> i32 {
+    (count * size_of::<f32>()) as i32
+}
