@@ -2,9 +2,9 @@
 #![expect(unsafe_code, reason = "the OpenGL edge")]
 
 use glow::HasContext;
-use orrery_viz::{Camera, Colour, PointRenderer, Points, RenderError, RenderSettings, Size};
+use orrery_viz::{Camera, Colour, Headless, PointRenderer, Points, RenderError, RenderSettings, Size};
 
-use crate::{headless, plain, positions};
+use crate::{both_paths, headless, plain, positions};
 
 /// A host's state, as awkward as it can be, with a grey 64 by 48 framebuffer bound.
 ///
@@ -40,6 +40,12 @@ unsafe fn set_up_host(gl: &glow::Context) {
         gl.bind_buffer(glow::PIXEL_UNPACK_BUFFER, gl.create_buffer().ok());
         gl.bind_texture(glow::TEXTURE_2D, gl.create_texture().ok());
         gl.bind_sampler(0, gl.create_sampler().ok());
+        gl.bind_texture(glow::TEXTURE_2D_ARRAY, gl.create_texture().ok());
+        let image = gl.create_texture().ok();
+        gl.bind_texture(glow::TEXTURE_3D, image);
+        gl.bind_image_texture(1, image, 2, false, 3, glow::READ_ONLY, glow::RG16F);
+        gl.bind_buffer_range(glow::SHADER_STORAGE_BUFFER, 0, gl.create_buffer().ok(), 256, 64);
+        gl.bind_buffer(glow::SHADER_STORAGE_BUFFER, gl.create_buffer().ok());
         gl.active_texture(glow::TEXTURE5);
     }
 }
@@ -75,14 +81,24 @@ unsafe fn state(gl: &glow::Context) -> Vec<[i32; 4]> {
     for unit in [TEXTURE0, TEXTURE1, ask(ACTIVE_TEXTURE)[0] as u32] {
         // SAFETY: the caller's promise.
         unsafe { gl.active_texture(unit) };
-        state.extend([TEXTURE_BINDING_2D, SAMPLER_BINDING].map(ask));
+        state.extend([TEXTURE_BINDING_2D, TEXTURE_BINDING_2D_ARRAY, SAMPLER_BINDING].map(ask));
     }
+    let image = [IMAGE_BINDING_NAME, IMAGE_BINDING_LEVEL, IMAGE_BINDING_LAYER, IMAGE_BINDING_FORMAT];
+    let storage = [SHADER_STORAGE_BUFFER_BINDING, SHADER_STORAGE_BUFFER_START, SHADER_STORAGE_BUFFER_SIZE, IMAGE_BINDING_ACCESS];
+    for (names, index) in [(image, 0), (image, 1), (storage, 0), (storage, 1)] {
+        // SAFETY: the caller's promise.
+        state.push(names.map(|name| unsafe { gl.get_parameter_indexed_i32(name, index) }));
+    }
+    state.push(ask(SHADER_STORAGE_BUFFER_BINDING));
     state
 }
 
 #[test]
 fn it_draws_in_the_hosts_viewport_and_restores_the_hosts_state() {
-    let mut host = headless();
+    both_paths().into_iter().for_each(draw_as_a_guest);
+}
+
+fn draw_as_a_guest(mut host: Headless) {
     let at = positions(&[[0.1, 0.05, 0.0]]);
     let layers = [Points::new(at.span(), &[Colour::WHITE]).with_sizes(&[0.1])];
     let (camera, settings) = (Camera::new([0.0; 3], 1.0), RenderSettings::default());
@@ -93,7 +109,7 @@ fn it_draws_in_the_hosts_viewport_and_restores_the_hosts_state() {
         let gl = glow::Context::from_loader_function(|name| host.entry_point(name));
         set_up_host(&gl);
         let before = state(&gl);
-        let mut renderer = PointRenderer::new(|name| host.entry_point(name)).unwrap();
+        let mut renderer = PointRenderer::with_path(|name| host.entry_point(name), host.path()).unwrap();
         renderer.measure(&layers, &camera, &settings, Size::new(8, 8)).unwrap();
         renderer.draw(&layers, &camera, &settings).unwrap();
         renderer.draw(&layers, &Camera { width: 0.0, ..camera }, &settings).unwrap_err();
@@ -169,6 +185,8 @@ fn bad_input_is_named() {
         (Points::new(bad.span(), &[Colour::WHITE]), size, "coordinate is NaN"),
         (Points::new(good.span(), &[]), size, "0 lights"),
         (point.with_sizes(&[-1.0]), size, "size is -1"),
+        (Points::of_dust(good.span(), &[f64::INFINITY]), size, "cross section is inf"),
+        (Points::new(good.span(), &[Colour { red: 1.0, green: f32::NAN, blue: 1.0 }]), size, "light is NaN"),
         (point, Size::new(0, 8), "number of pixels is 0"),
         (point, Size::new(100_000, 8), "too large"),
     ] {

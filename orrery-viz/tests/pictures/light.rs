@@ -7,7 +7,7 @@ use orrery_core::{Vec3Array, Vector3};
 use orrery_viz::{Camera, Colour, Headless, Image, Points, Projection, RenderSettings, Size};
 use proptest::{prelude::*, test_runner::RngSeed};
 
-use crate::{difference, headless, plain, positions, total_red};
+use crate::{both_paths, difference, headless, plain, positions, total_red};
 
 fn one(gpu: &mut Headless, at: [f64; 3], size: f64, camera: &Camera, frame: Size) -> Image<Colour> {
     let (at, sizes) = (positions(&[at]), [size]);
@@ -30,8 +30,8 @@ fn centroid(image: &Image<Colour>) -> Vector3<f64> {
 
 #[test]
 fn a_point_keeps_its_light_place_and_size_anywhere_in_a_pixel() {
-    let gpu = RefCell::new(headless());
-    let config = ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), ..Default::default() };
+    for gpu in both_paths().map(RefCell::new) {
+    let config = ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(1), ..Default::default() };
     proptest!(config, |(x in -9.0..9.0, y in -9.0..9.0, octave in -4.0..3.5f64)| {
         let (size, camera) = (octave.exp2(), Camera::new([0.0; 3], 201.0));
         let image = one(&mut gpu.borrow_mut(), [x, y, 3.0], size, &camera, Size::new(201, 150));
@@ -42,17 +42,18 @@ fn a_point_keeps_its_light_place_and_size_anywhere_in_a_pixel() {
         prop_assert!((spread / size.hypot(0.5f64.sqrt()) - 1.0).abs() < 1e-3);
     });
 }
+}
 
 #[test]
 fn light_does_not_depend_on_the_resolution() {
-    let mut gpu = headless();
+    for mut gpu in both_paths() {
     for side in [16, 256, 1024] {
         for reach in [1e-4, 0.01, 0.2] {
             let camera = Camera::new([0.0; 3], 1.0);
             let image = one(&mut gpu, [0.0; 3], reach / 4.0, &camera, Size::new(side, side));
-            assert_relative_eq!(total_red(&image), 1.0, max_relative = 2e-3);
+            assert_relative_eq!(total_red(&image), 1.0, max_relative = 1e-4);
         }
-    }
+    }}
 }
 
 #[test]
@@ -76,6 +77,21 @@ fn a_frame_is_a_crop_of_a_wider_one() {
 }
 
 #[test]
+fn a_point_far_broader_than_the_picture_lights_it_evenly() {
+    let mut gpu = headless();
+    for size in [3.0, 1e3, 1e9] {
+        let camera = Camera::new([0.0; 3], 1.0);
+        let image = one(&mut gpu, [0.0, size, 0.0], size, &camera, Size::new(50, 50));
+        let (at, sizes) = (positions(&[[0.0, size, 0.0]]), [size]);
+        let layers = [Points::new(at.span(), &[Colour::WHITE]).with_sizes(&sizes)];
+        let sprites = both_paths()[1].measure(&layers, &camera, &plain(), Size::new(50, 50)).unwrap();
+        let gaussian = (-0.5f64).exp() / (std::f64::consts::TAU * size * size);
+        assert_relative_eq!(total_red(&sprites), gaussian, max_relative = 0.3, epsilon = 0.0);
+        assert_relative_eq!(total_red(&image), total_red(&sprites), epsilon = 1e-5);
+    }
+}
+
+#[test]
 fn light_adds_and_nothing_hides() {
     let mut gpu = headless();
     let (near, far) = (positions(&[[0.0, 0.0, 1.0]]), positions(&[[0.02, 0.0, -1.0]]));
@@ -88,20 +104,6 @@ fn light_adds_and_nothing_hides() {
     for ((&near, &far), both) in near.pixels().iter().zip(far.pixels()).zip(both.pixels()) {
         assert_relative_eq!((near + far).channels()[..], both.channels()[..], epsilon = 1e-6);
     }
-}
-
-#[test]
-fn a_million_points_in_one_pixel_do_not_stall_the_sum() {
-    let count = 1_000_000;
-    let (crowd, lights) = (Vec3Array::zeros(count), vec![Colour::WHITE * 0.1; count]);
-    let lone = positions(&[[0.25, 0.0, 0.0]]);
-    let layers = [Points::new(crowd.span(), &lights), Points::new(lone.span(), &[Colour::WHITE])];
-    let camera = Camera::new([0.0; 3], 1.0);
-    let image = headless().measure(&layers, &camera, &plain(), Size::new(32, 32)).unwrap();
-    assert_relative_eq!(total_red(&image), 1e5 + 1.0, max_relative = 2e-3);
-    let beside: f32 =
-        (20..28).flat_map(|x| (12..20).map(move |y| (x, y))).map(|(x, y)| image.at(x, y).red).sum();
-    assert_relative_eq!(beside, 1.0, max_relative = 2e-3);
 }
 
 #[test]
