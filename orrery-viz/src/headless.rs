@@ -3,7 +3,6 @@
 
 use std::{
     ffi::{CString, c_void},
-    mem::ManuallyDrop,
     ptr,
 };
 
@@ -44,8 +43,8 @@ pub struct Headless {
 }
 
 impl Headless {
-    /// Opens the first device that gives OpenGL 3.3, trying GPUs before software, and takes the compute
-    /// path if the device has it.
+    /// Opens the first device that gives OpenGL 3.3, trying GPUs before software, and takes the fastest
+    /// path for it.
     pub fn new() -> Result<Self, RenderError> {
         let context = first_context()?;
         // SAFETY: the context is current, and every method makes it so before it uses the renderer.
@@ -128,7 +127,7 @@ impl Headless {
         size: Size,
     ) -> Result<Poster<'_>, RenderError> {
         let scene = self.work(|pipeline| pipeline.begin(layers.into(), camera, settings, size))?;
-        Ok(Poster { headless: self, scene: ManuallyDrop::new(scene) })
+        Ok(Poster { headless: self, scene })
     }
 
     fn work<T>(
@@ -160,7 +159,7 @@ impl Drop for Headless {
 /// picture's. Every tile is an exact crop of the whole, with its glow and its dither.
 pub struct Poster<'a> {
     headless: &'a mut Headless,
-    scene: ManuallyDrop<Scene>,
+    scene: Scene,
 }
 
 impl Poster<'_> {
@@ -177,16 +176,6 @@ impl Poster<'_> {
     /// A tile of what [`Headless::measure`] gives.
     pub fn measure(&mut self, tile: Tile) -> Result<Image<Colour>, RenderError> {
         self.headless.work(|pipeline| pipeline.measure(&self.scene, tile))
-    }
-}
-
-impl Drop for Poster<'_> {
-    fn drop(&mut self) {
-        // In another context, the names of its buffers would be those of something else.
-        if self.headless.make_current().is_ok() {
-            // SAFETY: the scene is not used again.
-            unsafe { ManuallyDrop::drop(&mut self.scene) }
-        }
     }
 }
 

@@ -15,7 +15,7 @@ pub(crate) struct Placed {
     pub index: usize,
 }
 
-/// `positions`, ordered so that each run of `leaf` of them fills a compact box.
+/// `positions`, ordered so that each run of `leaf` of them fills a compact box. `leaf` is a power of two.
 pub(crate) fn arrange(positions: Vec3Span<'_>, leaf: usize) -> Vec<Placed> {
     let place = |(index, at): (usize, orrery_core::Vector3<f64>)| Placed { at: at.into(), index };
     let mut points: Vec<_> = positions.par_iter().enumerate().map(place).collect();
@@ -24,8 +24,8 @@ pub(crate) fn arrange(positions: Vec3Span<'_>, leaf: usize) -> Vec<Placed> {
 }
 
 /// How many of a node's `count` points go to its first child. Every leaf but the last is full.
-pub(crate) fn first_half(count: usize, leaf: usize) -> usize {
-    count.div_ceil(leaf) / 2 * leaf
+pub(crate) fn first_half(count: usize) -> usize {
+    count.next_power_of_two() / 2
 }
 
 fn split(points: &mut [Placed], leaf: usize) {
@@ -33,7 +33,7 @@ fn split(points: &mut [Placed], leaf: usize) {
     if count <= leaf {
         return;
     }
-    let (axis, middle) = (longest_axis(points), first_half(count, leaf));
+    let (axis, middle) = (longest_axis(points), first_half(count));
     points.select_nth_unstable_by(middle, |a, b| a.at[axis].total_cmp(&b.at[axis]));
     let (low, high) = points.split_at_mut(middle);
     if count < SERIAL {

@@ -79,7 +79,7 @@ impl<'a> Tree<'a> {
                     meet(simd, at, &self.points[start..end], &mut least);
                     break;
                 }
-                let middle = start + first_half(end - start, LANES);
+                let middle = start + first_half(end - start);
                 let [first, second] = &self.children[middle / LANES - 1];
                 let first = (start, middle, squared_gap(simd, at, first));
                 let second = (middle, end, squared_gap(simd, at, second));
@@ -106,7 +106,7 @@ fn enclose(points: &[Placed], children: &mut [[Bounds; 2]]) -> Bounds {
     if points.len() <= LEAF {
         return points.iter().fold([points[0].at; 2], |bounds, point| both(bounds, [point.at; 2]));
     }
-    let middle = first_half(points.len(), LANES);
+    let middle = first_half(points.len());
     let ((low, high), (before, after)) =
         (points.split_at(middle), children.split_at_mut(middle / LANES));
     let (first, second) = if points.len() < SERIAL {

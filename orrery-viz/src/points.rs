@@ -88,6 +88,8 @@ fn first_refused<T: Sync>(
 pub struct Uploaded {
     /// The camera that their f32 coordinates refer to. Its address tells the renderer which they are.
     pub(crate) origin: Rc<Camera>,
+    /// The light that is stored as 1.
+    pub(crate) quantum: f64,
 }
 
 impl Uploaded {

@@ -1,21 +1,15 @@
-//! Points in the card's memory.
+//! Points as the deposit keeps them: in batches of f32.
 
 use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{
-    DepositPath,
-    compute::GROUP_POINTS,
-    gl::{self, Buffer, Gl},
-};
+use super::deposit::{Deposit, compute::GROUP_POINTS};
 use crate::{Camera, Points, RenderError, kd_order, points::Content};
 
 /// A batch has an array for each of x, y, z, size, red, green and blue.
 pub(super) const ARRAYS: usize = 7;
 const FIRST_CHANNEL: usize = 4;
-/// The most points in a batch, if the driver's buffers hold as many.
-const BATCH: usize = 1 << 23;
 /// How many points a thread converts at a time.
 const BLOCK: usize = 1 << 14;
 
@@ -37,68 +31,60 @@ pub(super) enum Order {
     Spatial,
 }
 
-pub(super) struct Cloud {
-    /// Lengths are taken from this camera's centre and divided by its width before they are narrowed,
-    /// so neither the origin nor the unit affects the picture.
-    pub origin: Camera,
-    pub light: Batches,
-    pub dust: Batches,
+/// Lengths are taken from a camera's centre and divided by its width before they are narrowed, so
+/// neither the origin nor the unit affects the picture.
+pub(super) struct Cloud<Numbers> {
+    pub light: Batches<Numbers>,
+    pub dust: Batches<Numbers>,
 }
 
-pub(super) struct Batches {
-    pub list: Vec<Batch>,
+pub(super) struct Batches<Numbers> {
+    pub list: Vec<Batch<Numbers>>,
     /// The light, or the cross section, that is stored as 1.
     pub quantum: f64,
     /// 1 if every point is grey, else 3.
     pub channels: usize,
 }
 
-pub(super) struct Batch {
-    pub buffer: Buffer,
+pub(super) struct Batch<Numbers> {
+    pub numbers: Numbers,
     pub count: usize,
     /// Where each array begins. Grey points have one array for all three channels.
     pub starts: [usize; ARRAYS],
 }
 
-impl Cloud {
+impl<Numbers> Cloud<Numbers> {
     pub fn new(
-        gl: &Gl,
-        path: DepositPath,
+        deposit: &impl Deposit<Numbers = Numbers>,
         layers: &[Points<'_>],
         origin: &Camera,
         order: Order,
     ) -> Result<Self, RenderError> {
         layers.iter().try_for_each(Points::check)?;
-        let mut packer = Packer { gl, origin, order: Order::AsGiven, capacity: BATCH };
-        if path == DepositPath::Compute {
-            let bytes = gl::limit(gl, glow::MAX_SHADER_STORAGE_BLOCK_SIZE) as usize;
-            let capacity = BATCH.min(1 << (bytes / size_of::<[f32; ARRAYS]>()).ilog2());
-            packer = Packer { order, capacity, ..packer };
-        }
+        let packer = Packer { deposit, origin, order };
         let (dust, light): (Vec<_>, Vec<_>) =
             layers.iter().partition(|layer| matches!(layer.content, Content::Dust(_)));
-        Ok(Self { origin: *origin, light: packer.pack(&light)?, dust: packer.pack(&dust)? })
+        Ok(Self { light: packer.pack(&light)?, dust: packer.pack(&dust)? })
     }
 }
 
-struct Packer<'a> {
-    gl: &'a Gl,
+struct Packer<'a, D> {
+    deposit: &'a D,
     origin: &'a Camera,
     order: Order,
-    capacity: usize,
 }
 
-impl Packer<'_> {
-    fn pack(&self, layers: &[Points<'_>]) -> Result<Batches, RenderError> {
+impl<D: Deposit> Packer<'_, D> {
+    fn pack(&self, layers: &[Points<'_>]) -> Result<Batches<D::Numbers>, RenderError> {
         let tally = layers.iter().map(Tally::of).fold(Tally::NONE, Tally::and);
         let channels = if tally.is_grey { 1 } else { 3 };
         let mut batches = Batches { list: Vec::new(), quantum: tally.quantum(), channels };
         for layer in layers.iter().filter(|_| tally.total > 0.0) {
-            let count = layer.positions.len();
+            let (count, capacity) = (layer.positions.len(), self.deposit.batching().0);
             let order = (self.order == Order::Spatial)
                 .then(|| kd_order::arrange(layer.positions, GROUP_POINTS));
-            for start in (0..count).step_by(self.capacity) {
-                let range = start..count.min(start + self.capacity);
+            for start in (0..count).step_by(capacity) {
+                let range = start..count.min(start + capacity);
                 let batch = match &order {
                     Some(order) => self.batch(layer, range, |slot| order[slot].index, &batches),
                     None => self.batch(layer, range, |slot| slot, &batches),
@@ -114,31 +100,29 @@ impl Packer<'_> {
         layer: &Points<'_>,
         slots: Range<usize>,
         index_of: impl Fn(usize) -> usize + Sync,
-        &Batches { quantum, channels, .. }: &Batches,
-    ) -> Result<Batch, RenderError> {
+        &Batches { quantum, channels, .. }: &Batches<D::Numbers>,
+    ) -> Result<Batch<D::Numbers>, RenderError> {
         let (count, arrays) = (slots.len(), FIRST_CHANNEL + channels);
         let starts = std::array::from_fn(|array| array.min(arrays - 1) * count);
-        let buffer = Buffer::new(self.gl, arrays * count)?;
         let narrow = |length: f64| (length / self.origin.width).clamp(-FAR, FAR) as f32;
         let index = |offset| index_of(slots.start + offset);
-        let mut values = vec![0.0; count];
-        for (array, &start) in starts.iter().enumerate().take(arrays) {
+        let mut numbers = vec![0.0; arrays * count];
+        for (array, values) in numbers.chunks_mut(count).enumerate() {
             match (array, layer.sizes, layer.content) {
                 (0..3, ..) => {
                     let (all, centre) =
                         (layer.positions.components()[array], self.origin.centre[array]);
-                    fill(&mut values, |i| narrow(all[index(i)] - centre));
+                    fill(values, |i| narrow(all[index(i)] - centre));
                 }
-                (3, Some(sizes), _) => fill(&mut values, |i| narrow(sizes[index(i)])),
-                (3, None, _) => values.fill(0.0),
-                (.., Content::Dust(all)) => fill(&mut values, |i| (all[index(i)] / quantum) as f32),
-                (.., Content::Light(all)) => fill(&mut values, |i| {
+                (3, Some(sizes), _) => fill(values, |i| narrow(sizes[index(i)])),
+                (3, None, _) => {}
+                (.., Content::Dust(all)) => fill(values, |i| (all[index(i)] / quantum) as f32),
+                (.., Content::Light(all)) => fill(values, |i| {
                     (f64::from(all[index(i)].channels()[array - FIRST_CHANNEL]) / quantum) as f32
                 }),
             }
-            buffer.write(start, &values);
         }
-        Ok(Batch { buffer, count, starts })
+        Ok(Batch { numbers: self.deposit.keep(numbers)?, count, starts })
     }
 }
 

@@ -1,7 +1,6 @@
 //! Passes that work out every pixel of a target from other textures.
 
 use super::{
-    DepositPath,
     gl::{self, Blend, Gl, Program, Target, Uniform},
     shaders::{self, glsl},
 };
@@ -10,24 +9,31 @@ use crate::RenderError;
 /// The side of the square of pixels that a work group filters.
 pub(super) const FILTER_SIDE: u32 = 16;
 
-/// A GLSL function `vec3 filtered(vec2 pixel)`, as a fragment or a compute shader. Cards made for
-/// computing run fragment shaders on only a few of their cores.
+/// The kind of shader that does the work. Cards made for computing run fragment shaders on only a few of
+/// their cores.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Stage {
+    Fragment,
+    Compute,
+}
+
+/// A GLSL function `vec3 filtered(vec2 pixel)`, ready to run.
 pub(super) struct Filter {
     gl: Gl,
-    path: DepositPath,
+    stage: Stage,
     program: Program,
 }
 
 impl Filter {
-    pub fn new(gl: &Gl, path: DepositPath, parts: &[&str]) -> Result<Self, RenderError> {
+    pub fn new(gl: &Gl, stage: Stage, parts: &[&str]) -> Result<Self, RenderError> {
         let body = parts.concat();
-        let program = match path {
-            DepositPath::Sprites => covering(gl, &[&body, glsl!("filter.frag")]),
-            DepositPath::Compute => {
+        let program = match stage {
+            Stage::Fragment => covering(gl, &[&body, glsl!("filter.frag")]),
+            Stage::Compute => {
                 Program::computing(gl, &shaders::computing(&[&body, glsl!("filter.comp")]))
             }
         };
-        Ok(Self { gl: gl.clone(), path, program: program? })
+        Ok(Self { gl: gl.clone(), stage, program: program? })
     }
 
     pub fn apply(
@@ -38,12 +44,12 @@ impl Filter {
         blend: Blend,
     ) {
         let program = self.program.select(inputs).set(uniforms);
-        match self.path {
-            DepositPath::Sprites => {
+        match self.stage {
+            Stage::Fragment => {
                 output.bind();
                 program.draw(1, blend);
             }
-            DepositPath::Compute => {
+            Stage::Compute => {
                 output.bind_image();
                 program.set(&[("u_adds", Uniform::Integer((blend == Blend::Add).into()))]);
                 program.dispatch(output.size.sides().map(|side| side.div_ceil(FILTER_SIDE)));

@@ -1,8 +1,7 @@
 //! Turns summed light into a picture: the glow, then the tone curve.
 
 use super::{
-    DepositPath,
-    filter::{Filter, covering},
+    filter::{Filter, Stage, covering},
     gl::{Blend, Gl, Program, Target, Uniform},
     light::Scene,
     shaders::glsl,
@@ -49,11 +48,11 @@ pub(super) struct Finish {
 }
 
 impl Finish {
-    pub fn new(gl: &Gl, path: DepositPath) -> Result<Self, RenderError> {
+    pub fn new(gl: &Gl, stage: Stage) -> Result<Self, RenderError> {
         Ok(Self {
             gl: gl.clone(),
-            bright: Filter::new(gl, path, &[glsl!("bright")])?,
-            spread: Filter::new(gl, path, &[glsl!("spread")])?,
+            bright: Filter::new(gl, stage, &[glsl!("bright")])?,
+            spread: Filter::new(gl, stage, &[glsl!("spread")])?,
             tone: covering(gl, &[glsl!("tone.frag")])?,
             chain: Vec::new(),
         })
@@ -111,6 +110,6 @@ impl Finish {
 
 /// What turns the quanta in a pixel of a `picture` into exposed light.
 fn gain(scene: &Scene, picture: Size) -> (&'static str, Uniform<'static>) {
-    let gain = scene.per_area(scene.cloud.light.quantum * scene.settings.exposure, picture);
-    ("u_gain", Uniform::Float((gain as f32).min(f32::MAX)))
+    let gain = scene.per_area(scene.points.quantum * scene.settings.exposure, picture);
+    ("u_gain", Uniform::Float(gain))
 }

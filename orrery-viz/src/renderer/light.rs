@@ -3,13 +3,16 @@
 //! Light is summed in three slices of depth, and each is dimmed by the dust in front of it. The slices
 //! follow the dust's own depth across the picture, so that three are enough for a thin, tilted disc.
 
+use std::rc::{Rc, Weak};
+
+use rayon::prelude::*;
+
 use super::{
-    DepositPath,
-    cloud::Cloud,
-    deposit::{Deposit, Output, Shading, View, Workspace},
-    gl::{Blend, Gl, Target},
+    cloud::{Cloud, Order},
+    deposit::{Deposit, Output, Shading, View},
+    gl::{Blend, Target},
 };
-use crate::{Camera, RenderError, RenderSettings, Size, Tile};
+use crate::{Camera, Colour, Image, Points, RenderError, RenderSettings, Size, Tile, Uploaded};
 
 /// The share of the dust that is in front of each slice, between two that no light falls to. Thick dust
 /// shows only its near side, so the slices are closer there.
@@ -23,7 +26,7 @@ const DEPTH_MAP_PARTS: [(f32, f32, Blend); 2] =
 
 /// All that decides a picture.
 pub(crate) struct Scene {
-    pub(super) cloud: std::rc::Rc<Cloud>,
+    pub(super) points: Uploaded,
     pub(super) camera: Camera,
     pub(super) settings: RenderSettings,
     pub(super) size: Size,
@@ -31,84 +34,151 @@ pub(crate) struct Scene {
 
 impl Scene {
     /// What turns a sum of quanta, in a `picture` of any size, into a sum for a unit of area.
-    pub(super) fn per_area(&self, quantum: f64, picture: Size) -> f64 {
+    pub(super) fn per_area(&self, quantum: f64, picture: Size) -> f32 {
         let pixel = self.camera.width / f64::from(picture.width);
-        quantum / pixel / pixel
+        ((quantum / pixel / pixel) as f32).min(f32::MAX)
     }
 
-    fn view(&self, picture: Size, tile: Tile) -> View<'_> {
-        let (camera, origin) = (&self.camera, &self.cloud.origin);
-        View { camera, origin, seeing: self.settings.seeing, picture, tile }
+    fn view(&self, seeing: f32, picture: Size, tile: Tile) -> View {
+        View::new(&self.camera, &self.points.origin, seeing, picture, tile)
     }
 }
 
-pub(super) struct Light {
-    gl: Gl,
-    deposit: Deposit,
-    workspace: Workspace,
-    light: Option<Target>,
-    dust: Option<Target>,
-    depths_workspace: Workspace,
+/// Keeps points and sums their light, on any path.
+pub(super) trait Light {
+    /// Points that are `for_reuse` are worth putting in order.
+    fn upload(
+        &mut self,
+        layers: &[Points<'_>],
+        origin: &Camera,
+        for_reuse: bool,
+    ) -> Result<Uploaded, RenderError>;
+
+    /// Frees the points whose handles have gone.
+    fn free_dropped(&mut self);
+
+    /// Finds how deep the dust lies across the whole picture. It comes before the two below.
+    fn survey(&mut self, scene: &Scene) -> Result<(), RenderError>;
+
+    /// The quanta of light in each pixel of a `tile`, with the scene drawn at the size of `picture`.
+    fn sum(&mut self, scene: &Scene, picture: Size, tile: Tile) -> Result<&Target, RenderError>;
+
+    /// The light itself, at the scene's own size.
+    fn measure(&mut self, scene: &Scene, tile: Tile) -> Result<Image<Colour>, RenderError>;
+}
+
+pub(super) fn summed_by<D: Deposit + 'static>(deposit: D) -> Box<dyn Light> {
+    Box::new(Slices {
+        deposit,
+        clouds: Vec::new(),
+        workspace: Default::default(),
+        light: None,
+        dust: None,
+        depths_workspace: Default::default(),
+        depths: None,
+    })
+}
+
+struct Slices<D: Deposit> {
+    deposit: D,
+    clouds: Vec<(Weak<Camera>, Rc<Cloud<D::Numbers>>)>,
+    workspace: D::Workspace,
+    light: Option<D::Plane>,
+    dust: Option<D::Plane>,
+    depths_workspace: D::Workspace,
     /// The map of the last scene that was surveyed, if it had dust.
-    depths: Option<Target>,
+    depths: Option<D::Plane>,
 }
 
-impl Light {
-    pub fn new(gl: &Gl, path: DepositPath) -> Result<Self, RenderError> {
-        Ok(Self {
-            gl: gl.clone(),
-            deposit: Deposit::new(gl, path)?,
-            workspace: Workspace::default(),
-            light: None,
-            dust: None,
-            depths_workspace: Workspace::default(),
-            depths: None,
-        })
+impl<D: Deposit> Slices<D> {
+    fn cloud(&self, scene: &Scene) -> Result<Rc<Cloud<D::Numbers>>, RenderError> {
+        let handle = Rc::downgrade(&scene.points.origin);
+        let found = self.clouds.iter().find(|(other, _)| other.ptr_eq(&handle));
+        found.map(|(_, cloud)| cloud.clone()).ok_or(RenderError::OtherRenderer)
     }
 
-    /// Finds how deep the dust lies across the whole picture. It comes before [`Self::sum`].
-    pub fn survey(&mut self, scene: &Scene) -> Result<(), RenderError> {
-        if scene.cloud.dust.list.is_empty() {
+    /// Gives the deposit back with its plane, which may need it to be read.
+    fn compose(
+        &mut self,
+        scene: &Scene,
+        picture: Size,
+        tile: Tile,
+    ) -> Result<(&mut D, &D::Plane), RenderError> {
+        let Cloud { light, dust } = &*self.cloud(scene)?;
+        let view = scene.view(scene.settings.seeing, picture, tile);
+        let (deposit, workspace) = (&mut self.deposit, &mut self.workspace);
+        let whole = |plane| Output { plane, blend: Blend::Replace, weight: 1.0, veil: None };
+        let total = deposit.fit(&mut self.light, tile.size)?;
+        let Some(depths) = &self.depths else {
+            deposit.run(light, Shading::All, &view, workspace, whole(total))?;
+            return Ok((deposit, total));
+        };
+        let column = deposit.fit(&mut self.dust, tile.size)?;
+        deposit.run(dust, Shading::All, &view, workspace, whole(column))?;
+        let mut blend = Blend::Replace;
+        for &slices in SLICES.array_windows::<3>().rev() {
+            let extinction =
+                scene.settings.extinction * slices[1] * scene.per_area(dust.quantum, picture);
+            let extinction = extinction.channels().map(|depth| depth.min(f32::MAX));
+            let veil = (slices[1] > 0.0).then_some((&*column, extinction));
+            let output = Output { plane: total, blend, weight: 1.0, veil };
+            deposit.run(light, Shading::Slice { slices, depths }, &view, workspace, output)?;
+            blend = Blend::Add;
+        }
+        Ok((deposit, total))
+    }
+}
+
+impl<D: Deposit> Light for Slices<D> {
+    fn upload(
+        &mut self,
+        layers: &[Points<'_>],
+        origin: &Camera,
+        for_reuse: bool,
+    ) -> Result<Uploaded, RenderError> {
+        let order = if for_reuse { self.deposit.batching().1 } else { Order::AsGiven };
+        let cloud = Cloud::new(&self.deposit, layers, origin, order)?;
+        let points = Uploaded { origin: Rc::new(*origin), quantum: cloud.light.quantum };
+        self.clouds.push((Rc::downgrade(&points.origin), Rc::new(cloud)));
+        Ok(points)
+    }
+
+    fn free_dropped(&mut self) {
+        self.clouds.retain(|(handle, _)| handle.strong_count() > 0);
+    }
+
+    fn survey(&mut self, scene: &Scene) -> Result<(), RenderError> {
+        let dust = &self.cloud(scene)?.dust;
+        if dust.list.is_empty() {
             (self.depths, self.dust) = (None, None);
             return Ok(());
         }
         let width = (DEPTH_MAP_SIDE * scene.size.aspect().min(1.0)).ceil();
         let height = (width / scene.size.aspect()).ceil().min(2.0 * DEPTH_MAP_SIDE);
         let size = Size::new(width as u32, height as u32);
-        let target = Target::fit::<f32>(&mut self.depths, &self.gl, size)?;
+        let plane = self.deposit.fit(&mut self.depths, size)?;
         DEPTH_MAP_PARTS.into_iter().try_for_each(|(seeing, weight, blend)| {
-            let view = View { seeing, ..scene.view(size, Tile::whole(size)) };
-            let (dust, output) = (&scene.cloud.dust, Output { target, blend, weight, veil: None });
-            self.deposit.run(dust, Shading::Depths, &view, &mut self.depths_workspace, &output)
+            let view = scene.view(seeing, size, Tile::whole(size));
+            let output = Output { plane, blend, weight, veil: None };
+            self.deposit.run(dust, Shading::Depths, &view, &mut self.depths_workspace, output)
         })
     }
 
-    /// The quanta of light in each pixel of a `tile`, with the scene drawn at the size of `picture`.
-    pub fn sum(
-        &mut self,
-        scene: &Scene,
-        picture: Size,
-        tile: Tile,
-    ) -> Result<&Target, RenderError> {
-        let (Cloud { light, dust, .. }, view) = (&*scene.cloud, scene.view(picture, tile));
-        let mut run = |points, shading, target, blend, veil| {
-            let output = Output { target, blend, weight: 1.0, veil };
-            self.deposit.run(points, shading, &view, &mut self.workspace, &output)
-        };
-        let total = Target::fit::<f32>(&mut self.light, &self.gl, tile.size)?;
-        let Some(depths) = &self.depths else {
-            return run(light, Shading::All, total, Blend::Replace, None).map(|()| total);
-        };
-        let column = Target::fit::<f32>(&mut self.dust, &self.gl, tile.size)?;
-        run(dust, Shading::All, column, Blend::Replace, None)?;
-        let per_area = scene.per_area(dust.quantum, picture).min(f32::MAX.into());
-        let mut blend = Blend::Replace;
-        for &slices in SLICES.array_windows::<3>().rev() {
-            let extinction = scene.settings.extinction * slices[1] * per_area as f32;
-            let veil = Some((column, extinction.channels().map(|depth| depth.min(f32::MAX))));
-            run(light, Shading::Slice { slices, depths }, total, blend, veil)?;
-            blend = Blend::Add;
-        }
-        Ok(total)
+    fn sum(&mut self, scene: &Scene, picture: Size, tile: Tile) -> Result<&Target, RenderError> {
+        let (deposit, plane) = self.compose(scene, picture, tile)?;
+        deposit.texture(plane)
+    }
+
+    fn measure(&mut self, scene: &Scene, tile: Tile) -> Result<Image<Colour>, RenderError> {
+        let quanta = D::pixels(self.compose(scene, scene.size, tile)?.1);
+        let (quantum, width) = (scene.points.quantum, tile.size.width as usize);
+        let light = |quanta: f32| (f64::from(quanta) * quantum) as f32;
+        let mut pixels = vec![Colour::BLACK; quanta.len()];
+        pixels.par_chunks_mut(width).zip(quanta.par_rchunks(width)).for_each(|(row, quanta)| {
+            for (pixel, &[red, green, blue, _]) in row.iter_mut().zip(quanta) {
+                *pixel = Colour::new(light(red), light(green), light(blue));
+            }
+        });
+        Ok(Image::from_top_down(tile.size, pixels))
     }
 }

@@ -1,16 +1,13 @@
 //! The renderer, as a guest in an OpenGL context.
 
 mod cloud;
-mod compute;
 mod deposit;
 mod filter;
 mod finish;
 mod gl;
-mod levels;
 mod light;
 mod pipeline;
 mod shaders;
-mod sprites;
 
 use std::{ffi::c_void, mem};
 
@@ -22,7 +19,7 @@ use crate::{
     Camera, Colour, Image, Layers, Points, RenderError, RenderSettings, Size, Tile, Uploaded,
 };
 
-/// How light is summed. Both ways make the same picture.
+/// How light is summed. Every way makes the same picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DepositPath {
     /// By blending quads in f32, which needs OpenGL 3.3.
@@ -30,6 +27,22 @@ pub enum DepositPath {
     /// In integers by compute shaders, which need OpenGL 4.3. It is many times faster, and the order of
     /// the points changes no bit.
     Compute,
+    /// In f64 on every core, without the driver. It is the fastest where that is only software.
+    Processor,
+}
+
+impl DepositPath {
+    fn fastest(gl: &Gl) -> Self {
+        const SOFTWARE: [&str; 4] = ["llvmpipe", "softpipe", "Software Renderer", "Basic Render"];
+        let device = gl::device(gl);
+        if SOFTWARE.iter().any(|name| device.contains(name)) {
+            Self::Processor
+        } else if gl::has_compute(gl) {
+            Self::Compute
+        } else {
+            Self::Sprites
+        }
+    }
 }
 
 /// Draws points as a field of stars.
@@ -50,7 +63,7 @@ impl PointRenderer {
     pub const MAX_POSTER_SIDE: u32 = 65_536;
 
     /// Builds the renderer in the current context, whose entry points `loader` finds by name. It takes
-    /// the compute path if the context has it.
+    /// the compute path on a card that has it, and the processor's on a software driver.
     ///
     /// # Safety
     /// `loader` must give the entry points of an OpenGL context. That context must be current on this
@@ -59,7 +72,7 @@ impl PointRenderer {
     pub unsafe fn new(loader: impl FnMut(&str) -> *const c_void) -> Result<Self, RenderError> {
         // SAFETY: the caller's promise.
         let gl = unsafe { gl::load(loader) }?;
-        let path = if gl::has_compute(&gl) { DepositPath::Compute } else { DepositPath::Sprites };
+        let path = DepositPath::fastest(&gl);
         Self::build(gl, path)
     }
 

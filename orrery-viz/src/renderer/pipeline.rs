@@ -1,13 +1,12 @@
 //! The stages in order: upload, deposit, dust, glow, tone. The OpenGL state is already the renderer's.
 
-use std::rc::{Rc, Weak};
-
 use super::{
     DepositPath,
-    cloud::{Cloud, Order},
+    deposit::{Card, Processor},
+    filter::Stage,
     finish::{Finish, Screen, glow_source},
     gl::{self, Gl, SavedState},
-    light::{Light, Scene},
+    light::{self, Light, Scene},
 };
 use crate::{
     Camera, Colour, Image, Layers, PointRenderer, Points, RenderError, RenderSettings, Size, Tile,
@@ -16,11 +15,8 @@ use crate::{
 
 pub(crate) struct Pipeline {
     gl: Gl,
-    path: DepositPath,
-    light: Light,
+    light: Box<dyn Light>,
     finish: Finish,
-    /// Each is freed once its handle has gone.
-    uploads: Vec<(Weak<Camera>, Rc<Cloud>)>,
     /// Whether `finish` holds the glow of the last scene.
     has_glow: bool,
     #[cfg(feature = "headless")]
@@ -29,12 +25,15 @@ pub(crate) struct Pipeline {
 
 impl Pipeline {
     pub(super) fn new(gl: &Gl, path: DepositPath) -> Result<Self, RenderError> {
+        let stage = if path == DepositPath::Compute { Stage::Compute } else { Stage::Fragment };
+        let light = match path {
+            DepositPath::Processor => light::summed_by(Processor::new(gl)),
+            DepositPath::Sprites | DepositPath::Compute => light::summed_by(Card::new(gl, stage)?),
+        };
         Ok(Self {
             gl: gl.clone(),
-            path,
-            light: Light::new(gl, path)?,
-            finish: Finish::new(gl, path)?,
-            uploads: Vec::new(),
+            light,
+            finish: Finish::new(gl, stage)?,
             has_glow: false,
             #[cfg(feature = "headless")]
             picture: None,
@@ -42,7 +41,7 @@ impl Pipeline {
     }
 
     pub(super) fn free_dropped_uploads(&mut self) {
-        self.uploads.retain(|(handle, _)| handle.strong_count() > 0);
+        self.light.free_dropped();
     }
 
     pub fn upload(
@@ -51,10 +50,7 @@ impl Pipeline {
         near: &Camera,
     ) -> Result<Uploaded, RenderError> {
         near.check()?;
-        let cloud = Cloud::new(&self.gl, self.path, layers, near, Order::Spatial)?;
-        let origin = Rc::new(*near);
-        self.uploads.push((Rc::downgrade(&origin), Rc::new(cloud)));
-        Ok(Uploaded { origin })
+        self.light.upload(layers, near, true)
     }
 
     /// Begins a picture. Its tiles can be drawn until another is begun.
@@ -68,35 +64,20 @@ impl Pipeline {
         camera.check()?;
         settings.check()?;
         check_size(size, PointRenderer::MAX_POSTER_SIDE)?;
-        let cloud = match layers {
-            Layers::Borrowed(layers) => {
-                Rc::new(Cloud::new(&self.gl, self.path, layers, camera, Order::AsGiven)?)
-            }
-            Layers::Uploaded(points) => self.find(points, camera)?,
+        let points = match layers {
+            Layers::Borrowed(layers) => self.light.upload(layers, camera, false)?,
+            Layers::Uploaded(points) if points.suits(camera) => points.clone(),
+            Layers::Uploaded(_) => return Err(RenderError::CameraTooFar),
         };
-        let scene = Scene { cloud, camera: *camera, settings: *settings, size };
+        let scene = Scene { points, camera: *camera, settings: *settings, size };
         self.has_glow = false;
         self.light.survey(&scene).map(|()| scene)
-    }
-
-    fn find(&self, points: &Uploaded, camera: &Camera) -> Result<Rc<Cloud>, RenderError> {
-        let handle = Rc::downgrade(&points.origin);
-        let (_, cloud) = (self.uploads.iter().find(|(other, _)| other.ptr_eq(&handle)))
-            .ok_or(RenderError::OtherRenderer)?;
-        points.suits(camera).then(|| cloud.clone()).ok_or(RenderError::CameraTooFar)
     }
 
     /// The light in each pixel of a tile.
     pub fn measure(&mut self, scene: &Scene, tile: Tile) -> Result<Image<Colour>, RenderError> {
         self.check_tile(scene, tile)?;
-        let quanta = self.light.sum(scene, scene.size, tile)?.read::<f32>();
-        let light = |quanta: f32| (f64::from(quanta) * scene.cloud.light.quantum) as f32;
-        let colour =
-            |[red, green, blue, _]: [f32; 4]| Colour::new(light(red), light(green), light(blue));
-        let rows = quanta.rchunks_exact(tile.size.width as usize);
-        let mut pixels = Vec::with_capacity(quanta.len());
-        rows.for_each(|row| pixels.extend(row.iter().copied().map(colour)));
-        Ok(Image::from_top_down(tile.size, pixels))
+        self.light.measure(scene, tile)
     }
 
     /// Draws a tile where the `caller` was drawing.

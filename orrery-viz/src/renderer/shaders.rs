@@ -3,10 +3,13 @@
 use std::fmt::Write;
 
 use super::{
-    compute::{CACHE_SLOTS, GROUP_POINTS, GROUP_THREADS},
+    deposit::{
+        LEAST_VARIANCE, NEAR, THINNEST_DUST, TRACE_OF_DUST,
+        compute::{CACHE_SLOTS, GROUP_POINTS, GROUP_THREADS},
+        levels::MAX_LEVELS,
+    },
     filter::FILTER_SIDE,
     gl::{COUNTERS_IMAGE, POINTS_BINDING, TARGET_IMAGE},
-    levels::MAX_LEVELS,
 };
 use crate::{
     Tone,
@@ -18,7 +21,7 @@ use crate::{
 /// The text of a file in `shaders/`.
 macro_rules! glsl {
     ($name:literal) => {
-        include_str!(concat!("../shaders/", $name, ".glsl"))
+        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/shaders/", $name, ".glsl"))
     };
 }
 pub(super) use glsl;
@@ -45,12 +48,16 @@ fn complete(version: u32, parts: &[&str]) -> String {
         ("GLOW_THRESHOLD", floats(&[GLOW_THRESHOLD])),
         ("GROUP_POINTS", GROUP_POINTS.to_string()),
         ("GROUP_THREADS", GROUP_THREADS.to_string()),
+        ("LEAST_VARIANCE", floats(&[LEAST_VARIANCE])),
         ("LUMINANCE", format!("vec3({})", floats(&LUMINANCE))),
         ("MAX_LEVELS", MAX_LEVELS.to_string()),
+        ("NEAR", floats(&[NEAR])),
         ("POINTS_BINDING", POINTS_BINDING.to_string()),
         ("TARGET_IMAGE", TARGET_IMAGE.to_string()),
+        ("THINNEST_DUST", floats(&[THINNEST_DUST])),
         ("TONE_ACES", (Tone::Aces as i32).to_string()),
         ("TONE_EXPONENTIAL", (Tone::Exponential as i32).to_string()),
+        ("TRACE_OF_DUST", format!("vec3({})", floats(&TRACE_OF_DUST))),
         ("WHITE_LEVEL", floats(&[WHITE_LEVEL])),
     ];
     let mut text = format!("#version {version} core\n");

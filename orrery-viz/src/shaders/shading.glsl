@@ -1,4 +1,4 @@
-// Where a point falls and what it adds there. Both paths include this, and so does any source of points.
+// Where a point falls and what it adds there. The sprite and the compute path both include this.
 
 struct Point {
     vec3 position; // with the size, in widths of the camera that it refers to
@@ -33,11 +33,6 @@ uniform int u_top_level;
 uniform ivec4 u_bounds[MAX_LEVELS];
 uniform ivec4 u_middles[MAX_LEVELS]; // where each level's grid starts in the atlas
 
-// The nearest that a point is drawn to the eye, as a share of the centre's distance.
-const float NEAR = 0.05;
-// The variance, in square pixels, of a stamp in the finest level once that is blurred.
-const float LEAST_VARIANCE = 0.5;
-
 // From 0 far behind the centre to 1 far in front.
 float nearness(float z) {
     return 0.5 + 0.5 * z / (1.0 + abs(z));
@@ -54,10 +49,9 @@ uniform vec3 u_slices; // the share of the dust in front of the nearer slice, th
 
 vec3 shade(vec3 light, vec2 pixel, float z) {
     vec2 map = vec2(textureSize(u_first, 0));
-    // Where there is no dust at all, a trace is imagined about the centre.
-    vec3 sums = sample_at(u_first, pixel * (map.x / u_picture.x) + 0.5 * map).rgb + vec3(1e-6, 5e-7, 3e-7);
+    vec3 sums = sample_at(u_first, pixel * (map.x / u_picture.x) + 0.5 * map).rgb + TRACE_OF_DUST;
     float mean = sums.g / sums.r;
-    float spread = sqrt(max(sums.b / sums.r - mean * mean, 1e-6));
+    float spread = sqrt(max(sums.b / sums.r - mean * mean, THINNEST_DUST));
     // Within 0.02 of the normal distribution's integral.
     float ahead = smoothstep(-2.0, 2.0, (mean - nearness(z)) / spread);
     vec2 sides = (ahead - u_slices.xz) / (u_slices.y - u_slices.xz);
@@ -79,7 +73,6 @@ Spot see(Point point) {
     float zoom = 1.0 / max(depth, NEAR);
     // A point that passes the eye fades out first.
     float flux = zoom * zoom * smoothstep(NEAR, 4.0 * NEAR, depth);
-    vec2 pixel = view.xy * (zoom * u_picture.x);
     float size = min(point.size * u_scale * zoom * u_picture.x, 1e18);
     float variance = size * size + max(u_seeing * u_seeing, LEAST_VARIANCE);
 
@@ -88,10 +81,11 @@ Spot see(Point point) {
     // A point broader than the top level is seen from further off, which keeps its brightness.
     float shrink = min(power_of_two(2 * u_top_level) / growth, 1.0);
     growth *= shrink;
+    vec2 pixel = view.xy * (zoom * u_picture.x) * sqrt(shrink);
     int level = min(((floatBitsToInt(growth) >> 23) - 127) >> 1, u_top_level - 1);
 
     Spot spot;
-    spot.pixel = pixel * sqrt(shrink) + fract(0.5 * u_picture);
+    spot.pixel = pixel + fract(0.5 * u_picture);
     spot.light = shade(point.light * (flux * shrink), pixel, view.z);
     spot.level = level;
     spot.broad_share = min((growth * power_of_two(-2 * level) - 1.0) / 3.0, 1.0);

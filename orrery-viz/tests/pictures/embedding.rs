@@ -2,9 +2,11 @@
 #![expect(unsafe_code, reason = "the OpenGL edge")]
 
 use glow::HasContext;
-use orrery_viz::{Camera, Colour, Headless, PointRenderer, Points, RenderError, RenderSettings, Size};
+use orrery_viz::{
+    Camera, Colour, Headless, PointRenderer, Points, RenderError, RenderSettings, Size,
+};
 
-use crate::{both_paths, headless, plain, positions};
+use crate::{every_path, headless, plain, positions, with_compute};
 
 /// A host's state, as awkward as it can be, with a grey 64 by 48 framebuffer bound.
 ///
@@ -35,6 +37,7 @@ unsafe fn set_up_host(gl: &glow::Context) {
         gl.color_mask(false, true, false, true);
         gl.polygon_mode(glow::FRONT_AND_BACK, glow::LINE);
         gl.pixel_store_i32(glow::PACK_ROW_LENGTH, 64);
+        gl.pixel_store_i32(glow::UNPACK_ROW_LENGTH, 7);
         gl.bind_vertex_array(gl.create_vertex_array().ok());
         gl.bind_buffer(glow::ARRAY_BUFFER, gl.create_buffer().ok());
         gl.bind_buffer(glow::PIXEL_UNPACK_BUFFER, gl.create_buffer().ok());
@@ -83,8 +86,14 @@ unsafe fn state(gl: &glow::Context) -> Vec<[i32; 4]> {
         unsafe { gl.active_texture(unit) };
         state.extend([TEXTURE_BINDING_2D, TEXTURE_BINDING_2D_ARRAY, SAMPLER_BINDING].map(ask));
     }
-    let image = [IMAGE_BINDING_NAME, IMAGE_BINDING_LEVEL, IMAGE_BINDING_LAYER, IMAGE_BINDING_FORMAT];
-    let storage = [SHADER_STORAGE_BUFFER_BINDING, SHADER_STORAGE_BUFFER_START, SHADER_STORAGE_BUFFER_SIZE, IMAGE_BINDING_ACCESS];
+    let image =
+        [IMAGE_BINDING_NAME, IMAGE_BINDING_LEVEL, IMAGE_BINDING_LAYER, IMAGE_BINDING_FORMAT];
+    let storage = [
+        SHADER_STORAGE_BUFFER_BINDING,
+        SHADER_STORAGE_BUFFER_START,
+        SHADER_STORAGE_BUFFER_SIZE,
+        IMAGE_BINDING_ACCESS,
+    ];
     for (names, index) in [(image, 0), (image, 1), (storage, 0), (storage, 1)] {
         // SAFETY: the caller's promise.
         state.push(names.map(|name| unsafe { gl.get_parameter_indexed_i32(name, index) }));
@@ -95,7 +104,7 @@ unsafe fn state(gl: &glow::Context) -> Vec<[i32; 4]> {
 
 #[test]
 fn it_draws_in_the_hosts_viewport_and_restores_the_hosts_state() {
-    both_paths().into_iter().for_each(draw_as_a_guest);
+    every_path().into_iter().for_each(draw_as_a_guest);
 }
 
 fn draw_as_a_guest(mut host: Headless) {
@@ -109,7 +118,8 @@ fn draw_as_a_guest(mut host: Headless) {
         let gl = glow::Context::from_loader_function(|name| host.entry_point(name));
         set_up_host(&gl);
         let before = state(&gl);
-        let mut renderer = PointRenderer::with_path(|name| host.entry_point(name), host.path()).unwrap();
+        let mut renderer =
+            PointRenderer::with_path(|name| host.entry_point(name), host.path()).unwrap();
         renderer.measure(&layers, &camera, &settings, Size::new(8, 8)).unwrap();
         renderer.draw(&layers, &camera, &settings).unwrap();
         renderer.draw(&layers, &Camera { width: 0.0, ..camera }, &settings).unwrap_err();
@@ -128,7 +138,7 @@ fn draw_as_a_guest(mut host: Headless) {
 
 #[test]
 fn destroy_frees_every_object_and_is_safe_twice() {
-    let host = headless();
+    let host = with_compute();
     let camera = Camera::new([0.0; 3], 1.0);
     // SAFETY: the host's context is current throughout.
     unsafe {
@@ -144,7 +154,8 @@ fn destroy_frees_every_object_and_is_safe_twice() {
             ]
         };
         let before = census();
-        let mut renderer = PointRenderer::new(|name| host.entry_point(name)).unwrap();
+        let mut renderer =
+            PointRenderer::with_path(|name| host.entry_point(name), host.path()).unwrap();
         let at = positions(&[[0.0; 3]]);
         let layers = [Points::new(at.span(), &[Colour::WHITE]), Points::of_dust(at.span(), &[1.0])];
         let kept = renderer.upload(&layers, &camera).unwrap();
@@ -186,7 +197,11 @@ fn bad_input_is_named() {
         (Points::new(good.span(), &[]), size, "0 lights"),
         (point.with_sizes(&[-1.0]), size, "size is -1"),
         (Points::of_dust(good.span(), &[f64::INFINITY]), size, "cross section is inf"),
-        (Points::new(good.span(), &[Colour { red: 1.0, green: f32::NAN, blue: 1.0 }]), size, "light is NaN"),
+        (
+            Points::new(good.span(), &[Colour { red: 1.0, green: f32::NAN, blue: 1.0 }]),
+            size,
+            "light is NaN",
+        ),
         (point, Size::new(0, 8), "number of pixels is 0"),
         (point, Size::new(100_000, 8), "too large"),
     ] {

@@ -3,7 +3,7 @@
 use approx::assert_relative_eq;
 use orrery_viz::{Camera, Colour, Points, RenderSettings, Size, Tone};
 
-use crate::{both_paths, headless, plain, positions};
+use crate::{every_path, headless, plain, positions};
 
 /// The transfer function of IEC 61966-2-1, in steps of 8 bits.
 fn srgb(linear: f32) -> f32 {
@@ -62,7 +62,10 @@ fn each_tone_curve_follows_its_formula_in_sixteen_bits() {
                 };
                 assert_relative_eq!(f64::from(to), formula(from.into()), epsilon = 1e-6);
                 for (expected, &found) in shown.channels().map(srgb).iter().zip(pixel) {
-                    assert!((257.0 * expected - f32::from(found)).abs() < 2.0, "{tone:?} of {exposed:?}");
+                    assert!(
+                        (257.0 * expected - f32::from(found)).abs() < 2.0,
+                        "{tone:?} of {exposed:?}"
+                    );
                 }
             }
         }
@@ -72,16 +75,18 @@ fn each_tone_curve_follows_its_formula_in_sixteen_bits() {
 #[test]
 fn the_tone_curve_rises_without_clipping_and_keeps_hue() {
     for (tone, top) in [(Tone::Asinh, 10), (Tone::Aces, 3)] {
-    let (settings, amber) = (RenderSettings { tone, ..plain() }, Colour::new(1.0, 0.6, 0.2));
-    let shown: Vec<_> = (-20..top).map(|octave| settings.tone(amber * 2f32.powi(octave))).collect();
-    assert!(
-        shown
-            .windows(2)
-            .all(|pair| pair[0].luminance() < pair[1].luminance() && pair[1].red <= 1.0)
-    );
-    for Colour { red, green, blue } in shown {
-        assert_relative_eq!((green - blue) / (red - blue), 0.5, max_relative = 1e-4);
-    }}
+        let (settings, amber) = (RenderSettings { tone, ..plain() }, Colour::new(1.0, 0.6, 0.2));
+        let shown: Vec<_> =
+            (-20..top).map(|octave| settings.tone(amber * 2f32.powi(octave))).collect();
+        assert!(
+            shown
+                .windows(2)
+                .all(|pair| pair[0].luminance() < pair[1].luminance() && pair[1].red <= 1.0)
+        );
+        for Colour { red, green, blue } in shown {
+            assert_relative_eq!((green - blue) / (red - blue), 0.5, max_relative = 1e-4);
+        }
+    }
 }
 
 #[test]
@@ -108,7 +113,8 @@ fn the_glow_adds_its_share_of_the_light_over_the_soft_threshold() {
     let settings = RenderSettings { exposure: 1e3, glow: 0.5, tone: Tone::Exponential, ..plain() };
     let linear = |pixel: &[u16; 4]| {
         let coded = f64::from(pixel[0]) / 65535.0;
-        let shown = if coded < 0.04045 { coded / 12.92 } else { ((coded + 0.055) / 1.055).powf(2.4) };
+        let shown =
+            if coded < 0.04045 { coded / 12.92 } else { ((coded + 0.055) / 1.055).powf(2.4) };
         -(1.0 - shown).ln()
     };
     let over = |pixel: &Colour| match f64::from(pixel.red) * 1e3 {
@@ -116,7 +122,7 @@ fn the_glow_adds_its_share_of_the_light_over_the_soft_threshold() {
         light @ ..0.77 => (light - 0.07).powi(2) / 1.4,
         light => light - 0.42,
     };
-    for mut gpu in both_paths() {
+    for mut gpu in every_path() {
         let light = gpu.measure(&layers, &camera, &settings, size).unwrap();
         let picture = gpu.draw_deep(&layers, &camera, &settings, size).unwrap();
         let added = picture.pixels().iter().map(linear).sum::<f64>() - 1e3;

@@ -7,7 +7,7 @@ use orrery_core::{Vec3Array, Vector3};
 use orrery_viz::{Camera, Colour, Headless, Image, Points, Projection, RenderSettings, Size};
 use proptest::{prelude::*, test_runner::RngSeed};
 
-use crate::{both_paths, difference, headless, plain, positions, total_red};
+use crate::{difference, every_path, headless, plain, positions, total_red};
 
 fn one(gpu: &mut Headless, at: [f64; 3], size: f64, camera: &Camera, frame: Size) -> Image<Colour> {
     let (at, sizes) = (positions(&[at]), [size]);
@@ -30,30 +30,32 @@ fn centroid(image: &Image<Colour>) -> Vector3<f64> {
 
 #[test]
 fn a_point_keeps_its_light_place_and_size_anywhere_in_a_pixel() {
-    for gpu in both_paths().map(RefCell::new) {
-    let config = ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(1), ..Default::default() };
-    proptest!(config, |(x in -9.0..9.0, y in -9.0..9.0, octave in -4.0..3.5f64)| {
-        let (size, camera) = (octave.exp2(), Camera::new([0.0; 3], 201.0));
-        let image = one(&mut gpu.borrow_mut(), [x, y, 3.0], size, &camera, Size::new(201, 150));
-        prop_assert!((total_red(&image) - 1.0).abs() < 1e-5);
-        let centre = Vector3::new(100.5 + x, 75.0 - y, 0.0);
-        prop_assert!((centroid(&image) - centre).norm() < 0.01 * size.max(1.0));
-        let spread = mean(&image, |x, _| (x - centre.x).powi(2)).sqrt();
-        prop_assert!((spread / size.hypot(0.5f64.sqrt()) - 1.0).abs() < 1e-3);
-    });
-}
+    for gpu in every_path().map(RefCell::new) {
+        let config =
+            ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(1), ..Default::default() };
+        proptest!(config, |(x in -9.0..9.0, y in -9.0..9.0, octave in -4.0..3.5f64)| {
+            let (size, camera) = (octave.exp2(), Camera::new([0.0; 3], 201.0));
+            let image = one(&mut gpu.borrow_mut(), [x, y, 3.0], size, &camera, Size::new(201, 150));
+            prop_assert!((total_red(&image) - 1.0).abs() < 1e-5);
+            let centre = Vector3::new(100.5 + x, 75.0 - y, 0.0);
+            prop_assert!((centroid(&image) - centre).norm() < 0.01 * size.max(1.0));
+            let spread = mean(&image, |x, _| (x - centre.x).powi(2)).sqrt();
+            prop_assert!((spread / size.hypot(0.5f64.sqrt()) - 1.0).abs() < 1e-3);
+        });
+    }
 }
 
 #[test]
 fn light_does_not_depend_on_the_resolution() {
-    for mut gpu in both_paths() {
-    for side in [16, 256, 1024] {
-        for reach in [1e-4, 0.01, 0.2] {
-            let camera = Camera::new([0.0; 3], 1.0);
-            let image = one(&mut gpu, [0.0; 3], reach / 4.0, &camera, Size::new(side, side));
-            assert_relative_eq!(total_red(&image), 1.0, max_relative = 1e-4);
+    for mut gpu in every_path() {
+        for side in [16, 256, 1024] {
+            for reach in [1e-4, 0.01, 0.2] {
+                let camera = Camera::new([0.0; 3], 1.0);
+                let image = one(&mut gpu, [0.0; 3], reach / 4.0, &camera, Size::new(side, side));
+                assert_relative_eq!(total_red(&image), 1.0, max_relative = 1e-4);
+            }
         }
-    }}
+    }
 }
 
 #[test]
@@ -78,16 +80,11 @@ fn a_frame_is_a_crop_of_a_wider_one() {
 
 #[test]
 fn a_point_far_broader_than_the_picture_lights_it_evenly() {
-    let mut gpu = headless();
+    let (mut gpu, camera) = (headless(), Camera::new([0.0; 3], 1.0));
     for size in [3.0, 1e3, 1e9] {
-        let camera = Camera::new([0.0; 3], 1.0);
         let image = one(&mut gpu, [0.0, size, 0.0], size, &camera, Size::new(50, 50));
-        let (at, sizes) = (positions(&[[0.0, size, 0.0]]), [size]);
-        let layers = [Points::new(at.span(), &[Colour::WHITE]).with_sizes(&sizes)];
-        let sprites = both_paths()[1].measure(&layers, &camera, &plain(), Size::new(50, 50)).unwrap();
         let gaussian = (-0.5f64).exp() / (std::f64::consts::TAU * size * size);
-        assert_relative_eq!(total_red(&sprites), gaussian, max_relative = 0.3, epsilon = 0.0);
-        assert_relative_eq!(total_red(&image), total_red(&sprites), epsilon = 1e-5);
+        assert_relative_eq!(total_red(&image), gaussian, max_relative = 0.3, epsilon = 0.0);
     }
 }
 

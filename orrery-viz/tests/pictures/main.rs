@@ -20,8 +20,9 @@ fn headless() -> Headless {
     Headless::new().unwrap()
 }
 
-fn both_paths() -> [Headless; 2] {
-    [DepositPath::Compute, DepositPath::Sprites].map(|path| Headless::with_path(path).unwrap())
+fn every_path() -> [Headless; 3] {
+    [DepositPath::Compute, DepositPath::Sprites, DepositPath::Processor]
+        .map(|path| Headless::with_path(path).unwrap())
 }
 
 /// A Plummer sphere of unit scale, in which every body has a colour and some dust.
@@ -45,7 +46,12 @@ impl Sphere {
         let at: Vec3Array = (0..count).map(body).collect();
         let light = |_| Colour::new(1.0, random.random(), random.random()) * (1.0 / count as f32);
         let lights = (0..count).map(light).collect();
-        Self { sizes: neighbour_sizes(at.span()), at, lights, dust: vec![3.0 / count as f64; count] }
+        Self {
+            sizes: neighbour_sizes(at.span()),
+            at,
+            lights,
+            dust: vec![3.0 / count as f64; count],
+        }
     }
 
     fn stars(&self) -> Points<'_> {
@@ -57,6 +63,10 @@ impl Sphere {
         let sharp = Points::new(self.at.span().slice(900..1000), &self.lights[..100]);
         [self.stars(), sharp, Points::of_dust(self.at.span(), &self.dust).with_sizes(&self.sizes)]
     }
+}
+
+fn with_compute() -> Headless {
+    Headless::with_path(DepositPath::Compute).unwrap()
 }
 
 fn positions(points: &[[f64; 3]]) -> Vec3Array {

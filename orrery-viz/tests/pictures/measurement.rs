@@ -1,4 +1,4 @@
-//! Pictures as measurements: many bodies, against closed forms and between the two paths.
+//! Pictures as measurements: many bodies, against closed forms and between the paths.
 
 use std::f64::consts::PI;
 
@@ -6,7 +6,7 @@ use approx::assert_relative_eq;
 use orrery_core::Vec3Array;
 use orrery_viz::{Camera, Colour, DepositPath, Points, Projection, Size};
 
-use crate::{Sphere, both_paths, difference, discrepancy, headless, plain, positions, total_red};
+use crate::{Sphere, difference, discrepancy, every_path, headless, plain, positions, total_red};
 
 #[test]
 fn a_picture_sums_to_the_mass_at_any_resolution() {
@@ -28,7 +28,8 @@ fn a_picture_sums_to_the_mass_at_any_resolution() {
 #[test]
 fn a_plummer_sphere_has_its_profile() {
     let (sphere, camera) = (Sphere::new(400_000), Camera::new([0.0; 3], 12.0));
-    let image = headless().measure(&[sphere.stars()], &camera, &plain(), Size::new(384, 384)).unwrap();
+    let image =
+        headless().measure(&[sphere.stars()], &camera, &plain(), Size::new(384, 384)).unwrap();
     let side = 12.0 / 384.0;
     let mut rings = [[0.0; 2]; 24];
     for (x, y) in (0..384).flat_map(|x| (0..384).map(move |y| (x, y))) {
@@ -45,9 +46,9 @@ fn a_plummer_sphere_has_its_profile() {
 
 #[test]
 fn a_crowd_in_one_pixel_neither_saturates_nor_hides_a_faint_body() {
-    for mut gpu in both_paths() {
+    for mut gpu in every_path() {
         let (count, tolerance) =
-            if gpu.path() == DepositPath::Compute { (10_000_000, 1e-5) } else { (300_000, 2e-3) };
+            if gpu.path() != DepositPath::Sprites { (10_000_000, 1e-5) } else { (300_000, 2e-3) };
         let (crowd, lights) = (Vec3Array::zeros(count), vec![Colour::WHITE * 0.1; count]);
         let (lone, faint) = (positions(&[[0.25, 0.0, 0.0]]), [Colour::WHITE * 1e-6]);
         let layers = [Points::new(crowd.span(), &lights), Points::new(lone.span(), &faint)];
@@ -63,7 +64,7 @@ fn a_crowd_in_one_pixel_neither_saturates_nor_hides_a_faint_body() {
 #[test]
 fn light_of_any_magnitude_is_kept() {
     let at = positions(&[[0.0; 3]; 3]);
-    for mut gpu in both_paths() {
+    for mut gpu in every_path() {
         for light in [0.0, 1e-30, 1e37] {
             let (lights, camera) = ([Colour::WHITE * light; 3], Camera::new([0.0; 3], 1.0));
             let layers = [Points::new(at.span(), &lights)];
@@ -75,7 +76,7 @@ fn light_of_any_magnitude_is_kept() {
 }
 
 #[test]
-fn the_two_paths_agree() {
+fn the_paths_agree() {
     // More than two runs of sprites, the second of which spans two layers.
     let (sphere, size) = (Sphere::new(70_000), Size::new(301, 200));
     let [stars, sharp, dust] = sphere.layers();
@@ -83,10 +84,12 @@ fn the_two_paths_agree() {
     let level = Camera::new([0.1, 0.2, 0.3], 5.0);
     let camera = Camera { inclination: 50.0, projection: Projection::Perspective, ..level };
     let settings = orrery_viz::RenderSettings { exposure: 5.0, ..Default::default() };
-    let [compute, sprites] = both_paths().map(|mut gpu| {
+    let [compute, others @ ..] = every_path().map(|mut gpu| {
         let light = gpu.measure(&layers, &camera, &settings, size).unwrap();
         (light, gpu.draw(&layers, &camera, &settings, size).unwrap())
     });
-    assert!(discrepancy(&compute.0, &sprites.0) < 1e-3);
-    assert!(difference(&compute.1, &sprites.1) <= 1);
+    for other in others {
+        assert!(discrepancy(&compute.0, &other.0) < 1e-3);
+        assert!(difference(&compute.1, &other.1) <= 1);
+    }
 }

@@ -8,7 +8,8 @@ use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
 use crate::Sphere;
 
 fn size_by_every_pair(all: &Vec3Array, at: Vector3<f64>) -> f64 {
-    let mut squares: Vec<f64> = all.span().iter().map(|other| (other - at).norm_squared()).collect();
+    let mut squares: Vec<f64> =
+        all.span().iter().map(|other| (other - at).norm_squared()).collect();
     squares.sort_unstable_by(f64::total_cmp);
     let nearest = &squares[1..squares.len().min(33)];
     0.5 * (nearest.iter().sum::<f64>() / nearest.len().max(1) as f64).sqrt()
@@ -16,7 +17,8 @@ fn size_by_every_pair(all: &Vec3Array, at: Vector3<f64>) -> f64 {
 
 #[test]
 fn sizes_are_exact_among_clumps_twins_and_escapers() {
-    let coordinate = || prop_oneof![4 => -1.0..1.0, 2 => Just(0.5), 2 => 0.0..1e-12, 1 => -1e12..1e12];
+    let coordinate =
+        || prop_oneof![4 => -1.0..1.0, 2 => Just(0.5), 2 => 0.0..1e-12, 1 => -1e12..1e12];
     let config = ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(3), ..Default::default() };
     proptest!(config, |(points in vec([coordinate(), coordinate(), coordinate()], 0..200))| {
         let all = crate::positions(&points);

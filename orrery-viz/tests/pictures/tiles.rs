@@ -2,7 +2,7 @@
 
 use orrery_viz::{Camera, Colour, Image, Points, RenderError, RenderSettings, Size, Tile};
 
-use crate::{Sphere, both_paths, difference, discrepancy, headless, plain, positions};
+use crate::{Sphere, difference, discrepancy, every_path, headless, plain, positions};
 
 fn crop<Pixel: Copy>(image: &Image<Pixel>, Tile { x, y, size }: Tile) -> Image<Pixel> {
     let rows = (y..y + size.height).flat_map(|y| (x..x + size.width).map(move |x| image.at(x, y)));
@@ -18,15 +18,23 @@ fn a_tile_is_a_crop_of_its_picture_with_dust_glow_and_dither() {
     let (sphere, size) = (Sphere::new(2000), Size::new(333, 250));
     let (layers, camera) = (sphere.layers(), Camera::new([0.0; 3], 6.0));
     let settings = RenderSettings { exposure: 30.0, ..Default::default() };
-    for mut gpu in both_paths() {
+    for mut gpu in every_path() {
         let light = gpu.measure(&layers, &camera, &settings, size).unwrap();
         let picture = gpu.draw(&layers, &camera, &settings, size).unwrap();
         let mut poster = gpu.poster(&layers, &camera, &settings, size).unwrap();
-        for tile in [tile(0, 0, 167, 124), tile(166, 125, 167, 125), tile(101, 7, 1, 1), tile(170, 3, 30, 247)] {
+        for tile in [
+            tile(0, 0, 167, 124),
+            tile(166, 125, 167, 125),
+            tile(101, 7, 1, 1),
+            tile(170, 3, 30, 247),
+        ] {
             assert!(discrepancy(&crop(&light, tile), &poster.measure(tile).unwrap()) < 1e-4);
             let (whole, part) = (crop(&picture, tile), poster.draw(tile).unwrap());
             let changed = whole.pixels().iter().zip(part.pixels()).filter(|(a, b)| a != b).count();
-            assert!(difference(&whole, &part) <= 1 && changed <= tile.size.area() / 500, "{changed}");
+            assert!(
+                difference(&whole, &part) <= 1 && changed <= tile.size.area() / 500,
+                "{changed}"
+            );
         }
     }
 }
@@ -35,7 +43,8 @@ fn a_tile_is_a_crop_of_its_picture_with_dust_glow_and_dither() {
 fn a_huge_poster_has_no_seam_and_the_glow_of_a_small_picture() {
     let at = positions(&[[0.01, 0.02, 0.0]]);
     let layers = [Points::new(at.span(), &[Colour::WHITE]).with_sizes(&[0.002])];
-    let (camera, settings) = (Camera::new([0.0; 3], 1.0), RenderSettings { glow: 0.5, exposure: 1e-3, ..plain() });
+    let (camera, settings) =
+        (Camera::new([0.0; 3], 1.0), RenderSettings { glow: 0.5, exposure: 1e-3, ..plain() });
     let mut gpu = headless();
     let small = gpu.draw(&layers, &camera, &settings, Size::new(4096, 512)).unwrap();
     let mut poster = gpu.poster(&layers, &camera, &settings, Size::new(32_768, 4096)).unwrap();

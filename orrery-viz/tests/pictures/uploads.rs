@@ -3,11 +3,11 @@
 use orrery_core::{Vec3Array, Vector3};
 use orrery_viz::{Camera, Points, RenderError, Size};
 
-use crate::{Sphere, both_paths, discrepancy, headless, plain};
+use crate::{Sphere, discrepancy, every_path, headless, plain, with_compute};
 
 #[test]
 fn the_order_of_the_points_changes_no_bit() {
-    let (sphere, mut gpu) = (Sphere::new(30_000), headless());
+    let (sphere, mut gpu) = (Sphere::new(30_000), with_compute());
     let (camera, size) = (Camera::new([0.0; 3], 5.0), Size::new(200, 150));
     let as_given = gpu.measure(&sphere.layers(), &camera, &plain(), size).unwrap();
     let sorted = gpu.upload(&sphere.layers(), &camera).unwrap();
@@ -21,10 +21,15 @@ fn uploaded_points_serve_other_cameras_far_from_the_origin() {
     let moved = [Points::new(moved.span(), &sphere.lights).with_sizes(&sphere.sizes)];
     let turned = Camera { inclination: 70.0, azimuth: 20.0, ..Camera::new([0.5, 0.0, 1.0], 3.0) };
     let size = Size::new(120, 90);
-    for mut gpu in both_paths() {
+    for mut gpu in every_path() {
         let uploaded = gpu.upload(&moved, &Camera::new(far, 40.0)).unwrap();
         let expected = gpu.measure(&[sphere.stars()], &turned, &plain(), size).unwrap();
-        let found = gpu.measure(&uploaded, &Camera { centre: turned.centre + far, ..turned }, &plain(), size);
+        let found = gpu.measure(
+            &uploaded,
+            &Camera { centre: turned.centre + far, ..turned },
+            &plain(),
+            size,
+        );
         assert!(discrepancy(&expected, &found.unwrap()) < 1e-3);
         assert_eq!(gpu.measure(&uploaded, &turned, &plain(), size), Err(RenderError::CameraTooFar));
     }

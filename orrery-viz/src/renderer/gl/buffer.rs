@@ -12,24 +12,19 @@ pub struct Buffer {
 }
 
 impl Buffer {
-    /// Room for `count` numbers, under 2 GiB in all.
-    pub fn new(gl: &Gl, count: usize) -> Result<Self, RenderError> {
-        // SAFETY: the context is current, and no data is passed.
+    /// Takes under 2 GiB.
+    pub fn new(gl: &Gl, numbers: &[f32]) -> Result<Self, RenderError> {
+        // SAFETY: the context is current, and glow passes the slice's length.
         unsafe {
             let buffer = gl.create_buffer().map_err(RenderError::Driver)?;
             let made = Self { gl: gl.clone(), buffer };
             gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffer));
-            gl.buffer_data_size(glow::ARRAY_BUFFER, bytes(count), glow::STATIC_DRAW);
+            gl.buffer_data_u8_slice(
+                glow::ARRAY_BUFFER,
+                bytemuck::cast_slice(numbers),
+                glow::STATIC_DRAW,
+            );
             check_errors(gl).map(|()| made)
-        }
-    }
-
-    pub fn write(&self, start: usize, values: &[f32]) {
-        let values = bytemuck::cast_slice(values);
-        // SAFETY: the context is current and owns the buffer; the driver checks the range.
-        unsafe {
-            self.gl.bind_buffer(glow::ARRAY_BUFFER, Some(self.buffer));
-            self.gl.buffer_sub_data_u8_slice(glow::ARRAY_BUFFER, bytes(start), values);
         }
     }
 
@@ -40,7 +35,8 @@ impl Buffer {
         unsafe {
             self.gl.bind_buffer(glow::ARRAY_BUFFER, Some(self.buffer));
             for (location, &start) in (0..).zip(starts) {
-                self.gl.vertex_attrib_pointer_f32(location, 1, glow::FLOAT, false, 0, bytes(start));
+                let offset = (start * size_of::<f32>()) as i32;
+                self.gl.vertex_attrib_pointer_f32(location, 1, glow::FLOAT, false, 0, offset);
                 self.gl.vertex_attrib_divisor(location, repeats);
                 self.gl.enable_vertex_attrib_array(location);
             }
@@ -60,8 +56,4 @@ impl Drop for Buffer {
         // SAFETY: the context is current and owns the buffer.
         unsafe { self.gl.delete_buffer(self.buffer) }
     }
-}
-
-fn bytes(count: usize) -> i32 {
-    (count * size_of::<f32>()) as i32
 }

@@ -21,13 +21,18 @@ const SWITCHES: [u32; 10] = [
     glow::STENCIL_TEST,
 ];
 
-/// How pixels are read back, with the defaults.
-const PACKING: [(u32, i32); 5] = [
+/// How pixels are read back and sent, with the defaults.
+const PACKING: [(u32, i32); 10] = [
     (glow::PACK_ALIGNMENT, 4),
     (glow::PACK_ROW_LENGTH, 0),
     (glow::PACK_SKIP_PIXELS, 0),
     (glow::PACK_SKIP_ROWS, 0),
     (glow::PACK_SWAP_BYTES, 0),
+    (glow::UNPACK_ALIGNMENT, 4),
+    (glow::UNPACK_ROW_LENGTH, 0),
+    (glow::UNPACK_SKIP_PIXELS, 0),
+    (glow::UNPACK_SKIP_ROWS, 0),
+    (glow::UNPACK_SWAP_BYTES, 0),
 ];
 
 /// Where a buffer can be bound, and the name by which to ask which one is.

@@ -68,7 +68,7 @@ impl Target {
         slot: &'a mut Option<Self>,
         gl: &Gl,
         size: Size,
-    ) -> Result<&'a Self, RenderError> {
+    ) -> Result<&'a mut Self, RenderError> {
         let kept = slot.take().filter(|target| (target.size, target.format) == (size, T::FORMAT));
         Ok(slot.insert(kept.map_or_else(|| Self::new::<T>(gl, size), Ok)?))
     }
@@ -96,6 +96,19 @@ impl Target {
         self.bind();
         // SAFETY: the context is current, and a colour has four values.
         unsafe { self.gl.clear_buffer_f32_slice(glow::COLOR, 0, &[0.0; 4]) }
+    }
+
+    /// Replaces every pixel, from the bottom row up.
+    pub fn write(&self, pixels: &[[f32; 4]]) {
+        use glow::{FLOAT, RGBA, TEXTURE_2D};
+        assert_eq!(pixels.len(), self.size.area());
+        let bytes = glow::PixelUnpackData::Slice(Some(bytemuck::cast_slice(pixels)));
+        let (width, height) = (self.size.width as i32, self.size.height as i32);
+        // SAFETY: the context is current with the default packing, so this reads `bytes` exactly.
+        unsafe {
+            self.gl.bind_texture(TEXTURE_2D, Some(self.texture));
+            self.gl.tex_sub_image_2d(TEXTURE_2D, 0, 0, 0, width, height, RGBA, FLOAT, bytes);
+        }
     }
 
     /// Every pixel, from the bottom row up.

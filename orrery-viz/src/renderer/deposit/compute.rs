@@ -1,17 +1,17 @@
 //! Stamps points into an atlas of 64-bit integers with a compute shader. It needs OpenGL 4.3.
 
-use super::{
+use crate::renderer::{
     cloud::Batch,
-    gl::{self, Counters, Gl, Program, Target, Uniform},
+    gl::{self, Buffer, Counters, Gl, Program, Target, Uniform},
     shaders::{self, glsl},
 };
 use crate::{RenderError, Size};
 
 /// The threads of a work group, and the points that they stamp.
-pub(super) const GROUP_THREADS: usize = 256;
-pub(super) const GROUP_POINTS: usize = 2048;
+pub const GROUP_THREADS: usize = 256;
+pub const GROUP_POINTS: usize = 2048;
 /// The pixels that a work group sums in shared memory. They fill the 32 KiB that every driver has.
-pub(super) const CACHE_SLOTS: usize = 2048;
+pub const CACHE_SLOTS: usize = 2048;
 
 /// How the sums are read. That leaves them at zero, ready for the next picture.
 pub(super) const READER: &str = glsl!("counters");
@@ -37,7 +37,7 @@ impl Atlas {
         &mut self,
         program: &Program,
         inputs: &[&Target],
-        batches: &[Batch],
+        batches: &[Batch<Buffer>],
         channels: usize,
     ) -> Result<(), RenderError> {
         let kept = self.sums.take().filter(|sums| sums.layers >= 2 * channels);
@@ -47,7 +47,7 @@ impl Atlas {
         for batch in batches {
             let [x, y, z, size, red, green, blue] = batch.starts.map(|start| start as i32);
             let starts = [[x, y, z, size], [red, green, blue, batch.count as i32]];
-            batch.buffer.bind_storage();
+            batch.numbers.bind_storage();
             program.set(&[("u_batch", Uniform::IntegerQuads(&starts))]);
             program.dispatch([batch.count.div_ceil(GROUP_POINTS) as u32, 1]);
         }

@@ -1,55 +1,30 @@
-//! Sums points into pixels: stamps each into the two levels that suit its size, then merges the levels.
+//! Sums points with shaders: as sprites, or in compute shaders.
 
-use std::collections::{HashMap, hash_map::Entry};
+use std::{
+    borrow::Cow,
+    collections::{HashMap, hash_map::Entry},
+};
 
 use super::{
-    DepositPath,
-    cloud::Batches,
-    compute,
-    filter::Filter,
-    gl::{Blend, Gl, Program, Target, Uniform},
+    Deposit, Output, Shading, View, compute,
     levels::{BORDER, Level},
-    shaders::glsl,
     sprites,
 };
-use crate::{Camera, Projection, RenderError, Size, Tile};
+use crate::{
+    RenderError, Size,
+    renderer::{
+        cloud::{ARRAYS, Batches, Order},
+        filter::{Filter, Stage},
+        gl::{self, Blend, Buffer, Gl, Program, Target, Uniform},
+        shaders::glsl,
+    },
+};
 
-/// What is summed of each point.
-#[derive(Clone, Copy)]
-pub(super) enum Shading<'a> {
-    /// Its light, or its cross section.
-    All,
-    /// Its cross section times 1, its depth and the square of that.
-    Depths,
-    /// The share of its light that falls to the middle one of three `slices`, each given by the part
-    /// of the dust that is in front of it. `depths` has the sums of [`Self::Depths`].
-    Slice { slices: [f32; 3], depths: &'a Target },
-}
+/// The most points in a batch, if the driver's buffers hold as many.
+const BATCH: usize = 1 << 23;
 
-/// Which pixels are summed, and how points fall on them.
-#[derive(Clone, Copy)]
-pub(super) struct View<'a> {
-    pub camera: &'a Camera,
-    /// The camera that the points' coordinates refer to.
-    pub origin: &'a Camera,
-    /// A standard deviation that is added to every size, as a share of the picture's width.
-    pub seeing: f32,
-    pub picture: Size,
-    pub tile: Tile,
-}
-
-/// What becomes of the sums.
-pub(super) struct Output<'a> {
-    pub target: &'a Target,
-    pub blend: Blend,
-    pub weight: f32,
-    /// The sums of dust over the same pixels, and the optical depth that one of those makes in each channel.
-    pub veil: Option<(&'a Target, [f32; 3])>,
-}
-
-/// The textures in which a tile is summed, which are kept for the next one of its size.
 #[derive(Default)]
-pub(super) struct Workspace(Option<Textures>);
+pub struct Workspace(Option<Textures>);
 
 struct Textures {
     atlas: Atlas,
@@ -68,7 +43,7 @@ impl Workspace {
     fn fit(
         &mut self,
         gl: &Gl,
-        path: DepositPath,
+        stage: Stage,
         levels: &[Level],
     ) -> Result<&mut Textures, RenderError> {
         let sizes = || levels.iter().map(|level| level.size);
@@ -76,9 +51,9 @@ impl Workspace {
         if let Some(kept) = self.0.take().filter(fits) {
             return Ok(self.0.insert(kept));
         }
-        let atlas = match path {
-            DepositPath::Sprites => Atlas::Sprites(sprites::Atlas::new(gl, Level::atlas(levels))?),
-            DepositPath::Compute => Atlas::Compute(compute::Atlas::new(gl, Level::atlas(levels))),
+        let atlas = match stage {
+            Stage::Fragment => Atlas::Sprites(sprites::Atlas::new(gl, Level::atlas(levels))?),
+            Stage::Compute => Atlas::Compute(compute::Atlas::new(gl, Level::atlas(levels))),
         };
         let target = |size| Target::new::<f32>(gl, size);
         let gathered = sizes().map(target).collect::<Result<_, _>>()?;
@@ -88,50 +63,76 @@ impl Workspace {
     }
 }
 
-pub(super) struct Deposit {
+pub struct Card {
     gl: Gl,
-    path: DepositPath,
+    stage: Stage,
     /// What stamps and what gathers, by the lines that define them. Each is compiled when first needed.
     programs: HashMap<String, (Program, Filter)>,
     blur: Filter,
     veiled_blur: Filter,
 }
 
-impl Deposit {
-    pub fn new(gl: &Gl, path: DepositPath) -> Result<Self, RenderError> {
+impl Card {
+    pub fn new(gl: &Gl, stage: Stage) -> Result<Self, RenderError> {
         Ok(Self {
             gl: gl.clone(),
-            path,
+            stage,
             programs: HashMap::new(),
-            blur: Filter::new(gl, path, &[glsl!("blur")])?,
-            veiled_blur: Filter::new(gl, path, &["#define VEILED\n", glsl!("blur")])?,
+            blur: Filter::new(gl, stage, &[glsl!("blur")])?,
+            veiled_blur: Filter::new(gl, stage, &["#define VEILED\n", glsl!("blur")])?,
         })
     }
+}
 
-    /// Sums `points`, in their quanta.
-    pub fn run(
+impl Deposit for Card {
+    type Numbers = Buffer;
+    type Plane = Target;
+    type Workspace = Workspace;
+
+    fn batching(&self) -> (usize, Order) {
+        if self.stage == Stage::Fragment {
+            return (BATCH, Order::AsGiven);
+        }
+        let bytes = gl::limit(&self.gl, glow::MAX_SHADER_STORAGE_BLOCK_SIZE) as usize;
+        (BATCH.min(1 << (bytes / size_of::<[f32; ARRAYS]>()).max(1).ilog2()), Order::Spatial)
+    }
+
+    fn keep(&self, numbers: Vec<f32>) -> Result<Buffer, RenderError> {
+        Buffer::new(&self.gl, &numbers)
+    }
+
+    fn fit<'a>(
+        &self,
+        slot: &'a mut Option<Target>,
+        size: Size,
+    ) -> Result<&'a mut Target, RenderError> {
+        Target::fit::<f32>(slot, &self.gl, size)
+    }
+
+    fn run(
         &mut self,
-        points: &Batches,
-        shading: Shading<'_>,
-        view: &View<'_>,
+        points: &Batches<Buffer>,
+        shading: Shading<'_, Target>,
+        view: &View,
         workspace: &mut Workspace,
-        output: &Output<'_>,
+        output: Output<'_, Target>,
     ) -> Result<(), RenderError> {
-        let (name, channels, slices, depths) = match shading {
-            Shading::All => ("ALL", points.channels, [0.0; 3], None),
-            Shading::Depths => ("DEPTHS", 3, [0.0; 3], None),
-            Shading::Slice { slices, depths } => ("SLICE", points.channels, slices, Some(depths)),
+        let channels = shading.channels(points);
+        let (name, slices, depths) = match shading {
+            Shading::All => ("ALL", [0.0; 3], None),
+            Shading::Depths => ("DEPTHS", [0.0; 3], None),
+            Shading::Slice { slices, depths } => ("SLICE", slices, Some(depths)),
         };
         let defines = format!("#define SHADE_{name}\n#define CHANNELS {channels}\n");
         let (stamp, gather) = match self.programs.entry(defines) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                let programs = compile(&self.gl, self.path, entry.key())?;
+                let programs = compile(&self.gl, self.stage, entry.key())?;
                 entry.insert(programs)
             }
         };
         let levels = Level::all(view.picture, view.tile);
-        let Textures { atlas, gathered, blurred } = workspace.fit(&self.gl, self.path, &levels)?;
+        let Textures { atlas, gathered, blurred } = workspace.fit(&self.gl, self.stage, &levels)?;
 
         aim(stamp.select(&[]), view, &levels).set(&[("u_slices", Uniform::Triple(slices))]);
         let sums = match atlas {
@@ -172,42 +173,42 @@ impl Deposit {
             Some((dust, _)) => (&self.veiled_blur, &[&gathered[0], dust][..]),
             None => (&self.blur, &[&gathered[0]][..]),
         };
-        blur.apply(inputs, &uniforms, output.target, output.blend);
+        blur.apply(inputs, &uniforms, output.plane, output.blend);
         Ok(())
+    }
+
+    fn texture<'a>(&'a mut self, plane: &'a Target) -> Result<&'a Target, RenderError> {
+        Ok(plane)
+    }
+
+    fn pixels(plane: &Target) -> Cow<'_, [[f32; 4]]> {
+        Cow::Owned(plane.read())
     }
 }
 
-fn compile(gl: &Gl, path: DepositPath, defines: &str) -> Result<(Program, Filter), RenderError> {
+fn compile(gl: &Gl, stage: Stage, defines: &str) -> Result<(Program, Filter), RenderError> {
     let shading = [defines, glsl!("shading")].concat();
-    let (stamp, reader) = match path {
-        DepositPath::Sprites => (sprites::program(gl, &shading)?, sprites::READER),
-        DepositPath::Compute => (compute::program(gl, &shading)?, compute::READER),
+    let (stamp, reader) = match stage {
+        Stage::Fragment => (sprites::program(gl, &shading)?, sprites::READER),
+        Stage::Compute => (compute::program(gl, &shading)?, compute::READER),
     };
-    Ok((stamp, Filter::new(gl, path, &[defines, reader, glsl!("gather")])?))
+    Ok((stamp, Filter::new(gl, stage, &[defines, reader, glsl!("gather")])?))
 }
 
 /// Sets the uniforms by which `shading.glsl` places a point.
-fn aim<'a>(stamp: &'a Program, view: &View<'_>, levels: &[Level]) -> &'a Program {
-    let &View { camera, origin, picture, .. } = view;
-    let rotation = camera.rotation().into_inner();
-    let (scale, width) = (origin.width / camera.width, picture.width as f32);
-    let shift = rotation * ((origin.centre - camera.centre) / camera.width);
-    let inverse_distance = match camera.projection {
-        Projection::Orthographic => 0.0,
-        Projection::Perspective => Camera::EYE_DISTANCE.recip() as f32,
-    };
+fn aim<'a>(stamp: &'a Program, view: &View, levels: &[Level]) -> &'a Program {
     let bounds: Vec<_> = levels.iter().map(Level::bounds).collect();
     let middles: Vec<_> = levels
         .iter()
         .map(|Level { place, corner, .. }| [place[0] - corner[0], place[1] - corner[1], 0, 0])
         .collect();
     stamp.set(&[
-        ("u_rotation", Uniform::Matrix((rotation * scale).cast().into())),
-        ("u_shift", Uniform::Triple(shift.cast().into())),
-        ("u_scale", Uniform::Float(scale as f32)),
-        ("u_inverse_distance", Uniform::Float(inverse_distance)),
-        ("u_picture", Uniform::Pair([width, picture.height as f32])),
-        ("u_seeing", Uniform::Float(view.seeing.min(1e6) * width)),
+        ("u_rotation", Uniform::Matrix(view.rotation.into())),
+        ("u_shift", Uniform::Triple(view.shift.into())),
+        ("u_scale", Uniform::Float(view.scale)),
+        ("u_inverse_distance", Uniform::Float(view.inverse_distance)),
+        ("u_picture", Uniform::Pair(view.picture.sides().map(|side| side as f32))),
+        ("u_seeing", Uniform::Float(view.seeing)),
         ("u_top_level", Uniform::Integer(levels.len() as i32 - 1)),
         ("u_bounds", Uniform::IntegerQuads(&bounds)),
         ("u_middles", Uniform::IntegerQuads(&middles)),

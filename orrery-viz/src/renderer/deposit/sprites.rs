@@ -1,10 +1,9 @@
 //! Stamps points into an atlas of f32 by blending quads. It needs only OpenGL 3.3.
 
-use super::{
-    DepositPath,
+use crate::renderer::{
     cloud::Batch,
-    filter::Filter,
-    gl::{Blend, Gl, Program, Target, Uniform},
+    filter::{Filter, Stage},
+    gl::{Blend, Buffer, Gl, Program, Target, Uniform},
     shaders::{self, glsl},
 };
 use crate::{RenderError, Size};
@@ -37,11 +36,11 @@ impl Atlas {
         &mut self,
         program: &Program,
         inputs: &[&Target],
-        batches: &[Batch],
+        batches: &[Batch<Buffer>],
     ) -> Result<(), RenderError> {
         let size = self.sums.size;
         if self.spare.is_none() && batches.iter().map(|batch| batch.count).sum::<usize>() > RUN {
-            let copy = Filter::new(&self.gl, DepositPath::Sprites, &[glsl!("copy")])?;
+            let copy = Filter::new(&self.gl, Stage::Fragment, &[glsl!("copy")])?;
             self.spare = Some((Target::new::<f32>(&self.gl, size)?, copy));
         }
         let add_spare = |(spare, copy): &(Target, Filter)| {
@@ -62,7 +61,7 @@ impl Atlas {
                 program.select(inputs);
                 program.set(&[("u_atlas", Uniform::Pair(size.sides().map(|side| side as f32)))]);
                 // A point is a quad in each of two levels.
-                batch.buffer.feed_attributes(&batch.starts.map(|start| start + first), 2);
+                batch.numbers.feed_attributes(&batch.starts.map(|start| start + first), 2);
                 program.draw(2 * count, Blend::Add);
                 first += count;
                 done += count;

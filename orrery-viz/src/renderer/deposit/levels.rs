@@ -6,7 +6,7 @@
 use crate::{PointRenderer, Size, Tile};
 
 /// Enough for the coarsest level's pixel to be twice as wide as the largest picture.
-pub(super) const MAX_LEVELS: usize = PointRenderer::MAX_POSTER_SIDE.ilog2() as usize + 2;
+pub const MAX_LEVELS: usize = PointRenderer::MAX_POSTER_SIDE.ilog2() as usize + 2;
 
 /// The pixels that the finest level has beyond the tile, for its blur.
 pub(super) const BORDER: u32 = 1;
