@@ -6,7 +6,7 @@ VENV := .venv/bin
 # Tests of other programs' real files are ignored unless this variable names their folder.
 REAL_FILES := $(if $(ORRERY_SNAPSHOTS),--include-ignored)
 
-.PHONY: demo build install test lint validate bench
+.PHONY: demo build install test lint validate bench bench-card
 
 ## Simulates a built-in scene, and leaves a film and a picture in demo/.
 demo: build
@@ -46,15 +46,22 @@ validate:
 	@scripts/system-packages build
 	cargo test --locked --release -p orrery-sim --test validate -- --nocapture --test-threads 1 $(REAL_FILES)
 
-## Times gravity, orbits, models and files beside their peers. Two peers need a native build to be at their best.
+## Times gravity, orbits, models, files and pictures beside their peers. Two peers need a native build to be at their best.
 bench: build .venv/peers
 	$(VENV)/python benches/peers.py "$(RELEASE)/orrery" --counts 1000000 100000 --chart docs/time-against-error.svg
 	CFLAGS="-O3 -march=native" $(VENV)/pip install --quiet --force-reinstall --no-deps --no-binary rebound -c benches/requirements.txt rebound
 	$(VENV)/python benches/orbits.py "$(RELEASE)/orrery"
-	cargo build --locked --release -p orrery-benches --example files
+	cargo build --locked --release -p orrery-benches --example files --example pictures
 	$(VENV)/python benches/files.py "$(RELEASE)/examples/files"
+	@scripts/system-packages draw
+	$(VENV)/python benches/pictures.py "$(RELEASE)/examples/pictures"
 	cargo bench --locked -p orrery-benches --bench gravity --bench orbits --bench models
 	RUSTFLAGS="-C target-cpu=native" cargo bench --locked -p orrery-benches --bench direct --target-dir "$(TARGET)/native"
+
+## Times frames of 10 and 100 million bodies on a graphics card. It takes 20 GB of memory.
+bench-card:
+	@scripts/system-packages build draw
+	cargo run --locked --release -p orrery-benches --example card -- 10000000 100000000
 
 .venv/tests: tests/python/requirements.txt
 .venv/peers: benches/requirements.txt

@@ -183,16 +183,20 @@ fn first_context() -> Result<PossiblyCurrentContext, RenderError> {
     let unusable = |_| RenderError::NoDriver("libEGL is missing or has no drivers".into());
     let mut devices: Vec<Device> = Device::query_devices().map_err(unusable)?.collect();
     devices.sort_by_key(|device| device.extensions().contains("EGL_MESA_device_software"));
-    let context = devices.iter().find_map(|device| open(device).ok());
+    // Some drivers give no later version than the one asked for.
+    let versions = [Version::new(4, 3), Version::new(3, 3)];
+    let context = devices
+        .iter()
+        .find_map(|device| versions.iter().find_map(|&version| open(device, version).ok()));
     context.ok_or_else(|| RenderError::NoDriver("no EGL device opens".into()))
 }
 
-fn open(device: &Device) -> glutin::error::Result<PossiblyCurrentContext> {
+fn open(device: &Device, version: Version) -> glutin::error::Result<PossiblyCurrentContext> {
     let template = ConfigTemplateBuilder::new()
         .with_api(Api::OPENGL)
         .with_surface_type(ConfigSurfaceTypes::empty());
     let attributes = ContextAttributesBuilder::new()
-        .with_context_api(ContextApi::OpenGl(Some(Version::new(3, 3))))
+        .with_context_api(ContextApi::OpenGl(Some(version)))
         .with_profile(GlProfile::Core);
     // SAFETY: no native display or window is named, so there is no handle that could dangle.
     unsafe {

@@ -1,12 +1,17 @@
 //! Draws bodies as a field of stars, with OpenGL 3.3 or later.
 //!
 //! [`PointRenderer`] sums the light of [`Points`] as a [`Camera`] sees them, and finishes the picture
-//! as [`RenderSettings`] say. It draws in a context that its caller owns. Two features, both on by
+//! as [`RenderSettings`] say. [`neighbour_sizes`] finds how far to spread each point.
+//! It draws in a context that its caller owns. Two features, both on by
 //! default, add to it:
 //!
 //! - `headless`: `Headless`, a renderer with a context of its own, which needs no display.
 //! - `sources`: the module `sources`, which opens snapshots and runs, and chooses their colours, sizes,
 //!   camera and exposure.
+
+#[cfg(all(doctest, feature = "headless"))]
+#[doc = include_str!("../../docs/renderer.md")]
+struct Manual;
 
 mod camera;
 mod colour;

@@ -4,7 +4,7 @@ use super::{
     filter::{Filter, Stage, covering},
     gl::{Blend, Gl, Program, Target, Uniform},
     light::Scene,
-    shaders::glsl,
+    shaders::{Variants, glsl},
 };
 use crate::{RenderError, Size, Tile};
 
@@ -30,6 +30,14 @@ pub(super) fn glow_source(picture: Size) -> Size {
     size
 }
 
+/// How the glow's resolution compares with the picture's.
+#[derive(Clone, Copy)]
+pub(super) enum Glow {
+    None,
+    AtHalf,
+    Coarser,
+}
+
 /// Where a tile is shown.
 pub(super) struct Screen {
     /// The lower left corner of the viewport.
@@ -42,7 +50,7 @@ pub(super) struct Finish {
     gl: Gl,
     bright: Filter,
     spread: Filter,
-    tone: Program,
+    tones: Variants<Program>,
     /// The last glow that was taken, from half its source's size down.
     chain: Vec<Target>,
 }
@@ -53,7 +61,7 @@ impl Finish {
             gl: gl.clone(),
             bright: Filter::new(gl, stage, &[glsl!("bright")])?,
             spread: Filter::new(gl, stage, &[glsl!("spread")])?,
-            tone: covering(gl, &[glsl!("tone.frag")])?,
+            tones: Variants::new(),
             chain: Vec::new(),
         })
     }
@@ -77,7 +85,13 @@ impl Finish {
     }
 
     /// Draws the `light` of a tile into the bound framebuffer, with the last glow that was taken.
-    pub fn show(&self, scene: &Scene, tile: Tile, light: &Target, screen: &Screen) {
+    pub fn show(
+        &mut self,
+        scene: &Scene,
+        tile: Tile,
+        light: &Target,
+        screen: &Screen,
+    ) -> Result<(), RenderError> {
         let (settings, source) = (&scene.settings, glow_source(scene.size));
         let glow = self.chain.first().filter(|_| settings.glow > 0.0);
         let reduction = f64::from(source.width) / f64::from(scene.size.width);
@@ -89,12 +103,20 @@ impl Finish {
             ("u_glow", Uniform::Float(settings.glow / self.chain.len().max(1) as f32)),
             ("u_glow_scale", Uniform::Float(reduction as f32 / 2.0)),
             ("u_glow_shift", Uniform::Pair([0.0, spare as f32 / 4.0])),
-            ("u_tone", Uniform::Integer(settings.tone as i32)),
             ("u_stretch", Uniform::Float(settings.stretch)),
             ("u_slope", Uniform::Float(settings.stretch.asinh().recip())),
             ("u_steps", Uniform::Float(screen.steps)),
         ];
-        self.tone.select(&[light, glow.unwrap_or(light)]).set(&uniforms).draw(1, Blend::Replace);
+        let kind = glow.map_or(Glow::None, |_| {
+            if source == scene.size { Glow::AtHalf } else { Glow::Coarser }
+        });
+        let defines =
+            format!("#define TONE {}\n#define GLOW {}\n", settings.tone as i32, kind as i32);
+        let tone = self
+            .tones
+            .get(defines, |defines| covering(&self.gl, &[defines, glsl!("tone.frag")]))?;
+        tone.select(&[light, glow.unwrap_or(light)]).set(&uniforms).draw(1, Blend::Replace);
+        Ok(())
     }
 
     fn fit_chain(&mut self, finest: Size) -> Result<(), RenderError> {

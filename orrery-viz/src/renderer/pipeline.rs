@@ -128,8 +128,7 @@ impl Pipeline {
         }
         self.has_glow = true;
         bind_screen();
-        self.finish.show(scene, tile, light, screen);
-        Ok(())
+        self.finish.show(scene, tile, light, screen)
     }
 
     /// Refuses a tile outside its picture, or whose atlas the driver could not hold.

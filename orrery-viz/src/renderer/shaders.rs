@@ -1,6 +1,9 @@
 //! Puts the text of shaders together, with the constants that they share with Rust.
 
-use std::fmt::Write;
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    fmt::Write,
+};
 
 use super::{
     deposit::{
@@ -9,10 +12,11 @@ use super::{
         levels::MAX_LEVELS,
     },
     filter::FILTER_SIDE,
+    finish::Glow,
     gl::{COUNTERS_IMAGE, POINTS_BINDING, TARGET_IMAGE},
 };
 use crate::{
-    Tone,
+    RenderError, Tone,
     colour::LUMINANCE,
     settings::{GLOW_KNEE, GLOW_THRESHOLD},
     tone::{ACES, GAMMA, WHITE_LEVEL},
@@ -25,6 +29,29 @@ macro_rules! glsl {
     };
 }
 pub(super) use glsl;
+
+/// Shaders by the lines that define them. Each is compiled when it is first needed.
+pub(super) struct Variants<T>(HashMap<String, T>);
+
+impl<T> Variants<T> {
+    pub fn new() -> Self {
+        Self(HashMap::new())
+    }
+
+    pub fn get(
+        &mut self,
+        defines: String,
+        compile: impl FnOnce(&str) -> Result<T, RenderError>,
+    ) -> Result<&T, RenderError> {
+        Ok(match self.0.entry(defines) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                let compiled = compile(entry.key())?;
+                entry.insert(compiled)
+            }
+        })
+    }
+}
 
 /// A vertex or fragment shader made of `parts`.
 pub(super) fn drawing(parts: &[&str]) -> String {
@@ -44,6 +71,8 @@ fn complete(version: u32, parts: &[&str]) -> String {
         ("COUNTERS_IMAGE", COUNTERS_IMAGE.to_string()),
         ("FILTER_SIDE", FILTER_SIDE.to_string()),
         ("GAMMA", floats(&[GAMMA])),
+        ("GLOW_AT_HALF", (Glow::AtHalf as i32).to_string()),
+        ("GLOW_NONE", (Glow::None as i32).to_string()),
         ("GLOW_KNEE", floats(&[GLOW_KNEE])),
         ("GLOW_THRESHOLD", floats(&[GLOW_THRESHOLD])),
         ("GROUP_POINTS", GROUP_POINTS.to_string()),

@@ -1,4 +1,5 @@
 // Summed light to dithered sRGB. `Tone::apply` has the same curves on the CPU.
+// TONE and GLOW are constants, since a software driver works out both sides of every branch.
 
 uniform sampler2D u_first; // the light
 uniform sampler2D u_second; // the glow of the whole picture
@@ -8,7 +9,6 @@ uniform float u_gain;
 uniform float u_glow;
 uniform float u_glow_scale;
 uniform vec2 u_glow_shift;
-uniform int u_tone;
 uniform float u_stretch;
 uniform float u_slope;
 uniform float u_steps;
@@ -16,7 +16,7 @@ out vec4 o_colour;
 
 vec3 glow_at(vec2 pixel) {
     vec2 at = pixel * u_glow_scale + u_glow_shift;
-    if (u_glow_scale == 0.5) return sample_at(u_second, at).rgb;
+    if (GLOW == GLOW_AT_HALF) return sample_at(u_second, at).rgb;
     // Enlarged further, straight interpolation would show facets. This is a cubic B-spline in four taps.
     vec2 t = fract(at - 0.5), s = 1.0 - t;
     vec2 inner = 2.0 / 3.0 - t * t * (1.0 - 0.5 * t), outer = t * t * t / 6.0;
@@ -39,9 +39,9 @@ float aces_curve(float x) {
 }
 
 vec3 tone(vec3 light) {
-    if (u_tone == TONE_EXPONENTIAL) return 1.0 - exp(-min(light, 80.0));
+    if (TONE == TONE_EXPONENTIAL) return 1.0 - exp(-min(light, 80.0));
     float luminance = max(dot(light, LUMINANCE), 1e-20);
-    float grey = u_tone == TONE_ACES ? aces_curve(luminance) : asinh_curve(luminance);
+    float grey = TONE == TONE_ACES ? aces_curve(luminance) : asinh_curve(luminance);
     vec3 colour = light * (grey / luminance);
     float headroom = max(1.0 - grey, 1e-6);
     return mix(vec3(grey), colour, headroom / length(vec2(headroom, brightness(colour) - grey)));
@@ -61,7 +61,7 @@ void main() {
     ivec2 in_tile = ivec2(gl_FragCoord.xy) - u_viewport;
     ivec2 pixel = in_tile + u_tile;
     vec3 light = expose(texelFetch(u_first, in_tile, 0).rgb, u_gain);
-    if (u_glow > 0.0) light = expose(light + u_glow * glow_at(vec2(pixel) + 0.5), 1.0);
+    if (GLOW != GLOW_NONE) light = expose(light + u_glow * glow_at(vec2(pixel) + 0.5), 1.0);
     // Just under one step in all, so that black stays black. Drivers may round less exactly than this.
     vec3 steps = floor(to_srgb(tone(light)) * u_steps + 0.5 + 0.98 * dither(uvec2(pixel)));
     o_colour = vec4(steps / u_steps, 1.0);

@@ -3,10 +3,10 @@
 
 use glow::HasContext;
 use orrery_viz::{
-    Camera, Colour, Headless, PointRenderer, Points, RenderError, RenderSettings, Size,
+    Camera, Colour, DepositPath, Headless, PointRenderer, Points, RenderError, RenderSettings, Size,
 };
 
-use crate::{every_path, headless, plain, positions, with_compute};
+use crate::{Sphere, every_path, headless, plain, positions, with_compute};
 
 /// A host's state, as awkward as it can be, with a grey 64 by 48 framebuffer bound.
 ///
@@ -168,6 +168,31 @@ fn destroy_frees_every_object_and_is_safe_twice() {
         renderer.destroy();
         assert_eq!(census(), before);
         assert_eq!(renderer.draw(&[], &camera, &plain()), Err(RenderError::Destroyed));
+    }
+}
+
+#[test]
+fn a_renderer_outlives_its_context_and_a_new_one_draws_the_same() {
+    let (sphere, camera) = (Sphere::new(2000), Camera::new([0.0; 3], 6.0));
+    let in_a_new_context = |path| {
+        let host = Headless::with_path(path).unwrap();
+        let mut pixels = vec![0u8; 4 * 64 * 48];
+        // SAFETY: the host's context is current throughout, and `pixels` has the framebuffer's size.
+        unsafe {
+            let gl = glow::Context::from_loader_function(|name| host.entry_point(name));
+            set_up_host(&gl);
+            let mut renderer =
+                PointRenderer::with_path(|name| host.entry_point(name), path).unwrap();
+            let points = renderer.upload(&sphere.layers(), &camera).unwrap();
+            renderer.draw(&points, &camera, &RenderSettings::default()).unwrap();
+            let bytes = glow::PixelPackData::Slice(Some(&mut pixels));
+            gl.read_pixels(0, 0, 64, 48, glow::RGBA, glow::UNSIGNED_BYTE, bytes);
+            (renderer, pixels)
+        }
+    };
+    for path in [DepositPath::Compute, DepositPath::Sprites, DepositPath::Processor] {
+        let ((_orphan, before), (_, after)) = (in_a_new_context(path), in_a_new_context(path));
+        assert!(before == after && before.chunks(4).any(|pixel| pixel[0] > 100));
     }
 }
 

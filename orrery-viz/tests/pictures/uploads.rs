@@ -1,7 +1,7 @@
 //! Points that stay on the card.
 
 use orrery_core::{Vec3Array, Vector3};
-use orrery_viz::{Camera, Points, RenderError, Size};
+use orrery_viz::{Camera, DepositPath, Headless, Points, RenderError, Size};
 
 use crate::{Sphere, discrepancy, every_path, headless, plain, with_compute};
 
@@ -12,6 +12,18 @@ fn the_order_of_the_points_changes_no_bit() {
     let as_given = gpu.measure(&sphere.layers(), &camera, &plain(), size).unwrap();
     let sorted = gpu.upload(&sphere.layers(), &camera).unwrap();
     assert!(as_given == gpu.measure(&sorted, &camera, &plain(), size).unwrap());
+}
+
+#[test]
+fn nor_does_the_number_of_threads() {
+    let (sphere, camera) = (Sphere::new(30_000), Camera::new([0.0; 3], 5.0));
+    let [one, many] = [1, 5].map(|threads| {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            let mut gpu = Headless::with_path(DepositPath::Processor).unwrap();
+            gpu.measure(&sphere.layers(), &camera, &plain(), Size::new(200, 150)).unwrap()
+        })
+    });
+    assert!(one == many);
 }
 
 #[test]

@@ -1,9 +1,6 @@
 //! Sums points with shaders: as sprites, or in compute shaders.
 
-use std::{
-    borrow::Cow,
-    collections::{HashMap, hash_map::Entry},
-};
+use std::borrow::Cow;
 
 use super::{
     Deposit, Output, Shading, View, compute,
@@ -16,7 +13,7 @@ use crate::{
         cloud::{ARRAYS, Batches, Order},
         filter::{Filter, Stage},
         gl::{self, Blend, Buffer, Gl, Program, Target, Uniform},
-        shaders::glsl,
+        shaders::{Variants, glsl},
     },
 };
 
@@ -66,8 +63,8 @@ impl Workspace {
 pub struct Card {
     gl: Gl,
     stage: Stage,
-    /// What stamps and what gathers, by the lines that define them. Each is compiled when first needed.
-    programs: HashMap<String, (Program, Filter)>,
+    /// What stamps and what gathers.
+    programs: Variants<(Program, Filter)>,
     blur: Filter,
     veiled_blur: Filter,
 }
@@ -77,7 +74,7 @@ impl Card {
         Ok(Self {
             gl: gl.clone(),
             stage,
-            programs: HashMap::new(),
+            programs: Variants::new(),
             blur: Filter::new(gl, stage, &[glsl!("blur")])?,
             veiled_blur: Filter::new(gl, stage, &["#define VEILED\n", glsl!("blur")])?,
         })
@@ -124,13 +121,8 @@ impl Deposit for Card {
             Shading::Slice { slices, depths } => ("SLICE", slices, Some(depths)),
         };
         let defines = format!("#define SHADE_{name}\n#define CHANNELS {channels}\n");
-        let (stamp, gather) = match self.programs.entry(defines) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => {
-                let programs = compile(&self.gl, self.stage, entry.key())?;
-                entry.insert(programs)
-            }
-        };
+        let (stamp, gather) =
+            self.programs.get(defines, |defines| compile(&self.gl, self.stage, defines))?;
         let levels = Level::all(view.picture, view.tile);
         let Textures { atlas, gathered, blurred } = workspace.fit(&self.gl, self.stage, &levels)?;
 
