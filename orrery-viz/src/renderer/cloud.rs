@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::deposit::{Deposit, compute::GROUP_POINTS};
-use crate::{Camera, Points, RenderError, kd_order, points::Content};
+use crate::{Camera, Points, Projection, RenderError, kd_order, points::Content};
 
 /// A batch has an array for each of x, y, z, size, red, green and blue.
 pub(super) const ARRAYS: usize = 7;
@@ -17,10 +17,13 @@ const BLOCK: usize = 1 << 14;
 /// pixels fits an f32.
 const FAR: f64 = 1e12;
 
-/// Light is counted in quanta. The faintest point gets at least 2^20 of them, unless the total would
-/// then pass 2^54, which leaves room in 64 bits for perspective to brighten it all 400 times.
-const FAINTEST_QUANTA: f64 = (1u64 << 20) as f64;
+/// Light is counted in quanta. This many in all leave room in 64 bits for perspective to brighten them
+/// 400 times.
 const TOTAL_QUANTA: f64 = (1u64 << 54) as f64;
+/// Points with over 2^32 quanta are slower to add. So the faintest of a crowd gets no more than this many,
+/// or the second number if perspective may dim it.
+const FAINTEST_QUANTA: [f64; 2] = [(1u64 << 20) as f64, (1u64 << 28) as f64];
+const CROWD: usize = 1 << 16;
 
 /// The order in which points are stored, which changes the speed of the compute path and no bit of its
 /// picture.
@@ -78,7 +81,13 @@ impl<D: Deposit> Packer<'_, D> {
     fn pack(&self, layers: &[Points<'_>]) -> Result<Batches<D::Numbers>, RenderError> {
         let tally = layers.iter().map(Tally::of).fold(Tally::NONE, Tally::and);
         let channels = if tally.is_grey { 1 } else { 3 };
-        let mut batches = Batches { list: Vec::new(), quantum: tally.quantum(), channels };
+        let is_crowd = layers.iter().map(|layer| layer.positions.len()).sum::<usize>() > CROWD;
+        let enough = match self.origin.projection {
+            Projection::Orthographic if is_crowd => FAINTEST_QUANTA[0],
+            Projection::Perspective if is_crowd => FAINTEST_QUANTA[1],
+            _ => TOTAL_QUANTA,
+        };
+        let mut batches = Batches { list: Vec::new(), quantum: tally.quantum(enough), channels };
         for layer in layers.iter().filter(|_| tally.total > 0.0) {
             let (count, capacity) = (layer.positions.len(), self.deposit.batching().0);
             let order = (self.order == Order::Spatial)
@@ -173,10 +182,11 @@ impl Tally {
         }
     }
 
-    /// A power of two, so that dividing by it rounds nothing.
-    fn quantum(self) -> f64 {
+    /// A power of two, so that dividing by it rounds nothing. The faintest point gets `enough` of it, if
+    /// the total allows.
+    fn quantum(self, enough: f64) -> f64 {
         let least = self.total.clamp(1e-290, f64::MAX) / TOTAL_QUANTA;
-        let wanted = if self.total > 0.0 { self.faintest / FAINTEST_QUANTA } else { 1.0 };
+        let wanted = if self.total > 0.0 { self.faintest / enough } else { 1.0 };
         least.log2().ceil().max(wanted.log2().floor()).exp2()
     }
 }

@@ -22,7 +22,7 @@ const uint NO_OWNER = 0xffffffffu;
 shared uint owners[CACHE_SLOTS];
 shared uint cache[CHANNELS * CACHE_SLOTS];
 
-// Odd and even levels have half the slots each, which cover any patch of 37 by 27 pixels.
+// Odd and even levels have half the slots each, in rows whose odd length spreads a patch over the banks.
 int slot_of(ivec2 pixel, int level) {
     return ((pixel.x + 37 * pixel.y) & (CACHE_SLOTS / 2 - 1)) + (level & 1) * (CACHE_SLOTS / 2);
 }

@@ -7,7 +7,7 @@ use orrery_core::{Vec3Array, Vector3};
 use orrery_viz::{Camera, Colour, Headless, Image, Points, Projection, RenderSettings, Size};
 use proptest::{prelude::*, test_runner::RngSeed};
 
-use crate::{difference, every_path, headless, plain, positions, total_red};
+use crate::{difference, every_path, headless, plain, positions, total_red, with_compute};
 
 fn one(gpu: &mut Headless, at: [f64; 3], size: f64, camera: &Camera, frame: Size) -> Image<Colour> {
     let (at, sizes) = (positions(&[at]), [size]);
@@ -80,12 +80,26 @@ fn a_frame_is_a_crop_of_a_wider_one() {
 
 #[test]
 fn a_point_far_broader_than_the_picture_lights_it_evenly() {
-    let (mut gpu, camera) = (headless(), Camera::new([0.0; 3], 1.0));
-    for size in [3.0, 1e3, 1e9] {
-        let image = one(&mut gpu, [0.0, size, 0.0], size, &camera, Size::new(50, 50));
-        let gaussian = (-0.5f64).exp() / (std::f64::consts::TAU * size * size);
-        assert_relative_eq!(total_red(&image), gaussian, max_relative = 0.3, epsilon = 0.0);
+    for mut gpu in every_path() {
+        // The last leaves 1e-13 of its light in view, which is near the end of what 64 bits can count.
+        for size in [3.0, 1e3, 1e6] {
+            let camera = Camera::new([0.0; 3], 1.0);
+            let image = one(&mut gpu, [0.0, size, 0.0], size, &camera, Size::new(50, 50));
+            let gaussian = (-0.5f64).exp() / (std::f64::consts::TAU * size * size);
+            assert_relative_eq!(total_red(&image), gaussian, max_relative = 0.3, epsilon = 0.0);
+        }
     }
+}
+
+#[test]
+fn a_distant_crowd_is_not_rounded_away_by_perspective() {
+    let camera = Camera { projection: Projection::Perspective, ..Camera::new([0.0; 3], 1.0) };
+    let place =
+        |i: usize| Vector3::new(300.0 * (i as f64).cos(), 300.0 * (i as f64).sin(), -1498.5);
+    let (at, lights) = (Vec3Array::from_fn(100_000, place), vec![Colour::WHITE; 100_000]);
+    let layers = [Points::new(at.span(), &lights)];
+    let image = with_compute().measure(&layers, &camera, &plain(), Size::new(64, 64)).unwrap();
+    assert_relative_eq!(total_red(&image), 0.1, max_relative = 2e-3);
 }
 
 #[test]

@@ -10,8 +10,8 @@ use crate::{RenderError, Size};
 /// The threads of a work group, and the points that they stamp.
 pub const GROUP_THREADS: usize = 256;
 pub const GROUP_POINTS: usize = 2048;
-/// The pixels that a work group sums in shared memory. They fill the 32 KiB that every driver has.
-pub const CACHE_SLOTS: usize = 2048;
+/// The pixels that a work group sums in shared memory. Twice as many leave room for too few groups at once.
+pub const CACHE_SLOTS: usize = 1024;
 
 /// How the sums are read. That leaves them at zero, ready for the next picture.
 pub(super) const READER: &str = glsl!("counters");
