@@ -79,9 +79,12 @@ pub(super) fn summed_by<D: Deposit + 'static>(deposit: D) -> Box<dyn Light> {
     })
 }
 
+/// Points, and the handle that keeps them.
+type Kept<Numbers> = (Weak<Camera>, Rc<Cloud<Numbers>>);
+
 struct Slices<D: Deposit> {
     deposit: D,
-    clouds: Vec<(Weak<Camera>, Rc<Cloud<D::Numbers>>)>,
+    clouds: Vec<Kept<D::Numbers>>,
     workspace: D::Workspace,
     light: Option<D::Plane>,
     dust: Option<D::Plane>,

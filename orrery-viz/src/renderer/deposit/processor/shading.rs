@@ -58,12 +58,15 @@ impl Shader<'_> {
         }
         if let Shading::Slice { slices: [nearer, slice, further], depths } = self.shading {
             let to_map = depths.size.width as f32 / width;
+            // Fetching has a loop to itself, which leaves the next one free to use vectors.
+            let mut sums = [[0.0; 4]; RUN];
+            for (i, sum) in sums[..count].iter_mut().enumerate() {
+                let place = [0, 1].map(|axis| (spots.pixel[axis][i] - middle[axis]) * to_map);
+                *sum = depths.about_middle(place);
+            }
             for i in 0..count {
-                let sums = depths.about_middle(
-                    [0, 1].map(|axis| (spots.pixel[axis][i] - middle[axis]) * to_map),
-                );
                 let [dust, first, second] =
-                    [0, 1, 2].map(|power| sums[power] + TRACE_OF_DUST[power]);
+                    [0, 1, 2].map(|power| sums[i][power] + TRACE_OF_DUST[power]);
                 let mean = first / dust;
                 let spread = (second / dust - mean * mean).max(THINNEST_DUST).sqrt();
                 let ahead = smoothstep(-2.0, 2.0, (mean - near[i]) / spread);
