@@ -41,7 +41,8 @@ fn each_tone_curve_follows_its_formula_in_sixteen_bits() {
         level / level.hypot(1.0)
     };
     let aces = |x: f64| (x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14)).min(1.0);
-    let curves: [(_, fn(f64) -> f64); 3] =
+    type Formula = fn(f64) -> f64;
+    let curves: [(_, Formula); 3] =
         [(Tone::Asinh, asinh), (Tone::Aces, aces), (Tone::Exponential, |x| 1.0 - (-x).exp())];
     let mut gpu = headless();
     let at = positions(&[[0.0; 3]]);

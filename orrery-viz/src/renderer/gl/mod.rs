@@ -11,12 +11,14 @@ use std::{ffi::c_void, rc::Rc};
 
 use glow::HasContext;
 
+#[cfg(feature = "headless")]
+pub(super) use self::target::Channel;
 pub(super) use self::{
     buffer::Buffer,
     counters::Counters,
     program::{Blend, Program, Uniform},
     state::SavedState,
-    target::{Channel, Target},
+    target::Target,
 };
 use crate::RenderError;
 
