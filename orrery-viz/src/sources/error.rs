@@ -1,8 +1,8 @@
 //! Why a source cannot be shown.
 
-use std::path::PathBuf;
+use std::{fmt::Display, path::PathBuf};
 
-use orrery_sim::{BodiesError, io, scene::SceneError};
+use orrery_sim::{BodiesError, SimulationError, io, scene::SceneError};
 
 use crate::RenderError;
 
@@ -19,6 +19,12 @@ pub enum SourceError {
     /// The bodies are not usable.
     #[error(transparent)]
     Bodies(#[from] BodiesError),
+    /// The bodies cannot be moved on to the time.
+    #[error(transparent)]
+    Simulation(#[from] SimulationError),
+    /// The caller's watch broke off a simulation.
+    #[error("stopped")]
+    Stopped,
     /// A snapshot in a run's folder does not belong there.
     #[error("{}: its time does not follow the snapshot before; move it out of the run", .0.display())]
     OutOfOrder(PathBuf),
@@ -40,14 +46,20 @@ pub enum SourceError {
     Time {
         /// The time that was asked for.
         time: f64,
-        /// The time of the first snapshot.
+        /// The time at the start.
         first: f64,
-        /// The time of the last.
+        /// The time at the end.
         last: f64,
     },
     /// The trial picture that sets the exposure cannot be drawn.
     #[error(transparent)]
     Render(#[from] RenderError),
+}
+
+impl SourceError {
+    pub(super) fn key(key: impl Into<String>, problem: impl Display) -> Self {
+        Self::Key { key: key.into(), problem: problem.to_string() }
+    }
 }
 
 fn time_advice(first: f64, last: f64) -> String {

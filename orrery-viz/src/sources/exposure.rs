@@ -1,15 +1,10 @@
 //! Chooses the exposure and the stretch from trial pictures.
 
-use super::quantile;
+use super::{quantile, tune};
 use crate::{Colour, Image};
 
-/// The share of the light in view that may be brighter than the white point.
-const HIGHLIGHTS: f64 = 0.07;
 /// The least ratio of the white point to the middle of the light, so that an even field is not all white.
 const HEADROOM: f64 = 3.0;
-/// The share that may be too faint to see, and how far up the tone curve its upper end is put.
-const SHADOWS: f64 = 0.008;
-const SHADOW_LIFT: f64 = 2.5;
 /// The bounds on the stretch. With more, a galaxy is a flat patch.
 const STRETCH: (f64, f64) = (5.0, 50_000.0);
 
@@ -18,6 +13,7 @@ const STRETCH: (f64, f64) = (5.0, 50_000.0);
 /// Ranking by light rather than by area makes them independent of how much empty sky is in the frame.
 #[derive(Default)]
 pub(super) struct Meter {
+    peaks: Vec<f64>,
     whites: Vec<f64>,
     shadows: Vec<f64>,
 }
@@ -37,16 +33,23 @@ impl Meter {
             })?;
             Some(level * (f64::from(light.size().width) / width).powi(2))
         };
-        let levels = level_after(HIGHLIGHTS).zip(level_after(0.5));
+        let levels = level_after(tune("high", 0.07)).zip(level_after(0.5));
         self.whites.extend(levels.map(|(bright, middle)| bright.max(HEADROOM * middle)));
-        self.shadows.extend(level_after(1.0 - SHADOWS));
+        self.peaks.extend(level_after(0.0));
+        self.shadows.extend(level_after(1.0 - tune("shadows", 0.008)));
     }
 
     /// The exposure for the typical picture and the stretch for the faintest, unless all were black.
-    pub fn settle(mut self) -> Option<(f64, f32)> {
+    pub fn settle(&mut self) -> Option<(f64, f32)> {
         let (white, shadow) = (quantile(&mut self.whites, 0.5), quantile(&mut self.shadows, 0.15));
         (white > 0.0).then(|| {
-            (white.recip(), (SHADOW_LIFT * white / shadow).clamp(STRETCH.0, STRETCH.1) as f32)
+            (white.recip(), (tune("lift", 2.5) * white / shadow).clamp(STRETCH.0, STRETCH.1) as f32)
         })
+    }
+
+    /// From the faintest level worth showing to the brightest.
+    pub fn range(&mut self) -> [f64; 2] {
+        let peak = quantile(&mut self.peaks, 0.85);
+        [(0.5 * quantile(&mut self.shadows, 0.15)).clamp(1e-7 * peak, 0.1 * peak), peak]
     }
 }

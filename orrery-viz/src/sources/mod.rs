@@ -2,27 +2,42 @@
 //!
 //! A [`Source`] opens the files and checks their `[camera]` and `[look]` tables. A [`Playback`] gives
 //! its bodies at any time as a [`StarField`], with colours and sizes. A [`Shot`] chooses the camera and
-//! the exposure for a stretch of time.
+//! the exposure for a stretch of time, and makes each field a [`Frame`], which is ready to draw.
 
+mod camera;
+mod captions;
 mod error;
 mod exposure;
-mod framing;
-mod hues;
-mod neighbours;
-mod palette;
+mod frame;
+mod kin;
+mod light;
+mod moment;
 mod playback;
+mod rehearsal;
 mod shot;
 mod source;
 mod star_field;
 mod tables;
-mod track;
+mod trails;
 
-pub use crate::neighbour_sizes;
+pub use captions::{Captions, ColourBar, Label, ScaleBar};
 pub use error::SourceError;
+pub use frame::Frame;
+pub use light::{ColourMap, ColourScale, black_body};
+pub use crate::neighbour_sizes;
+use orrery_core::Vector3;
 pub use playback::Playback;
 pub use shot::Shot;
 pub use source::Source;
 pub use star_field::StarField;
+
+fn tune(name: &str, usual: f64) -> f64 {
+    static SET: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
+        let text = std::env::var("TUNE").unwrap_or_default();
+        text.split_whitespace().filter_map(|it| it.split_once('=')).map(|(k, v)| (k.into(), v.parse().unwrap())).collect()
+    });
+    SET.iter().rev().find(|it| it.0 == name).map_or(usual, |it| it.1)
+}
 
 /// Up to this many bodies are individuals, such as planets, each of which must be seen.
 const FEW: usize = 64;
@@ -31,6 +46,12 @@ const FEW: usize = 64;
 fn quantile(values: &mut [f64], share: f64) -> f64 {
     let Some(last) = values.len().checked_sub(1) else { return 0.0 };
     *values.select_nth_unstable_by((share * last as f64).round() as usize, f64::total_cmp).1
+}
+
+/// The median along each axis, which no outlier can sway.
+fn median_point(points: impl Iterator<Item = Vector3<f64>> + Clone) -> Vector3<f64> {
+    let along = |axis: usize| Vec::from_iter(points.clone().map(|point| point[axis]));
+    Vector3::from_fn(|axis, _| quantile(&mut along(axis), 0.5))
 }
 
 /// Each value's place in rising order, from 0.

@@ -1,23 +1,79 @@
 //! A source at any time.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::{
+    collections::VecDeque,
+    ops::{ControlFlow, RangeInclusive},
+    sync::Arc,
+};
 
-use orrery_core::Bodies;
+use orrery_sim::{Settings, Simulation};
 
-use super::{Source, SourceError, StarField, palette::Palette, star_field::orbits_are_resolved};
+use super::{
+    FEW, Source, SourceError, StarField, camera::Followed, light::Palette, moment::Moment,
+    rehearsal::thinned, tables::Between, trails::Trails,
+};
+
+/// The most snapshots, and the most bodies in all, that are read to find where trails have been.
+const TRAIL_SNAPSHOTS: usize = 2000;
+const TRAIL_BODIES: usize = 5_000_000;
+/// How many snapshots the rehearsal of a crowd keeps, and that of a few bodies.
+const REHEARSED: [usize; 2] = [24, 256];
+
+const INTEGRATED: &str = "the bodies turn over an eighth of an orbit between snapshots, so they were integrated on from the earlier one; `look.between=interpolate` is quicker and less true";
+const STEPPED: &str = "the snapshots are too far apart to follow the orbits, and have no scene to integrate by, so the nearest is shown; for fluid motion, run with a smaller `output.every`";
+
+type Watch = Box<dyn FnMut(f64) -> ControlFlow<()> + Send>;
+
+/// How the bodies get from a snapshot to a time before the next.
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    Interpolate,
+    Integrate,
+    Step,
+}
 
 /// Turns a [`Source`] into light, holding no more than two of its snapshots besides the first.
 pub struct Playback {
     source: Source,
-    palette: Palette,
-    recent: VecDeque<(usize, Arc<StarField>)>,
+    pub(super) palette: Palette,
+    pub(super) followed: Option<Followed>,
+    recent: VecDeque<(usize, Arc<Moment>)>,
+    /// The way on from the snapshot that was last asked about.
+    way: Option<(usize, Way)>,
+    /// Found when it is first needed.
+    physics: Option<Option<Settings>>,
+    /// With the snapshot from which it started.
+    simulation: Option<(usize, Simulation)>,
+    trails: Trails,
+    watch: Watch,
+    notices: Vec<String>,
 }
 
 impl Playback {
     /// Chooses which bodies are seen, and their colours.
     pub fn new(source: Source) -> Result<Self, SourceError> {
-        let palette = Palette::new(&*source.bodies(0)?, &source.look)?;
-        Ok(Self { source, palette, recent: VecDeque::new() })
+        let (palette, first) = Palette::new(&source)?;
+        let follow = source.camera.follow.as_deref();
+        let followed = follow.map(|name| Followed::named(name, &first.bodies)).transpose()?;
+        let anchor = followed.as_ref().and_then(Followed::body);
+        Ok(Self {
+            trails: Trails::new(&palette.individual_ids(), source.look.trail, anchor),
+            notices: source.notices().to_vec(),
+            recent: [(0, Arc::new(first))].into(),
+            way: None,
+            physics: None,
+            simulation: None,
+            watch: Box::new(|_| ControlFlow::Continue(())),
+            source,
+            palette,
+            followed,
+        })
+    }
+
+    /// Has `watch` called with the time after each step of a simulation. If it breaks, the call that
+    /// is under way ends with [`SourceError::Stopped`].
+    pub fn watch(&mut self, watch: impl FnMut(f64) -> ControlFlow<()> + Send + 'static) {
+        self.watch = Box::new(watch);
     }
 
     /// What is being shown.
@@ -30,45 +86,176 @@ impl Playback {
         self.palette.len()
     }
 
-    /// The snapshot that is nearest to `time`.
-    pub fn nearest(&mut self, time: f64) -> Result<Arc<StarField>, SourceError> {
-        let (index, share) = self.source.locate(time)?;
-        self.snapshot(index + usize::from(share > 0.5))
+    /// The source's notices, and how the times so far were reached if not by interpolation.
+    pub fn notices(&self) -> &[String] {
+        &self.notices
     }
 
-    /// The bodies at `time`, interpolated between snapshots with their velocities. Where that is true to
-    /// the orbits, [`Shot::is_fluid`](super::Shot::is_fluid) says so.
+    /// The bodies at `time`. Between snapshots they are interpolated, or integrated where that would
+    /// be untrue; if neither can be done they are the nearest snapshot's, as the field's time tells.
+    /// It is quickest to ask for times in their order.
     pub fn at(&mut self, time: f64) -> Result<Arc<StarField>, SourceError> {
-        let (index, share) = self.source.locate(time)?;
-        let before = self.snapshot(index)?;
-        if share == 0.0 {
-            return Ok(before);
-        }
-        match before.toward(&*self.snapshot(index + 1)?, share) {
-            Some(between) => Ok(Arc::new(between)),
-            None => self.nearest(time),
-        }
+        let moment = self.moment(time)?;
+        Ok(Arc::new(self.paint(moment)))
     }
 
-    pub(super) fn snapshot(&mut self, index: usize) -> Result<Arc<StarField>, SourceError> {
-        if let Some((_, field)) = self.recent.iter().find(|(held, _)| *held == index) {
-            return Ok(field.clone());
+    pub(super) fn paint(&self, moment: Arc<Moment>) -> StarField {
+        let followed = self.followed.as_ref().map(|followed| followed.position(&moment));
+        self.palette.paint(moment, &self.trails, followed)
+    }
+
+    pub(super) fn moment(&mut self, time: f64) -> Result<Arc<Moment>, SourceError> {
+        let (mut index, mut share) = self.source.locate(time)?;
+        let way = if share == 0.0 { None } else { Some(self.way_from(index)?) };
+        if way == Some(Way::Step) {
+            (index, share) = (index + usize::from(share > 0.5), 0.0);
         }
-        self.recent.truncate(1);
-        let (time, bodies) = (self.source.times()[index], self.source.bodies(index)?);
-        let field = Arc::new(StarField::new(time, &bodies, &self.palette));
-        self.recent.push_front((index, field.clone()));
-        Ok(field)
+        self.lead_trails_to(index, if share == 0.0 { self.source.times()[index] } else { time })?;
+        let moment = match way {
+            None | Some(Way::Step) => self.snapshot(index)?,
+            Some(Way::Integrate) => Arc::new(self.integrate(index, time)?),
+            Some(Way::Interpolate) => {
+                Arc::new(self.snapshot(index)?.toward(&*self.snapshot(index + 1)?, share))
+            }
+        };
+        let notice = match way {
+            Some(Way::Integrate) if !self.source.is_scene() => Some(INTEGRATED),
+            Some(Way::Step) if self.source.look.between == Between::Auto => Some(STEPPED),
+            _ => None,
+        };
+        let is_new = |notice: &&str| !self.notices.iter().any(|known| known == notice);
+        self.notices.extend(notice.filter(is_new).map(str::to_owned));
+        self.record(&moment);
+        Ok(moment)
     }
 
-    /// The bodies of a snapshot that are seen, in order of id.
-    pub(super) fn visible(&self, index: usize) -> Result<Bodies, SourceError> {
-        Ok(self.palette.visible(&*self.source.bodies(index)?))
+    pub(super) fn snapshot(&mut self, index: usize) -> Result<Arc<Moment>, SourceError> {
+        let held = self.recent.iter().position(|(held, _)| *held == index);
+        let moment = match held.and_then(|place| self.recent.remove(place)) {
+            Some((_, moment)) => moment,
+            None => {
+                self.recent.truncate(1);
+                let visible = self.palette.visible(&*self.source.bodies(index)?);
+                Arc::new(Moment::new(self.source.times()[index], visible))
+            }
+        };
+        self.recent.push_front((index, moment.clone()));
+        Ok(moment)
     }
 
-    /// Whether the orbits can be followed from a snapshot to the next.
-    pub(super) fn is_resolved_after(&self, index: usize) -> Result<bool, SourceError> {
-        let gap = self.source.times()[index + 1] - self.source.times()[index];
-        Ok(orbits_are_resolved(&self.visible(index)?, &self.visible(index + 1)?, gap))
+    fn way_from(&mut self, index: usize) -> Result<Way, SourceError> {
+        let way = match (self.way, self.source.look.between) {
+            (Some((known, way)), _) if known == index => way,
+            _ if self.source.is_scene() => Way::Integrate,
+            (_, Between::Interpolate) => Way::Interpolate,
+            (_, Between::Nearest) => Way::Step,
+            _ if self.snapshot(index)?.leads_smoothly_to(&*self.snapshot(index + 1)?) => {
+                Way::Interpolate
+            }
+            _ if self.physics()?.is_some() => Way::Integrate,
+            _ => Way::Step,
+        };
+        self.way = Some((index, way));
+        Ok(way)
     }
+
+    fn physics(&mut self) -> Result<Option<Settings>, SourceError> {
+        let physics = self.physics.take().map_or_else(|| self.source.physics(), Ok)?;
+        Ok(self.physics.insert(physics).clone())
+    }
+
+    /// Whether `time` comes before `other` as the source plays.
+    fn precedes(&self, time: f64, other: f64) -> bool {
+        let (start, end) = self.source.span().into_inner();
+        (other - time) * (end - start).signum() > 0.0
+    }
+
+    /// The bodies at `time`, integrated on from the snapshot at `index`.
+    fn integrate(&mut self, index: usize, time: f64) -> Result<Moment, SourceError> {
+        let mut simulation = match self.simulation.take() {
+            Some((from, held)) if from == index && !self.precedes(time, held.time()) => held,
+            _ => {
+                let start = self.source.times()[index];
+                let settings = Settings { start, ..self.physics()?.unwrap_or_default() };
+                let bodies = self.source.bodies(index)?.into_owned();
+                Simulation::new(bodies, *self.source.units(), settings)?
+            }
+        };
+        let trails = Some(&mut self.trails).filter(|trails| !trails.is_empty());
+        advance(&mut simulation, time, &mut self.watch, trails)?;
+        let moment = Moment::new(time, self.palette.visible(simulation.bodies()));
+        self.simulation = Some((index, simulation));
+        Ok(moment)
+    }
+
+    /// Brings the trails as far as the snapshot at `index`, on the way to `time`.
+    fn lead_trails_to(&mut self, index: usize, time: f64) -> Result<(), SourceError> {
+        if self.trails.is_empty() {
+            return Ok(());
+        }
+        let earliest = index.saturating_sub(TRAIL_SNAPSHOTS.min(TRAIL_BODIES / self.count()));
+        let reached = self.trails.time().filter(|&reached| !self.precedes(time, reached));
+        let reached = reached.map(|reached| self.source.locate(reached)).transpose()?;
+        let first = match reached {
+            Some((first, _)) if first >= earliest => first,
+            _ => {
+                self.trails.clear();
+                self.simulation = None;
+                let moment = self.snapshot(earliest)?;
+                self.record(&moment);
+                earliest
+            }
+        };
+        for next in first + 1..=index {
+            match self.way_from(next - 1)? {
+                Way::Integrate => drop(self.integrate(next - 1, self.source.times()[next])?),
+                Way::Step => self.trails.clear(),
+                Way::Interpolate => {}
+            }
+            let moment = self.snapshot(next)?;
+            self.record(&moment);
+        }
+        Ok(())
+    }
+
+    fn record(&mut self, Moment { time, bodies, .. }: &Moment) {
+        self.trails.record(*time, bodies.ids(), bodies.positions(), bodies.velocities());
+    }
+
+    /// A small copy of a scene, simulated through `times`.
+    pub(super) fn rehearse(&mut self, times: &RangeInclusive<f64>) -> Result<Self, SourceError> {
+        let kept = self.followed.as_ref().and_then(Followed::body);
+        let cast = thinned(&*self.source.bodies(0)?, kept);
+        let settings = self.physics()?.unwrap_or_default();
+        let mut simulation = Simulation::new(cast.clone(), *self.source.units(), settings)?;
+        let count = REHEARSED[usize::from(self.count() <= FEW)];
+        let (mut later, mut kept_times) = (Vec::new(), vec![self.source.start()]);
+        for share in (0..=count).map(|step| step as f64 / count as f64) {
+            let time = times.start() * (1.0 - share) + times.end() * share;
+            if time != simulation.time() {
+                advance(&mut simulation, time, &mut self.watch, None)?;
+                later.push(simulation.bodies().clone());
+                kept_times.push(time);
+            }
+        }
+        Self::new(self.source.recast(cast, later, kept_times))
+    }
+}
+
+fn advance(
+    simulation: &mut Simulation,
+    time: f64,
+    watch: &mut Watch,
+    mut trails: Option<&mut Trails>,
+) -> Result<(), SourceError> {
+    let mut flow = ControlFlow::Continue(());
+    simulation.advance_watching(time, |step| {
+        if let Some(trails) = &mut trails {
+            let (positions, velocities) = (step.positions(), step.velocities());
+            trails.record(step.time(), step.ids(), positions.span(), velocities.span());
+        }
+        flow = watch(step.time());
+        flow
+    })?;
+    flow.continue_value().ok_or(SourceError::Stopped)
 }

@@ -1,41 +1,52 @@
 //! The camera and the exposure for a picture or a film.
 
-use std::ops::RangeInclusive;
+use std::{ops::RangeInclusive, sync::Arc};
 
-use orrery_core::Vector3;
+use orrery_core::{Units, Vector3};
 
 use super::{
-    FEW, Playback, SourceError,
+    ColourBar, ColourMap, ColourScale, FEW, Frame, Playback, ScaleBar, SourceError, StarField,
+    camera::{Path, Sighting},
+    captions::clock,
     exposure::Meter,
-    framing::{Cloud, face},
+    light::SURFACE_DENSITY,
+    moment::Moment,
     smoothstep, spread,
-    track::Track,
+    tables::{Look, Shown},
+    tune,
 };
 use crate::{Camera, Colour, Image, Points, RenderError, RenderSettings, Size};
 
-/// How many snapshots are read to frame a crowd and a few bodies, to see whether the orbits are
-/// resolved, and to set the exposure.
+/// How many snapshots are read to frame a crowd and a few bodies, and to set the exposure.
 const CROWD_SAMPLES: usize = 24;
 const INDIVIDUAL_SAMPLES: usize = 256;
-const GAP_SAMPLES: usize = 8;
 const EXPOSURE_SAMPLES: usize = 7;
 /// How many bodies of each snapshot are framed.
 const FRAMED_BODIES: usize = 8192;
 /// The longer side of a trial picture. It is fixed, so that pictures of any size have one exposure.
 const TRIAL_SIDE: f64 = 640.0;
+/// The stretch of a picture that has only single bodies.
+const PLAIN_STRETCH: f32 = 300.0;
 
 /// How to show a stretch of a source: a camera that moves smoothly, and one exposure throughout.
 pub struct Shot {
-    times: RangeInclusive<f64>,
-    camera: Camera,
-    track: Track,
+    path: Path,
     settings: RenderSettings,
-    is_fluid: bool,
+    size: Size,
+    look: Look,
+    units: Units,
+    /// The time furthest from 0, which sets the clock's unit.
+    latest: f64,
+    /// The mass that a unit of light stands for, and the colours, in a picture of density.
+    density: Option<(f64, ColourScale)>,
+    colour_bar: Option<ColourBar>,
 }
 
 impl Shot {
-    /// Plans pictures of the shape of `size` from the first of `times` to the last, which for a still are
-    /// the same. `measure` is [`PointRenderer::measure`](crate::PointRenderer::measure) or its like.
+    /// Plans pictures of this `size` from the first of `times` to the last, which for a still are the
+    /// same. `measure` is [`PointRenderer::measure`](crate::PointRenderer::measure) or its like.
+    ///
+    /// A film of a scene is planned on a rehearsal, with at most a thousand bodies of each kind.
     pub fn plan(
         playback: &mut Playback,
         times: RangeInclusive<f64>,
@@ -48,103 +59,143 @@ impl Shot {
         ) -> Result<Image<Colour>, RenderError>,
     ) -> Result<Self, SourceError> {
         let source = playback.source();
-        let ends = [source.locate(*times.start())?, source.locate(*times.end())?];
-        let first = ends[0].0.min(ends[1].0);
-        let last = ends
-            .map(|(index, share)| index + usize::from(share > 0.0))
-            .into_iter()
-            .fold(0, usize::max);
-        let times = source.times()[first]..=source.times()[last];
+        source.locate(*times.start()).and(source.locate(*times.end()))?;
+        let (look, units, count) = (source.look.clone(), *source.units(), playback.count());
+        let is_rehearsed = source.is_scene() && times.start() != times.end();
+        let mut rehearsal = is_rehearsed.then(|| playback.rehearse(&times)).transpose()?;
+        let sampled = rehearsal.as_mut().unwrap_or(playback);
 
-        let mut is_fluid = true;
-        for index in spread(first..=last, GAP_SAMPLES).filter(|_| first < last) {
-            is_fluid = is_fluid && playback.is_resolved_after(index.min(last - 1))?;
-        }
-        let (camera, track) = follow(playback, first..=last, size.aspect())?;
-        let look = source.look.clone();
-        // The fewer the stars, the larger each is drawn, and the further it is exposed into a glow.
-        let fewness = 1.0 - smoothstep(1.0, 3.7, (playback.count() as f64).log10());
-        let seeing = RenderSettings::default().seeing * 4.5f32.powf(fewness as f32);
-        let overexposure = 25f64.powf(fewness * fewness);
-        let settings = RenderSettings { glow: look.glow, seeing, ..RenderSettings::default() };
-        let mut shot = Self { times, camera, track, settings, is_fluid };
+        let (mut sightings, mut values) = (Vec::new(), Vec::new());
+        let samples = if count <= FEW { INDIVIDUAL_SAMPLES } else { CROWD_SAMPLES };
+        for_samples(sampled, &times, samples, |sampled, moment| {
+            sightings.push(sight(sampled, &moment));
+            let all = sampled.palette.measure().map(|number| number.values(&moment.bodies));
+            values.extend(all.into_iter().flatten().step_by(count / FRAMED_BODIES + 1));
+            Ok(())
+        })?;
+        let scale = sampled.palette.scale.map(|_| ColourScale::fitted(values, &look));
+        sampled.palette.scale = scale;
+        let (wishes, mass_unit) = (sampled.source().camera.clone(), sampled.palette.mass_unit);
+        let path = Path::new(playback.source(), sightings, count <= FEW, size.aspect());
+        let sampled = rehearsal.as_mut().unwrap_or(playback);
 
+        let mut settings = optics(&look, count);
         let side = |ratio: f64| (TRIAL_SIDE * ratio.min(1.0)).ceil() as u32;
         let trial = Size::new(side(size.aspect()), side(size.aspect().recip()));
-        let mut meter = Meter::default();
-        for index in spread(first..=last, EXPOSURE_SAMPLES) {
-            let field = playback.snapshot(index)?;
-            let camera = shot.camera(field.time());
+        let (mut meter, mut sees_individual, mut width) = (Meter::default(), false, 1.0);
+        for_samples(sampled, &times, EXPOSURE_SAMPLES, |sampled, moment| {
+            let field = Arc::new(sampled.paint(moment));
+            let camera = path.at(field.time(), field.followed);
             meter.read(&measure(&field.layers(), &camera, &settings, trial)?, camera.width);
-        }
-        let Some((exposure, stretch)) = meter.settle() else {
-            let wishes = &playback.source().camera;
-            let keys = match (wishes.centre, wishes.width) {
-                (None, None) => return Err(SourceError::Undrawable),
-                (Some(_), None) => "`camera.centre`",
-                (None, Some(_)) => "`camera.width`",
-                (Some(_), Some(_)) => "`camera.centre` and `camera.width`",
-            };
-            let problem = format!("no body is in view; leave out {keys} to frame them");
-            return Err(SourceError::Key { key: "camera".into(), problem });
+            let frame = Frame::new(field, camera, settings, trial, 0.0);
+            sees_individual |= !frame.captions.labels.is_empty();
+            width = camera.width;
+            Ok(())
+        })?;
+        let plain = Some((width * width, PLAIN_STRETCH)).filter(|it| sees_individual && it.0.is_normal());
+        let Some((exposure, stretch)) = meter.settle().or(plain) else {
+            return Err(blankness(&look, mass_unit, wishes.view.centre, wishes.view.width));
         };
-        shot.settings.exposure = exposure * overexposure * look.exposure;
-        shot.settings.stretch = look.stretch.unwrap_or(stretch);
-        Ok(shot)
+        // The fewer the stars, the further each is exposed into a glow.
+        settings.exposure = exposure * tune("over", 25.0).powf(fewness(count).powi(2)) * look.exposure;
+        settings.stretch = look.stretch.unwrap_or(stretch);
+
+        playback.palette.scale = scale;
+        let density = (look.quantity == Shown::Density).then(|| {
+            let range = look.range.unwrap_or(meter.range().map(|level| level * mass_unit));
+            let scale = ColourScale {
+                map: look.map.unwrap_or(ColourMap::Inferno),
+                range: range.map(|end| end / look.exposure),
+                is_logarithmic: look.log.unwrap_or(true),
+            };
+            (playback.palette.mass_unit, scale)
+        });
+        let of_density = density.map(|it| ColourBar::of(&it.1, "density", SURFACE_DENSITY, &units));
+        let of_number = (playback.palette.measure().zip(scale))
+            .map(|(number, scale)| ColourBar::of(&scale, &number.name(), number.dimension(), &units));
+        let colour_bar = of_density.or(of_number).filter(|_| look.colour_bar);
+        let latest = times.start().abs().max(times.end().abs());
+        Ok(Self { path, settings, size, look, units, latest, density, colour_bar })
     }
 
-    /// The camera at a time.
-    pub fn camera(&self, time: f64) -> Camera {
-        let (centre, width) = self.track.at(share_of(&self.times, time));
-        Camera { centre, width, ..self.camera }
-    }
-
-    /// The settings, at every time.
-    pub fn settings(&self) -> &RenderSettings {
-        &self.settings
-    }
-
-    /// Whether the snapshots are close enough for [`Playback::at`] to follow the orbits between them. If
-    /// not, show [`Playback::nearest`].
-    pub fn is_fluid(&self) -> bool {
-        self.is_fluid
+    /// The picture of a `field`.
+    pub fn frame(&self, field: Arc<StarField>) -> Frame {
+        let (look, time) = (&self.look, field.time());
+        let camera = self.path.at(time, field.followed);
+        let stars = look.stars.filter(|_| field.positions().len() <= FEW).unwrap_or(1.0);
+        let mut frame = Frame::new(field, camera, self.settings, self.size, stars * look.exposure);
+        if let Some((mass_unit, scale)) = self.density {
+            frame.gain = mass_unit * (f64::from(self.size.width) / camera.width).powi(2);
+            frame.density = Some(scale);
+        }
+        let captions = &mut frame.captions;
+        captions.labels.retain(|label| look.names && !label.text.is_empty());
+        captions.clock = look.clock.then(|| clock(time, self.latest, &self.units));
+        captions.scale_bar = look.scale_bar.then(|| ScaleBar::for_width(camera.width, &self.units));
+        captions.colour_bar.clone_from(&self.colour_bar);
+        frame
     }
 }
 
-fn share_of(times: &RangeInclusive<f64>, time: f64) -> f64 {
-    let span = times.end() - times.start();
-    if span == 0.0 { 0.0 } else { ((time - times.start()) / span).clamp(0.0, 1.0) }
+/// Visits the one moment of a still, or up to `most` snapshots that cover a film's `times`.
+fn for_samples(
+    playback: &mut Playback,
+    times: &RangeInclusive<f64>,
+    most: usize,
+    mut visit: impl FnMut(&Playback, Arc<Moment>) -> Result<(), SourceError>,
+) -> Result<(), SourceError> {
+    if times.start() == times.end() {
+        let moment = playback.moment(*times.start())?;
+        return visit(playback, moment);
+    }
+    let [a, b] = [playback.source().locate(*times.start())?, playback.source().locate(*times.end())?];
+    let last = (a.0 + usize::from(a.1 > 0.0)).max(b.0 + usize::from(b.1 > 0.0));
+    spread(a.0.min(b.0)..=last, most).try_for_each(|index| {
+        let moment = playback.snapshot(index)?;
+        visit(playback, moment)
+    })
 }
 
-/// The camera's direction, and its path through some snapshots.
-fn follow(
-    playback: &Playback,
-    snapshots: RangeInclusive<usize>,
-    aspect: f64,
-) -> Result<(Camera, Track), SourceError> {
-    let (wishes, times) = (&playback.source().camera, playback.source().times());
-    let span = times[*snapshots.start()]..=times[*snapshots.end()];
-    let positions = |index| -> Result<Vec<Vector3<f64>>, SourceError> {
-        let bodies = playback.visible(index)?;
-        Ok(bodies.positions().iter().step_by(bodies.len() / FRAMED_BODIES + 1).collect())
+/// What the camera should hold of a `moment`: a sample of its bodies, and the trails of a few.
+fn sight(playback: &Playback, moment: &Arc<Moment>) -> Sighting {
+    let positions = moment.bodies.positions();
+    let mut seen = Vec::from_iter(positions.iter().step_by(positions.len() / FRAMED_BODIES + 1));
+    if positions.len() <= FEW {
+        for body in playback.paint(moment.clone()).individuals {
+            let places = body.trail.iter().flat_map(|it| &it.knots).map(|knot| knot.state.position);
+            let origin = body.position - places.clone().next_back().unwrap_or_default();
+            seen.extend(places.map(|place| origin + place));
+        }
+    }
+    let origin = playback.followed.as_ref().map(|it| it.position(moment)).unwrap_or_default();
+    (moment.time, seen.into_iter().map(|position| position - origin).collect())
+}
+
+/// From 0 for a crowd that blends into smooth light, to 1 for a handful of stars.
+fn fewness(count: usize) -> f64 {
+    if count <= FEW { 0.0 } else { 1.0 - smoothstep(1.0, 3.7, (count as f64).log10()) }
+}
+
+/// The settings before the exposure is known.
+fn optics(look: &Look, count: usize) -> RenderSettings {
+    let usual = RenderSettings::default();
+    let seeing = match look.quantity {
+        Shown::Light => usual.seeing * 4.5_f32.powf(fewness(count) as f32),
+        Shown::Density => 0.0,
     };
-    let (shares, clouds): (Vec<f64>, Vec<Cloud>) = if playback.count() <= FEW {
-        // One still frame holds the whole orbits; a moving one would swing with every turn.
-        let all: Result<Vec<_>, _> = spread(snapshots, INDIVIDUAL_SAMPLES).map(positions).collect();
-        (vec![0.0], vec![Cloud::of_individuals(all?.concat())])
-    } else {
-        let sample =
-            |index| Ok((share_of(&span, times[index]), Cloud::of_crowd(positions(index)?)));
-        spread(snapshots, CROWD_SAMPLES).map(sample).collect::<Result<_, SourceError>>()?
+    RenderSettings { glow: look.glow.unwrap_or(usual.glow), tone: look.tone, seeing, ..usual }
+}
+
+/// Why every trial picture was black.
+fn blankness(look: &Look, mass: f64, centre: Option<Vector3<f64>>, width: Option<f64>) -> SourceError {
+    let keys = match (centre, width) {
+        _ if look.quantity == Shown::Density && mass <= f64::MIN_POSITIVE => {
+            return SourceError::key("look.quantity", "the bodies have no mass; use `light`");
+        }
+        (None, None) => return SourceError::Undrawable,
+        (Some(_), None) => "`camera.centre`",
+        (None, Some(_)) => "`camera.width`",
+        (Some(_), Some(_)) => "`camera.centre` and `camera.width`",
     };
-    let level = Camera { projection: wishes.projection, ..Camera::new([0.0; 3], 1.0) };
-    let camera = match wishes.angles {
-        Some([inclination, azimuth, roll]) => Camera { inclination, azimuth, roll, ..level },
-        None => face(level, &clouds, aspect),
-    };
-    let frames = clouds.iter().map(|cloud| {
-        let (centre, width) = cloud.frame(&camera, aspect, wishes.centre);
-        (centre, wishes.width.unwrap_or(width))
-    });
-    Ok((camera, Track::new(shares.into_iter().zip(frames))))
+    SourceError::key("camera", format!("no body is in view; leave out {keys} to frame them"))
 }

@@ -2,27 +2,27 @@
 
 use std::{
     borrow::Cow,
+    ops::RangeInclusive,
     path::{Path, PathBuf},
 };
 
-use orrery_core::{Bodies, Units};
+use orrery_core::{Bodies, Dimension, Units};
 use orrery_sim::{
-    io,
-    scene::{Scene, apply_setting},
+    Settings, io,
+    scene::{Entry, Scene, apply_setting},
 };
 use toml::Table;
 
 use super::{
     SourceError,
-    tables::{CameraTable, Look, check_keys},
+    tables::{CameraTable, Look, check_keys, make_way},
 };
 
 /// Bodies at one or more times, with the user's wishes for the camera and the look.
 pub struct Source {
     path: Option<PathBuf>,
     first: Bodies,
-    /// Where the snapshots after the first are read from when they are needed.
-    outputs: Option<io::Outputs>,
+    later: Later,
     times: Vec<f64>,
     units: Units,
     notices: Vec<String>,
@@ -30,25 +30,51 @@ pub struct Source {
     pub(super) look: Look,
 }
 
+/// Where the bodies come from after the start.
+enum Later {
+    Held(Vec<Bodies>),
+    /// Read when they are needed. The scene, if there is one, says how they moved.
+    Stored(io::Outputs, Option<Box<Scene>>),
+    /// Simulated, as far as this time.
+    Simulated(Settings, f64),
+}
+
 impl Source {
-    /// Opens a run's folder, a trajectory, a snapshot, or the start of a scene, which is a `.toml`
-    /// file or a built-in name. `settings` are as after `--set`: `camera.width=40 kpc`.
+    /// Opens a run's folder, a trajectory, a snapshot, or a scene, which is a `.toml` file or a
+    /// built-in name. `settings` are as after `--set`: `camera.width=40 kpc`.
     pub fn open(path: impl AsRef<Path>, settings: &[&str]) -> Result<Self, SourceError> {
         let path = path.as_ref();
         let is_toml = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml"));
         if path.is_dir() || (io::without_time(path).exists() && !is_toml) {
-            Self::of_outputs(path, settings)
-        } else {
-            let setup = Scene::open(path, settings)?.build()?;
-            let (time, scene) = (setup.settings.start, Some(setup.scene));
-            let source = Self::new(setup.bodies, time, Some(setup.units), scene, &[])?;
-            Ok(Self { notices: setup.notices, ..source })
+            return Self::of_outputs(path, settings);
         }
+        let (of_picture, of_scene): (Vec<&str>, Vec<&str>) = settings.iter().partition(|setting| {
+            matches!(setting.split(['.', '=']).next().map(str::trim), Some("camera" | "look"))
+        });
+        let setup = Scene::open(path, &of_scene)?.build()?;
+        let (start, units) = (setup.settings.start, setup.units);
+        let end = setup.scene.time.end.as_ref().map(|end| end.in_units(&units, Dimension::TIME));
+        let end = end.transpose().map_err(|error| SourceError::key("time.end", error))?;
+        let source = Self::new(setup.bodies, start, Some(units), Some(&setup.scene), &of_picture)?;
+        let later = Later::Simulated(setup.settings, end.unwrap_or(start));
+        Ok(Self { later, notices: setup.notices, ..source })
     }
 
     /// Bodies that are already in memory, at time 0. `settings` are as for [`open`](Self::open).
     pub fn of_bodies(bodies: Bodies, units: Units, settings: &[&str]) -> Result<Self, SourceError> {
         Self::new(bodies, 0.0, Some(units), None, settings)
+    }
+
+    /// The settings that put the `[camera]` and `[look]` of a TOML file in place of a source's own.
+    pub fn settings_in(path: impl AsRef<Path>) -> Result<Vec<String>, SourceError> {
+        let path = path.as_ref();
+        let scene = path.is_file().then(|| Scene::open(path, &[])).transpose()?;
+        let tables = tables_of(scene.as_ref());
+        if tables.is_empty() {
+            let problem = "found no view there; name a .toml file with a [camera] or a [look] table";
+            return Err(SourceError::key(path.display().to_string(), problem));
+        }
+        Ok(tables.iter().map(|(name, table)| format!("{name}={table}")).collect())
     }
 
     fn of_outputs(path: &Path, settings: &[&str]) -> Result<Self, SourceError> {
@@ -60,52 +86,64 @@ impl Source {
             _ => header.scene.map(|text| text.parse()).transpose()?,
         };
         let start = header.time.unwrap_or(0.0);
-        let mut source = Self::new(bodies, start, header.units, scene, settings)?;
+        let mut source = Self::new(bodies, start, header.units, scene.as_ref(), settings)?;
         for index in 1..outputs.len() {
             let time = Some(outputs.time(index)?).filter(|&time| source.continues_to(time));
             let out_of_order = || SourceError::OutOfOrder(outputs.file(index).to_owned());
             source.times.push(time.ok_or_else(out_of_order)?);
         }
-        Ok(Self { path: Some(path.to_owned()), outputs: Some(outputs), notices, ..source })
+        let later = Later::Stored(outputs, scene.map(Box::new));
+        Ok(Self { path: Some(path.to_owned()), later, notices, ..source })
     }
 
     fn new(
         first: Bodies,
         time: f64,
         stated_units: Option<Units>,
-        scene: Option<Scene>,
+        scene: Option<&Scene>,
         settings: &[&str],
     ) -> Result<Self, SourceError> {
         first.validate()?;
         // The rest of the scene has done its work, so to set any of it would change nothing.
-        let tables =
-            scene.into_iter().flat_map(|scene| [("camera", scene.camera), ("look", scene.look)]);
-        let mut scene: Table =
-            tables.filter_map(|(name, table)| Some((name.into(), table?.into()))).collect();
-        settings.iter().try_for_each(|setting| apply_setting(&mut scene, setting))?;
-        check_keys(&scene, "", &["camera", "look", "units"])?;
-        let wrong_units = |problem| SourceError::Key { key: "units".into(), problem };
-        let given = scene.remove("units").map(toml::Value::try_into::<Units>).transpose();
-        let units =
-            match (stated_units, given.map_err(|error| wrong_units(error.message().into()))?) {
-                (Some(stated), Some(given)) if stated != given => {
-                    return Err(wrong_units(format!(
-                        "the source states its own ({stated}); leave this out"
-                    )));
-                }
-                (stated, given) => stated.or(given).unwrap_or(Units::NBODY),
-            };
-        let (camera, look) = (CameraTable::read(&scene, &units)?, Look::read(&scene)?);
+        let mut tables = tables_of(scene);
+        for setting in settings {
+            make_way(&mut tables, setting);
+            apply_setting(&mut tables, setting)?;
+        }
+        check_keys(&tables, "", &["camera", "look", "units"])?;
+        let given = tables.remove("units").map(toml::Value::try_into::<Units>).transpose();
+        let given = given.map_err(|error| SourceError::key("units", error.message()))?;
+        let units = match (stated_units, given) {
+            (Some(stated), Some(given)) if stated != given => {
+                let problem = format!("the source states its own ({stated}); leave this out");
+                return Err(SourceError::key("units", problem));
+            }
+            (stated, given) => stated.or(given).unwrap_or(Units::NBODY),
+        };
         Ok(Self {
             path: None,
             first,
-            outputs: None,
+            later: Later::Held(Vec::new()),
             times: vec![time],
             units,
             notices: Vec::new(),
-            camera,
-            look,
+            camera: CameraTable::read(&tables, &units)?,
+            look: Look::read(&tables, &units)?,
         })
+    }
+
+    /// A source with the same wishes, and these bodies at these times.
+    pub(super) fn recast(&self, first: Bodies, later: Vec<Bodies>, times: Vec<f64>) -> Self {
+        Self {
+            path: None,
+            first,
+            later: Later::Held(later),
+            times,
+            units: self.units,
+            notices: Vec::new(),
+            camera: self.camera.clone(),
+            look: self.look.clone(),
+        }
     }
 
     /// Whether `time` is a further step in the direction that the run has taken.
@@ -119,7 +157,8 @@ impl Source {
         self.path.as_deref()
     }
 
-    /// The time of each snapshot. There is at least one; they fall if the run went backward.
+    /// The time of each snapshot. There is at least one; they fall if the run went backward. A scene
+    /// has only its start.
     pub fn times(&self) -> &[f64] {
         &self.times
     }
@@ -134,6 +173,19 @@ impl Source {
         self.times[self.times.len() - 1]
     }
 
+    /// The times that can be shown: those of the snapshots, or for a scene up to its `time.end`.
+    pub fn span(&self) -> RangeInclusive<f64> {
+        match self.later {
+            Later::Simulated(_, end) => self.start()..=end,
+            _ => self.start()..=self.end(),
+        }
+    }
+
+    /// Whether it is a scene, which is simulated as it is shown.
+    pub fn is_scene(&self) -> bool {
+        matches!(self.later, Later::Simulated(..))
+    }
+
     /// The units of the bodies and the times; N-body units if none are stated.
     pub fn units(&self) -> &Units {
         &self.units
@@ -145,25 +197,45 @@ impl Source {
     }
 
     pub(super) fn bodies(&self, index: usize) -> Result<Cow<'_, Bodies>, SourceError> {
-        Ok(match &self.outputs {
-            Some(outputs) if index > 0 => Cow::Owned(outputs.read(index)?.bodies),
+        Ok(match &self.later {
+            Later::Stored(outputs, _) if index > 0 => Cow::Owned(outputs.read(index)?.bodies),
+            Later::Held(later) if index > 0 => Cow::Borrowed(&later[index - 1]),
             _ => Cow::Borrowed(&self.first),
         })
     }
 
-    /// The last snapshot at or before `time`, and the share of the way from it to the next.
+    /// How the bodies move, if the source says.
+    pub(super) fn physics(&self) -> Result<Option<Settings>, SourceError> {
+        let (outputs, scene) = match &self.later {
+            Later::Simulated(settings, _) => return Ok(Some(settings.clone())),
+            Later::Stored(outputs, Some(scene)) => (outputs, scene),
+            _ => return Ok(None),
+        };
+        // The run's own bodies stand in for the scene's, whose files may be gone.
+        let (mut scene, mut entry) = (Scene::clone(scene), Entry::default());
+        entry.file = Some(outputs.file(0).to_owned());
+        (scene.bodies, scene.count, scene.gravity.softening) = (vec![entry], None, None);
+        Ok(Some(scene.build()?.settings))
+    }
+
+    /// The last snapshot at or before `time`, and the share of the way from it to the next, or to
+    /// the end of a scene.
     pub(super) fn locate(&self, time: f64) -> Result<(usize, f64), SourceError> {
-        let (first, last) = (self.start(), self.end());
+        let (first, last) = self.span().into_inner();
         // Times that are printed and typed again, or summed from steps, differ in their last digits.
         let slack = 1e-9 * if first == last { first } else { last - first }.abs();
-        let is_here = |stored: &f64| (stored - time).abs() <= slack;
-        let within = |pair: &[f64]| {
-            Some((time - pair[0]) / (pair[1] - pair[0])).filter(|share| (0.0..1.0).contains(share))
-        };
-        (self.times.iter().position(is_here).map(|index| (index, 0.0)))
-            .or_else(|| {
-                self.times.windows(2).enumerate().find_map(|(i, pair)| Some((i, within(pair)?)))
-            })
-            .ok_or(SourceError::Time { time, first, last })
+        let direction = if last < first { -1.0 } else { 1.0 };
+        let is_reached = |stored: &f64| direction * (time - stored) >= -slack;
+        let index = self.times.partition_point(is_reached).checked_sub(1);
+        let index = index.filter(|_| direction * (time - last) <= slack);
+        let index = index.ok_or(SourceError::Time { time, first, last })?;
+        let (before, after) = (self.times[index], *self.times.get(index + 1).unwrap_or(&last));
+        let is_stored = (time - before).abs() <= slack;
+        Ok((index, if is_stored { 0.0 } else { (time - before) / (after - before) }))
     }
+}
+
+fn tables_of(scene: Option<&Scene>) -> Table {
+    let tables = scene.into_iter().flat_map(|it| [("camera", &it.camera), ("look", &it.look)]);
+    tables.filter_map(|(name, table)| Some((name.into(), table.clone()?.into()))).collect()
 }

@@ -1,85 +1,131 @@
 //! Bodies as light.
 
-use orrery_core::{Bodies, Body, Vec3Array, Vec3Span};
+use std::sync::Arc;
 
-use super::{FEW, neighbour_sizes, neighbours::among_kin, palette::Palette};
+use orrery_core::{Vec3Array, Vec3Span, Vector3};
+
+use super::{FEW, moment::Moment, trails::Trail, tune};
 use crate::{Colour, Points};
 
-/// The visible bodies at one time, each as a patch of smooth light and a sharp star.
+/// Beyond this many bodies the outskirts of a galaxy fade smoothly with no haze.
+const UNHAZED: usize = 500_000;
+
+/// A bell of light or of dust that is no body.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Speck<Amount> {
+    pub position: Vector3<f64>,
+    pub size: f64,
+    pub amount: Amount,
+}
+
+/// Specks, laid out for the renderer.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Specks<Amount> {
+    positions: Vec3Array,
+    sizes: Vec<f64>,
+    amounts: Vec<Amount>,
+}
+
+impl<Amount: Copy> Specks<Amount> {
+    /// Leaves out those that coincident or extreme bodies have given no finite `measure`.
+    fn of(specks: &[Speck<Amount>], measure: impl Fn(Amount) -> f64) -> Self {
+        let is_sound =
+            |it: &&Speck<Amount>| (it.position.sum() + it.size + measure(it.amount)).is_finite();
+        let specks = specks.iter().filter(is_sound);
+        Self {
+            positions: specks.clone().map(|speck| speck.position).collect(),
+            sizes: specks.clone().map(|speck| speck.size).collect(),
+            amounts: specks.map(|speck| speck.amount).collect(),
+        }
+    }
+}
+
+impl Specks<Colour> {
+    pub fn of_light(specks: &[Speck<Colour>]) -> Self {
+        Self::of(specks, |light| light.luminance().into())
+    }
+
+    pub fn layer(&self) -> Option<Points<'_>> {
+        let points = Points::new(self.positions.span(), &self.amounts).with_sizes(&self.sizes);
+        (!self.amounts.is_empty()).then_some(points)
+    }
+}
+
+/// A body that is shown singly, as a point with a name and a trail.
+#[derive(Clone, Debug)]
+pub(super) struct Individual {
+    pub name: String,
+    pub position: Vector3<f64>,
+    pub colour: Colour,
+    /// From 0 for a tracer to 1 for the heaviest.
+    pub prominence: f64,
+    pub trail: Option<Trail>,
+}
+
+/// The visible bodies at one time, as light and dust.
 #[derive(Clone, Debug)]
 pub struct StarField {
-    time: f64,
-    ids: Vec<u64>,
-    positions: Vec3Array,
-    velocities: Vec3Array,
-    sizes: Vec<f64>,
+    pub(super) moment: Arc<Moment>,
+    /// Each body's light among its neighbours, in a sharp star, and in a wider haze.
     smooth: Vec<Colour>,
     sharp: Vec<Colour>,
+    haze: (Vec<Colour>, Vec<f64>),
+    glows: Specks<Colour>,
+    dust: Specks<f64>,
+    pub(super) individuals: Vec<Individual>,
+    /// Where the point that the camera follows is.
+    pub(super) followed: Option<Vector3<f64>>,
 }
 
 impl StarField {
-    pub(super) fn new(time: f64, bodies: &Bodies, palette: &Palette) -> Self {
-        let bodies = palette.visible(bodies);
-        let lights = palette.lights(bodies.ids());
-        Self {
-            time,
-            ids: bodies.ids().to_vec(),
-            positions: Vec3Array::concat(&[bodies.positions()]),
-            velocities: Vec3Array::concat(&[bodies.velocities()]),
-            sizes: among_kin(&bodies, neighbour_sizes),
-            smooth: lights.iter().map(|light| light.smooth).collect(),
-            sharp: lights.iter().map(|light| light.sharp).collect(),
+    /// Only light that is spread among neighbours.
+    pub(super) fn plain(moment: Arc<Moment>, smooth: Vec<Colour>, followed: Option<Vector3<f64>>) -> Self {
+        // The search for neighbours is the slow part, and belongs to whichever thread reads.
+        moment.sizes();
+        let (sharp, haze, glows, dust, individuals) = Default::default();
+        Self { moment, smooth, sharp, haze, glows, dust, individuals, followed }
+    }
+
+    pub(super) fn adorned(
+        mut self,
+        sharp: Vec<Colour>,
+        glows: &[Speck<Colour>],
+        dust: &[Speck<f64>],
+        individuals: Vec<Individual>,
+    ) -> Self {
+        // One bell for each body gives a galaxy a hard edge, and shows single bodies as blotches.
+        if (FEW + 1..UNHAZED).contains(&self.smooth.len()) {
+            let (share, width) = (tune("haze", 0.4) as f32, tune("hazew", 2.4));
+            self.haze.0 = self.smooth.iter().map(|&light| light * share).collect();
+            self.haze.1 = self.moment.sizes().iter().map(|size| size * width).collect();
+            self.smooth.iter_mut().for_each(|light| *light = *light * (1.0 - share));
         }
+        let (glows, dust) = (Specks::of_light(glows), Specks::of(dust, |area| area));
+        Self { sharp, glows, dust, individuals, ..self }
     }
 
     /// The time that it shows.
     pub fn time(&self) -> f64 {
-        self.time
+        self.moment.time
     }
 
     /// Where the bodies are, in order of id.
     pub fn positions(&self) -> Vec3Span<'_> {
-        self.positions.span()
+        self.moment.bodies.positions()
     }
 
-    /// What to give the renderer.
-    pub fn layers(&self) -> [Points<'_>; 2] {
-        let smooth = Points::new(self.positions(), &self.smooth).with_sizes(&self.sizes);
-        [smooth, Points::new(self.positions(), &self.sharp)]
+    /// What to give the renderer. Bodies that are shown singly depend on the camera, and are added by
+    /// [`Shot::frame`](super::Shot::frame).
+    pub fn layers(&self) -> Vec<Points<'_>> {
+        let (at, (haze, widths), dust) = (self.positions(), &self.haze, &self.dust);
+        let layers = [
+            Some(Points::new(at, &self.smooth).with_sizes(self.moment.sizes())),
+            (!self.sharp.is_empty()).then(|| Points::new(at, &self.sharp)),
+            (!haze.is_empty()).then(|| Points::new(at, haze).with_sizes(widths)),
+            self.glows.layer(),
+            (!dust.amounts.is_empty())
+                .then(|| Points::of_dust(dust.positions.span(), &dust.amounts).with_sizes(&dust.sizes)),
+        ];
+        layers.into_iter().flatten().collect()
     }
-
-    /// The field a `share` of the way to `next`, along the cubics that match the positions and the
-    /// velocities at both ends. `None` if they are not the same bodies.
-    pub(super) fn toward(&self, next: &Self, share: f64) -> Option<Self> {
-        let (gap, rest) = (next.time - self.time, 1.0 - share);
-        let position = |i| {
-            let chord = next.positions.at(i) - self.positions.at(i);
-            let bend = self.velocities.at(i) * rest - next.velocities.at(i) * share;
-            self.positions.at(i)
-                + chord * (share * share * (3.0 - 2.0 * share))
-                + bend * (gap * share * rest)
-        };
-        (self.ids == next.ids).then(|| Self {
-            time: self.time + share * gap,
-            positions: Vec3Array::from_fn(self.ids.len(), position),
-            sizes: self.sizes.iter().zip(&next.sizes).map(|(a, b)| a * rest + b * share).collect(),
-            ..self.clone()
-        })
-    }
-}
-
-/// Whether two sets of the same bodies, `gap` apart in time, are close enough for cubics to follow the
-/// orbits: of all of a few bodies, or of two thirds of a crowd, whose dense core no eye can follow.
-pub(super) fn orbits_are_resolved(before: &Bodies, after: &Bodies, gap: f64) -> bool {
-    // On a circle, the chord and the mean velocity disagree by this much after a quarter turn.
-    const MISMATCH: f64 = 0.2;
-    let drift = (before.centre_of_mass_velocity() + after.centre_of_mass_velocity()) / 2.0;
-    let is_resolved = |(a, b): &(Body, Body)| {
-        let mismatch = b.position - a.position - (a.velocity + b.velocity) * (gap / 2.0);
-        let speed = (a.velocity - drift).norm().max((b.velocity - drift).norm());
-        mismatch.norm() <= MISMATCH * (speed + 1e-6 * drift.norm()) * gap.abs()
-    };
-    let needed = if before.len() <= FEW { before.len() } else { before.len() * 2 / 3 };
-    before.ids() == after.ids()
-        && before.iter().zip(after.iter()).filter(is_resolved).count() >= needed
 }

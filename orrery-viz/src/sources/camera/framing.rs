@@ -2,8 +2,10 @@
 
 use nalgebra::{Matrix3, Vector3};
 
-use super::{quantile, smoothstep};
-use crate::Camera;
+use crate::{
+    Camera,
+    sources::{median_point, quantile, smoothstep},
+};
 
 /// The share of a crowd that may lie beyond each edge of the frame, before the margin is added.
 const OUTSKIRTS: f64 = 0.01;
@@ -29,9 +31,7 @@ pub(super) struct Cloud {
 impl Cloud {
     /// A cloud of which every member must be seen.
     pub fn of_individuals(positions: Vec<Vector3<f64>>) -> Self {
-        let along =
-            |axis: usize| positions.iter().map(|position| position[axis]).collect::<Vec<_>>();
-        let middle = Vector3::from_fn(|axis, _| quantile(&mut along(axis), 0.5));
+        let middle = median_point(positions.iter().copied());
         let mut offsets: Vec<_> = positions.into_iter().map(|position| position - middle).collect();
         let mut distances: Vec<f64> =
             offsets.iter().map(Vector3::norm).filter(|&r| r > 0.0).collect();

@@ -1,0 +1,273 @@
+//! Which bodies are seen, and the light that each gives.
+//!
+//! Most of it is decided once, from the first snapshot, so that a body keeps its colour through a film.
+
+mod black_body;
+mod chance;
+mod dust;
+mod grain;
+mod hues;
+mod medium;
+mod near;
+mod origins;
+mod scale;
+mod stars;
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use orrery_core::{Bodies, Column, Species, Vector3};
+use rayon::prelude::*;
+
+pub use self::{
+    black_body::black_body,
+    scale::{ColourMap, ColourScale},
+};
+pub(super) use self::{
+    chance::{chance, salt},
+    origins::galaxies,
+    scale::{Measure, SURFACE_DENSITY},
+};
+use self::{
+    hues::Ramp,
+    medium::Medium,
+    stars::{Light, Stars},
+};
+use super::{
+    FEW, Source, SourceError, StarField,
+    moment::Moment,
+    ranks,
+    star_field::{Individual, Speck},
+    tables::{Colouring, Look, Shown},
+    trails::Trails,
+    tune,
+};
+use crate::Colour;
+
+/// The bells that make up a nucleus: each one's size in softening lengths, and its share of the light.
+const NUCLEUS: [(f64, f32); 6] =
+    [(0.02, 0.015), (0.05, 0.05), (0.11, 0.12), (0.22, 0.22), (0.42, 0.32), (0.8, 0.275)];
+
+/// A body that is drawn by itself.
+struct Single {
+    id: u64,
+    name: String,
+    colour: Colour,
+    /// From 1 for the heaviest toward 0, so slowly that a planet shows beside its sun.
+    prominence: f64,
+}
+
+pub(super) struct Palette {
+    look: Look,
+    species: BTreeSet<Species>,
+    ids: Vec<u64>,
+    lights: Vec<Light>,
+    /// Each body's cross section, unless dust is painted.
+    dust: Option<Vec<f64>>,
+    medium: Option<Medium>,
+    /// The amount of young light to paint.
+    young: f64,
+    individuals: Vec<Single>,
+    /// Softened bodies that stand for the middles of galaxies.
+    nuclei: Vec<Single>,
+    /// The mass that a unit of light stands for in a picture of density.
+    pub mass_unit: f64,
+    /// The scale of the number that colour shows, if it shows one.
+    pub scale: Option<ColourScale>,
+}
+
+impl Palette {
+    /// The palette of a source, and its first moment.
+    pub fn new(source: &Source) -> Result<(Self, Moment), SourceError> {
+        let (all, look) = (source.bodies(0)?, &source.look);
+        let mut palette = Self {
+            species: chosen_species(&all, look)?,
+            look: look.clone(),
+            ids: Vec::new(),
+            lights: Vec::new(),
+            dust: None,
+            medium: None,
+            young: look.young,
+            individuals: Vec::new(),
+            nuclei: Vec::new(),
+            mass_unit: all.masses().iter().copied().fold(f64::MIN_POSITIVE, f64::max),
+            scale: None,
+        };
+        let bodies = palette.visible(&all);
+        palette.ids = bodies.ids().to_vec();
+        if let Some(measure) = palette.measure() {
+            measure.check(&bodies)?;
+            palette.scale = Some(ColourScale::fitted(measure.values(&bodies), look));
+        }
+        if look.quantity == Shown::Light && !bodies.is_empty() {
+            palette.choose_lights(&bodies, source);
+        }
+        Ok((palette, Moment::new(source.start(), bodies)))
+    }
+
+    fn choose_lights(&mut self, bodies: &Bodies, source: &Source) {
+        let (look, are_few) = (&source.look, bodies.len() <= FEW);
+        let singles = if are_few { Vec::from_iter(0..bodies.len()) } else { loners(bodies) };
+        let (nuclei, individuals): (Vec<usize>, Vec<usize>) =
+            singles.iter().partition(|&&index| !are_few && bodies.softenings()[index] > 0.0);
+        let stars = Stars::new(bodies, source.units(), look, &singles, &nuclei);
+        let (names, masses) = (names(bodies), bodies.masses());
+        let heaviest = singles.iter().map(|&index| masses[index]).fold(f64::MIN_POSITIVE, f64::max);
+        let is_natural = look.colour.as_ref().is_none_or(|it| *it == Colouring::Crowding);
+        let single = |index: usize, natural: &dyn Fn(&str) -> Colour| {
+            let name = names.get(index).cloned().unwrap_or_default();
+            let is_own = is_natural || (!are_few && stars.colouring == Colouring::Group);
+            let colour = if is_own { natural(&name) } else { stars.colour(index) };
+            let prominence = (masses[index] / heaviest).powf(0.15);
+            Single { id: bodies.ids()[index], name, colour, prominence }
+        };
+        let places = ranks(&Vec::from_iter(individuals.iter().map(|&index| -masses[index])));
+        self.individuals = (individuals.iter().zip(places))
+            .map(|(&index, place)| single(index, &|name| hues::individual(name, place)))
+            .collect();
+        self.nuclei = nuclei.iter().map(|&it| single(it, &|_| Ramp::BULGE.at(0.4))).collect();
+        self.lights = if are_few {
+            let smooth = 1.0 - look.stars.unwrap_or(1.0);
+            let light = |it: &Single| it.colour * (smooth * it.prominence.max(0.02)) as f32;
+            self.individuals.iter().map(|it| Light { smooth: light(it), sharp: Colour::BLACK }).collect()
+        } else {
+            stars.lights(look, &singles)
+        };
+        if stars.colouring == Colouring::Crowding && !are_few {
+            let (places, members): (Vec<_>, Vec<_>) = stars.disc_members().into_iter().unzip();
+            let light = |&index: &usize| self.lights[index].smooth + self.lights[index].sharp;
+            let light = places.iter().map(|index| f64::from(light(index).luminance())).sum();
+            self.medium = Medium::new(&members, light);
+            self.dust = dust::cross_sections(bodies, source.units());
+            self.young *= f64::from(!stars.have_ages());
+        }
+    }
+
+    /// The number that colour shows, if it shows one.
+    pub fn measure(&self) -> Option<&Measure> {
+        match (&self.look.colour, self.look.quantity) {
+            (Some(Colouring::Number(measure)), Shown::Light) => Some(measure),
+            _ => None,
+        }
+    }
+
+    /// The number of bodies that are seen at the start.
+    pub fn len(&self) -> usize {
+        self.ids.len()
+    }
+
+    /// The bodies that get names and trails.
+    pub fn individual_ids(&self) -> Vec<u64> {
+        self.individuals.iter().map(|single| single.id).collect()
+    }
+
+    /// The bodies that are seen, in order of id.
+    pub fn visible(&self, bodies: &Bodies) -> Bodies {
+        let is_seen = |&index: &usize| {
+            let species = bodies.species()[index];
+            // Massless gas is the empty cells of a grid.
+            self.species.contains(&species)
+                && (species != Species::Gas || bodies.masses()[index] > 0.0)
+        };
+        let mut indices: Vec<usize> = (0..bodies.len()).filter(is_seen).collect();
+        indices.par_sort_by_key(|&index| bodies.ids()[index]);
+        bodies.select(&indices)
+    }
+
+    /// The light of a `moment`.
+    pub fn paint(&self, moment: Arc<Moment>, trails: &Trails, followed: Option<Vector3<f64>>) -> StarField {
+        let bodies = &moment.bodies;
+        if self.look.quantity == Shown::Density {
+            let grey = |mass: &f64| Colour::WHITE * (mass / self.mass_unit) as f32;
+            return StarField::plain(moment.clone(), bodies.masses().iter().map(grey).collect(), followed);
+        }
+        let values = self.measure().map(|measure| measure.values(bodies));
+        let tinted = |colour: Colour, index: usize| match self.scale.as_ref().zip(values.as_ref()) {
+            Some((scale, values)) => scale.light(values[index]) * colour.luminance(),
+            None => colour,
+        };
+        // A body that was not there at the start borrows another's light.
+        let original = |index: usize| match bodies.ids()[index] {
+            id if self.ids.get(index) == Some(&id) => index,
+            id => self.ids.partition_point(|&known| known < id).min(self.len().saturating_sub(1)),
+        };
+        let light = |index: usize| {
+            let light = self.lights.get(original(index)).copied().unwrap_or_default();
+            (tinted(light.smooth, index), tinted(light.sharp, index))
+        };
+        let (smooth, sharp) = (0..bodies.len()).into_par_iter().map(light).unzip();
+
+        let painted_dust = if self.dust.is_some() { 0.0 } else { self.look.dust };
+        let medium = self.medium.as_ref().filter(|_| self.young + painted_dust > 0.0);
+        let (mut glows, mut dust) =
+            medium.map(|medium| medium.paint(&moment, self.young, painted_dust)).unwrap_or_default();
+        if let Some(sections) = &self.dust {
+            dust.extend(bodies.positions().iter().enumerate().map(|(index, position)| {
+                let amount = sections[original(index)] * self.look.dust;
+                Speck { position, size: moment.sizes()[index], amount }
+            }));
+            dust.retain(|speck| speck.amount > 0.0);
+        }
+        let total: f64 = self.nuclei.iter().map(|nucleus| nucleus.prominence).sum();
+        for (nucleus, index) in present(&self.nuclei, &moment) {
+            let share = (tune("nucleus", 0.8) * nucleus.prominence / total) as f32;
+            let (colour, body) = (tinted(nucleus.colour, index) * share, bodies.at(index));
+            glows.extend(NUCLEUS.map(|(size, share)| Speck {
+                position: body.position,
+                size: size * body.softening,
+                amount: colour * share,
+            }));
+        }
+        let individuals = present(&self.individuals, &moment).map(|(single, index)| Individual {
+            name: single.name.clone(),
+            position: bodies.positions().at(index),
+            colour: tinted(single.colour, index),
+            prominence: single.prominence,
+            trail: trails.of(single.id, moment.time).cloned(),
+        });
+        let individuals = individuals.collect();
+        StarField::plain(moment.clone(), smooth, followed).adorned(sharp, &glows, &dust, individuals)
+    }
+}
+
+/// Those of the `singles` that are there at a `moment`, with their places in it.
+fn present<'a>(singles: &'a [Single], moment: &Moment) -> impl Iterator<Item = (&'a Single, usize)> {
+    singles.iter().filter_map(|single| Some((single, moment.find(single.id, 0)?)))
+}
+
+/// The bodies' names; none if they have no such column.
+pub(super) fn names(bodies: &Bodies) -> &[String] {
+    match bodies.columns().get("name") {
+        Some(Column::Text(names)) => names,
+        _ => &[],
+    }
+}
+
+/// What the user asked for; else everything, less dark matter if there is starlight or gas to see.
+fn chosen_species(bodies: &Bodies, look: &Look) -> Result<BTreeSet<Species>, SourceError> {
+    let present: BTreeSet<Species> = bodies.species().iter().copied().collect();
+    let Some(asked) = &look.species else {
+        let shines = present.iter().any(|kind| ![Species::Halo, Species::BlackHole].contains(kind));
+        let is_hidden = shines && look.quantity == Shown::Light;
+        // Stars may form later, of a species that the start lacks.
+        return Ok(Species::ALL.into_iter().filter(|&it| it != Species::Halo || !is_hidden).collect());
+    };
+    if asked.is_empty() || !asked.iter().all(|kind| present.contains(kind)) {
+        let names: Vec<_> = present.iter().map(|kind| kind.name()).collect();
+        let problem = format!("name only species that the source has: {}", names.join(", "));
+        return Err(SourceError::key("look.species", problem));
+    }
+    Ok(asked.iter().copied().collect())
+}
+
+/// The bodies that are each a whole group, such as the Sun and Jupiter among asteroids, if they are few.
+fn loners(bodies: &Bodies) -> Vec<usize> {
+    let mut sizes = vec![0_usize; 1 << u16::BITS];
+    bodies.groups().iter().for_each(|&group| sizes[usize::from(group)] += 1);
+    let is_loner = |&index: &usize| {
+        sizes[usize::from(bodies.groups()[index])] == 1
+            && bodies.species()[index] != Species::BlackHole
+    };
+    Some(Vec::from_iter((0..bodies.len()).filter(is_loner)))
+        .filter(|all| all.len() <= FEW)
+        .unwrap_or_default()
+}

@@ -1,0 +1,185 @@
+//! The light that each body keeps from the first snapshot on.
+
+use std::collections::BTreeSet;
+
+use orrery_core::{Bodies, Dimension, Species, Units, constants::YEAR};
+use rayon::prelude::*;
+
+use super::{
+    black_body,
+    chance::{Dice, chance, salt},
+    hues::{AMBER, ICE, Ramp},
+    medium::Member,
+    origins::{by_clump, galaxies, is_spinning, loneliness, rank_shares},
+    scale::numbers,
+};
+use crate::{
+    Colour,
+    sources::{
+        kin::{among_kin, families, gather},
+        quantile, smoothstep,
+        tables::{Colouring, Look},
+        tune,
+    },
+};
+
+const SUN_KELVIN: f64 = 5772.0;
+/// Heavier than this, in suns, a body is many stars.
+const HEAVIEST_STAR: f64 = 300.0;
+
+/// A body's light, in its two parts.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Light {
+    /// What is spread among its neighbours.
+    pub smooth: Colour,
+    /// What stays in a sharp star.
+    pub sharp: Colour,
+}
+
+/// The visible bodies at the start, and what their colours are chosen from.
+pub(super) struct Stars<'a> {
+    bodies: &'a Bodies,
+    units: &'a Units,
+    pub colouring: Colouring,
+    /// From 0 in the middle of a body's family to 1 at its edge.
+    loneliness: Vec<f64>,
+    is_disc: Vec<bool>,
+    /// Whether there is anything but one species and black holes.
+    is_mixed: bool,
+    /// The body's turn among the groups or the galaxies, its age, or its temperature, as the colouring needs.
+    stated: Option<Vec<f64>>,
+}
+
+impl<'a> Stars<'a> {
+    /// `singles` are the bodies that are each a whole group, and `nuclei` those of them that stand
+    /// for a galaxy.
+    pub fn new(bodies: &'a Bodies, units: &'a Units, look: &Look, singles: &[usize], nuclei: &[usize]) -> Self {
+        let (species, groups) = (bodies.species(), bodies.groups());
+        let mut is_disc = vec![false; bodies.len()];
+        for members in families(bodies) {
+            let is_softened = bodies.softenings()[members[0]] > 0.0 || !nuclei.is_empty();
+            let verdict = match species[members[0]] {
+                Species::Disc => true,
+                Species::Stars => is_softened && is_spinning(bodies, &members),
+                _ => false,
+            };
+            members.iter().for_each(|&index| is_disc[index] = verdict);
+        }
+        let mut swarms = BTreeSet::from_iter(groups.iter().copied());
+        if singles.len() < bodies.len() {
+            singles.iter().for_each(|&index| _ = swarms.remove(&groups[index]));
+        }
+        let swarms = Vec::from_iter(swarms);
+        let ages = numbers(bodies, "age");
+        let has_story = is_disc.contains(&true) || ages.is_some();
+        let usual = if swarms.len() > 1 && !has_story { Colouring::Group } else { Colouring::Crowding };
+        let colouring = look.colour.clone().unwrap_or(usual);
+        let turn = |group: &u16| swarms.partition_point(|other| other < group) as f64;
+        let stated = match colouring {
+            Colouring::Crowding => ages,
+            Colouring::Group => Some(groups.iter().map(turn).collect()),
+            Colouring::Galaxy => Some(galaxies(bodies).into_iter().map(|it| it as f64).collect()),
+            Colouring::Temperature => numbers(bodies, "temperature"),
+            Colouring::Species | Colouring::Number(_) => None,
+        };
+        let loneliness = if nuclei.is_empty() {
+            among_kin(bodies, loneliness)
+        } else {
+            // Tracers round a nucleus are often evenly spread, and are only the outer part of its disc.
+            let positions = bodies.positions();
+            let nearest = |at| nuclei.iter().map(|&it| positions.at(it).metric_distance(&at)).fold(f64::MAX, f64::min);
+            let shares = rank_shares(&Vec::from_iter(positions.iter().map(nearest)));
+            shares.into_iter().map(|share| share.powf(tune("ringpow", 0.6))).collect()
+        };
+        let is_mixed = species.iter().any(|&kind| kind != species[0] && kind != Species::BlackHole);
+        Self { bodies, units, colouring, loneliness, is_disc, is_mixed, stated }
+    }
+
+    /// Whether the bodies state their ages, which then need no painting.
+    pub fn have_ages(&self) -> bool {
+        self.colouring == Colouring::Crowding && self.stated.is_some()
+    }
+
+    /// The bodies of discs, with their places among all.
+    pub fn disc_members(&self) -> Vec<(usize, Member)> {
+        let (mut members, mut first_galaxy) = (Vec::new(), 0);
+        for family in families(self.bodies).into_iter().filter(|family| self.is_disc[family[0]]) {
+            let clumps = by_clump(gather(self.bodies.positions(), &family).span());
+            members.extend(family.iter().zip(&clumps).map(|(&index, clump)| {
+                let (id, loneliness) = (self.bodies.ids()[index], self.loneliness[index]);
+                (index, Member { id, galaxy: first_galaxy + clump, loneliness })
+            }));
+            first_galaxy += clumps.iter().max().map_or(0, |last| last + 1);
+        }
+        members
+    }
+
+    /// The colour of a body's light, for each unit of its mass.
+    pub fn colour(&self, index: usize) -> Colour {
+        let (species, place) = (self.bodies.species()[index], self.loneliness[index]);
+        let stated = self.stated.as_ref().map(|values| values[index]).filter(|it| it.is_finite());
+        let ramp = match (&self.colouring, species, stated) {
+            (Colouring::Number(_), ..) => return Colour::WHITE,
+            (Colouring::Temperature, _, kelvin) => {
+                return black_body(kelvin.unwrap_or_else(|| self.likely_kelvin(index)));
+            }
+            (_, Species::Halo, _) if self.is_mixed => Ramp::DARK_MATTER,
+            (Colouring::Species, ..) => Ramp::of_species(species),
+            (Colouring::Group | Colouring::Galaxy, _, Some(turn)) => Ramp::numbered(turn as usize),
+            (_, Species::Gas, _) => Ramp::GAS,
+            (_, _, Some(age)) => {
+                // Without units, the unit of time is taken for a billion years.
+                let years = self.units.scale().map_or(1e9, |scale| scale.time / YEAR) * age;
+                return Ramp::AGE.at((years.max(1.0).log10() - 7.0) / 3.0);
+            }
+            _ if self.is_disc[index] => Ramp::DISC,
+            (_, Species::Bulge, _) => Ramp::BULGE,
+            _ => Ramp::CLUSTER,
+        };
+        ramp.at(place)
+    }
+
+    /// That of a main-sequence star of the body's mass; and for what is no single star, one at random.
+    fn likely_kelvin(&self, index: usize) -> f64 {
+        let to_suns = self.units.factor_to(&Units::SOLAR, Dimension::MASS);
+        match to_suns.map(|factor| factor * self.bodies.masses()[index]) {
+            Ok(suns @ ..HEAVIEST_STAR) if suns > 0.0 => SUN_KELVIN * suns.powf(0.55),
+            _ => 3000.0 * 6_f64.powf(chance(self.bodies.ids()[index], salt::TEMPERATURE).powi(2)),
+        }
+    }
+
+    /// Smooth light in proportion to mass, with a sprinkling of sharp stars. Its luminance sums to 1,
+    /// and the `singles`, which are drawn apart, have none.
+    pub fn lights(&self, look: &Look, singles: &[usize]) -> Vec<Light> {
+        let (bodies, species) = (self.bodies, self.bodies.species());
+        let typical_mass = quantile(&mut bodies.masses().to_vec(), 0.5);
+        // Hundreds of bodies are too few to make smooth light.
+        let crowdedness = smoothstep(2.6, 4.2, (bodies.len() as f64).log10());
+        let is_natural = self.colouring == Colouring::Crowding;
+        let light = |index: usize| {
+            let mass = bodies.masses()[index];
+            // The bounds keep tracers in sight, and a black hole from outshining its galaxy.
+            let weight =
+                if mass == typical_mass { 1.0 } else { (mass / typical_mass).clamp(0.125, 32.0) };
+            // Where colour tells the groups apart, a heavy one must not drown the tails of a light one.
+            let weight = if self.colouring == Colouring::Group { weight.cbrt() } else { weight };
+            let colour = self.colour(index) * weight as f32;
+            // A body of a galaxy is millions of stars, of which a telescope picks out only clusters.
+            let is_single_star = species[index] == Species::Stars && !self.is_disc[index];
+            let least = if is_single_star { tune("cstars", 0.3) } else { tune("gstars", 0.02) };
+            let stars = look.stars.unwrap_or(least.powf(crowdedness));
+            let mut dice = Dice::new(bodies.ids()[index], salt::STAR);
+            let brightness = dice.brightness(0.75);
+            // The brightest stars of a cluster are blue stragglers and red giants.
+            let tint = if dice.share() < 0.55 { ICE } else { AMBER };
+            let tinge = smoothstep(0.3, 2.0, brightness) * f64::from(is_natural && is_single_star);
+            let tinted = colour.mix(tint * (colour.luminance() / tint.luminance()), tinge as f32);
+            Light { smooth: colour * (1.0 - stars) as f32, sharp: tinted * (stars * brightness) as f32 }
+        };
+        let mut lights: Vec<Light> = (0..bodies.len()).into_par_iter().map(light).collect();
+        singles.iter().for_each(|&index| lights[index] = Light::default());
+        let total: f64 = lights.iter().map(|it| f64::from((it.smooth + it.sharp).luminance())).sum();
+        let gain = total.max(1e-30).recip() as f32;
+        lights.iter().map(|it| Light { smooth: it.smooth * gain, sharp: it.sharp * gain }).collect()
+    }
+}

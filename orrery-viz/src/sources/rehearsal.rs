@@ -1,0 +1,37 @@
+//! A small copy of a scene, which is run first to plan a film of it.
+
+use orrery_core::Bodies;
+
+use super::{
+    kin::families,
+    light::{chance, salt},
+};
+
+/// The most bodies that a family keeps.
+const UNDERSTUDIES: usize = 1000;
+
+/// A sample of each family, with the whole family's mass, centre and velocity. The body whose id is
+/// `kept` is among them.
+pub(super) fn thinned(bodies: &Bodies, kept: Option<u64>) -> Bodies {
+    let mut cast = Bodies::default();
+    for members in families(bodies) {
+        let share = UNDERSTUDIES as f64 / members.len() as f64;
+        let is_cast = |&index: &usize| {
+            let id = bodies.ids()[index];
+            chance(id, salt::REHEARSAL) < share || Some(id) == kept
+        };
+        let family = bodies.select(&members);
+        let mut sample = bodies.select(&Vec::from_iter(members.into_iter().filter(is_cast)));
+        if sample.total_mass() > 0.0 && share < 1.0 {
+            let gain = family.total_mass() / sample.total_mass();
+            sample.masses_mut().iter_mut().for_each(|mass| *mass *= gain);
+            sample.shift(
+                family.centre_of_mass() - sample.centre_of_mass(),
+                family.centre_of_mass_velocity() - sample.centre_of_mass_velocity(),
+            );
+        }
+        cast.append(sample);
+    }
+    // With none left out, the same order gives the same orbits, however chaotic.
+    if cast.len() == bodies.len() { bodies.clone() } else { cast }
+}

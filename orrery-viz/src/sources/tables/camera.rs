@@ -1,0 +1,109 @@
+//! The `[camera]` table.
+
+use orrery_core::{Dimension, Units, Vector3};
+use toml::{Table, Value};
+
+use super::{Keys, SourceError};
+use crate::Projection;
+
+/// The keys that the table and its keyframes share.
+const VIEW: [&str; 5] = ["centre", "width", "inclination", "azimuth", "roll"];
+/// A hundred turns, which keyframes may count past 360 to go round.
+const LARGEST_ANGLE: f64 = 36_000.0;
+
+/// The parts of a view that the user fixed.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::sources) struct View {
+    pub centre: Option<Vector3<f64>>,
+    pub width: Option<f64>,
+    /// Inclination, azimuth and roll.
+    pub angles: [Option<f64>; 3],
+}
+
+impl View {
+    fn read(keys: &Keys<'_>) -> Result<Self, SourceError> {
+        let advice = "give three lengths, as in [0, 0, 0]";
+        let centre = keys.quantities("centre", Dimension::LENGTH, advice)?.map(Vector3::from);
+        let width = keys.quantity("width", Dimension::LENGTH)?;
+        if width.is_some_and(|width| width <= 0.0) {
+            return Err(keys.fault("width", "give a length above 0"));
+        }
+        let angle = |key| keys.number(key, -LARGEST_ANGLE..=LARGEST_ANGLE);
+        Ok(Self { centre, width, angles: [angle(VIEW[2])?, angle(VIEW[3])?, angle(VIEW[4])?] })
+    }
+}
+
+/// What the user asked of the camera. The rest is chosen from the bodies.
+#[derive(Clone, Debug)]
+pub(in crate::sources) struct CameraTable {
+    pub projection: Projection,
+    pub view: View,
+    pub follow: Option<String>,
+    /// The degrees of azimuth that are added from the start to the end.
+    pub orbit: f64,
+    /// In rising order of time.
+    pub keyframes: Vec<(f64, View)>,
+}
+
+impl CameraTable {
+    pub fn read(scene: &Table, units: &Units) -> Result<Self, SourceError> {
+        let known = [&VIEW[..], &["projection", "follow", "orbit", "keyframes"]].concat();
+        let keys = Keys::of(scene.get("camera"), "camera", &known, units)?;
+        let follow = match keys.get("follow")? {
+            Some(Value::Integer(id)) => Some(id.to_string()),
+            _ => keys.get("follow")?,
+        };
+        let (view, keyframes) = (View::read(&keys)?, keyframes(&keys)?);
+        let has_centre = view.centre.is_some() || keyframes.iter().any(|(_, v)| v.centre.is_some());
+        if follow.is_some() && has_centre {
+            return Err(keys.fault("follow", "this sets the centre; leave out it or `centre`"));
+        }
+        Ok(Self {
+            projection: keys.get("projection")?.unwrap_or_default(),
+            orbit: keys.number("orbit", -LARGEST_ANGLE..=LARGEST_ANGLE)?.unwrap_or(0.0),
+            view,
+            follow,
+            keyframes,
+        })
+    }
+
+    /// The angles, if the user gave any. Giving one makes the others 0.
+    pub fn angles(&self) -> Option<[f64; 3]> {
+        let mut views = self.keyframes.iter().map(|(_, view)| view).chain([&self.view]);
+        let is_given = views.any(|view| view.angles.iter().any(Option::is_some));
+        is_given.then(|| self.view.angles.map(Option::unwrap_or_default))
+    }
+}
+
+fn keyframes(camera: &Keys<'_>) -> Result<Vec<(f64, View)>, SourceError> {
+    let known = [&["time"][..], &VIEW].concat();
+    let mut frames = Vec::new();
+    for (index, value) in camera.get::<Vec<Value>>("keyframes")?.iter().flatten().enumerate() {
+        let name = format!("camera.keyframes.{index}");
+        let keys = Keys::of(Some(value), &name, &known, camera.units)?;
+        let time = keys.quantity("time", Dimension::TIME)?;
+        let time = time.ok_or_else(|| keys.fault("time", "each keyframe needs this"))?;
+        frames.push((time, View::read(&keys)?));
+    }
+    frames.sort_by(|a, b| a.0.total_cmp(&b.0));
+    match frames.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+        Some(pair) => Err(camera.fault("keyframes", format!("two are at time {}", pair[0].0))),
+        None => Ok(frames),
+    }
+}
+
+/// Takes out of a `scene` whatever would keep a `setting` of the camera from taking effect.
+pub(in crate::sources) fn make_way(scene: &mut Table, setting: &str) {
+    let key = setting.split('=').next().and_then(|key| key.trim().strip_prefix("camera."));
+    let (Some(key), Some(Value::Table(camera))) = (key, scene.get_mut("camera")) else { return };
+    let rivals = match key {
+        "centre" | "follow" => &["centre", "follow"][..],
+        _ if VIEW.contains(&key) => &[key],
+        _ => return,
+    };
+    camera.retain(|name, _| !rivals.contains(&name));
+    let frames = camera.get_mut("keyframes").and_then(Value::as_array_mut);
+    for frame in frames.into_iter().flatten().filter_map(Value::as_table_mut) {
+        frame.retain(|name, _| !rivals.contains(&name));
+    }
+}

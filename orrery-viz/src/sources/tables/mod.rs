@@ -1,0 +1,93 @@
+//! The `[camera]` and `[look]` tables of a scene.
+
+mod camera;
+mod look;
+
+use std::{fmt::Display, ops::RangeInclusive};
+
+use orrery_core::{Dimension, Quantity, Units, nearest_name};
+use serde::de::DeserializeOwned;
+use toml::{Table, Value};
+
+pub(super) use self::{
+    camera::{CameraTable, View, make_way},
+    look::{Between, Colouring, Look, Shown},
+};
+use super::SourceError;
+
+/// Refuses the first key of `table` that is not `known`. `prefix` is the way to the table.
+pub(super) fn check_keys(table: &Table, prefix: &str, known: &[&str]) -> Result<(), SourceError> {
+    let Some(key) = table.keys().find(|key| !known.contains(&key.as_str())) else { return Ok(()) };
+    let problem = match nearest_name(key, known.iter().copied()) {
+        Some(name) => format!("unknown key; did you mean `{prefix}{name}`?"),
+        None => format!("not a key of a picture; use one of {}", known.join(", ")),
+    };
+    Err(SourceError::key(format!("{prefix}{key}"), problem))
+}
+
+/// One table of a scene, whose keys are all known.
+struct Keys<'a> {
+    name: &'a str,
+    table: Option<&'a Table>,
+    units: &'a Units,
+}
+
+impl<'a> Keys<'a> {
+    fn of(
+        value: Option<&'a Value>,
+        name: &'a str,
+        known: &[&str],
+        units: &'a Units,
+    ) -> Result<Self, SourceError> {
+        let table = match value {
+            None => None,
+            Some(Value::Table(table)) => {
+                check_keys(table, &format!("{name}."), known)?;
+                Some(table)
+            }
+            Some(_) => {
+                let problem =
+                    format!("this is a table; set its keys, such as `{name}.{}`", known[0]);
+                return Err(SourceError::key(name, problem));
+            }
+        };
+        Ok(Self { name, table, units })
+    }
+
+    fn get<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>, SourceError> {
+        let value = self.table.and_then(|table| table.get(key)).cloned();
+        value.map(Value::try_into).transpose().map_err(|error| self.fault(key, error.message()))
+    }
+
+    fn number(&self, key: &str, range: RangeInclusive<f64>) -> Result<Option<f64>, SourceError> {
+        let (least, most) = (range.start(), range.end());
+        (self.get(key).ok())
+            .filter(|number| number.is_none_or(|number| range.contains(&number)))
+            .ok_or_else(|| self.fault(key, format!("give a bare number from {least} to {most}")))
+    }
+
+    fn quantity(&self, key: &str, dimension: Dimension) -> Result<Option<f64>, SourceError> {
+        self.get(key)?.map(|quantity| self.convert(key, &quantity, dimension)).transpose()
+    }
+
+    /// A list of `N` quantities. `advice` is for a list of another length.
+    fn quantities<const N: usize>(
+        &self,
+        key: &str,
+        dimension: Dimension,
+        advice: &str,
+    ) -> Result<Option<[f64; N]>, SourceError> {
+        let Some(list) = self.get::<Vec<Quantity>>(key)? else { return Ok(None) };
+        let values: Result<Vec<f64>, _> =
+            list.iter().map(|quantity| self.convert(key, quantity, dimension)).collect();
+        values?.try_into().map(Some).map_err(|_| self.fault(key, advice))
+    }
+
+    fn convert(&self, key: &str, value: &Quantity, kind: Dimension) -> Result<f64, SourceError> {
+        value.in_units(self.units, kind).map_err(|error| self.fault(key, error))
+    }
+
+    fn fault(&self, key: &str, problem: impl Display) -> SourceError {
+        SourceError::key(format!("{}.{key}", self.name), problem)
+    }
+}

@@ -1,0 +1,122 @@
+//! Where single bodies have been.
+
+use std::{collections::VecDeque, f64::consts::TAU};
+
+use orrery_core::{Vec3Span, Vector3};
+
+use super::moment::State;
+
+/// Unless its duration is set, a trail ends where its body's course has turned this far.
+const LONGEST_TURN: f64 = 0.95 * TAU;
+/// Steps are passed over until the course has turned this far, or the speed has changed by this share.
+const LEAST_CHANGE: f64 = 0.02;
+const MOST_KNOTS: usize = 20_000;
+
+/// A point of a trail.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Knot {
+    pub state: State,
+    /// The angle through which the course has turned since the trail began.
+    turn: f64,
+}
+
+/// The recent path of one body, oldest first.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Trail {
+    pub knots: VecDeque<Knot>,
+    duration: Option<f64>,
+}
+
+impl Trail {
+    fn extend(&mut self, state: State) {
+        if let Some(kept) = self.knots.len().checked_sub(2).map(|index| self.knots[index].state)
+            && (state.velocity - kept.velocity).norm() < LEAST_CHANGE * kept.velocity.norm()
+        {
+            self.knots.pop_back();
+        }
+        let turn = |last: &Knot| last.turn + last.state.velocity.angle(&state.velocity);
+        self.knots.push_back(Knot { state, turn: self.knots.back().map_or(0.0, turn) });
+        while self.knots.len() > MOST_KNOTS
+            || self.knots.get(1).is_some_and(|second| self.spent(second) > 1.0)
+        {
+            self.knots.pop_front();
+        }
+    }
+
+    /// How much of the trail's allowance lies between `knot` and the body.
+    fn spent(&self, knot: &Knot) -> f64 {
+        let now = self.knots.back().unwrap_or(knot);
+        match self.duration {
+            Some(duration) => (now.state.time - knot.state.time).abs() / duration,
+            None => (now.turn - knot.turn) / LONGEST_TURN,
+        }
+    }
+
+    /// How bright the trail is at `knot`, from 1 at the body to 0 or less at its end.
+    pub fn strength(&self, knot: &Knot) -> f64 {
+        let [first, last] = [0, self.knots.len() - 1].map(|index| self.knots[index].state.time);
+        (1.0 - self.spent(knot)).min((knot.state.time - first) / (last - first))
+    }
+}
+
+/// The trails of the bodies that are shown singly.
+pub(super) struct Trails {
+    /// Each body's id, and where it was last found among the others.
+    bodies: Vec<(u64, usize)>,
+    trails: Vec<Trail>,
+    /// Which of them the camera follows. Trails are then as seen from it.
+    anchor: Option<usize>,
+    time: Option<f64>,
+}
+
+impl Trails {
+    pub fn new(ids: &[u64], duration: Option<f64>, followed: Option<u64>) -> Self {
+        let ids = if duration == Some(0.0) { &[] } else { ids };
+        Self {
+            bodies: ids.iter().map(|&id| (id, 0)).collect(),
+            trails: vec![Trail { duration, ..Trail::default() }; ids.len()],
+            anchor: ids.iter().position(|&id| Some(id) == followed),
+            time: None,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.bodies.is_empty()
+    }
+
+    /// The time that the trails have reached.
+    pub fn time(&self) -> Option<f64> {
+        self.time
+    }
+
+    pub fn clear(&mut self) {
+        self.trails.iter_mut().for_each(|trail| trail.knots.clear());
+        self.time = None;
+    }
+
+    /// Leads the trails on to where these bodies are at `time`.
+    pub fn record(&mut self, time: f64, ids: &[u64], at: Vec3Span<'_>, moving: Vec3Span<'_>) {
+        if self.time.replace(time) == Some(time) {
+            return;
+        }
+        let locate = |(id, place): &mut (u64, usize)| {
+            if ids.get(*place) != Some(id) {
+                *place = ids.iter().position(|other| other == id)?;
+            }
+            Some([at.at(*place), moving.at(*place)])
+        };
+        let found = Vec::from_iter(self.bodies.iter_mut().map(locate));
+        let [origin, drift] = self.anchor.and_then(|it| found[it]).unwrap_or([Vector3::zeros(); 2]);
+        for (trail, found) in self.trails.iter_mut().zip(found) {
+            if let Some([position, velocity]) = found {
+                trail.extend(State { time, position: position - origin, velocity: velocity - drift });
+            }
+        }
+    }
+
+    /// The trail of the body with this `id`, if it has got as far as `time`.
+    pub fn of(&self, id: u64, time: f64) -> Option<&Trail> {
+        let index = self.bodies.iter().position(|body| body.0 == id)?;
+        Some(&self.trails[index]).filter(|trail| self.time == Some(time) && trail.knots.len() > 1)
+    }
+}
