@@ -16,11 +16,17 @@ pub enum ExportError {
     #[error(transparent)]
     Render(#[from] RenderError),
     /// The output's extension names no format.
-    #[error("{}: end the name in .png for a picture, or .mp4 for a film", .0.display())]
+    #[error("{}: end the name in .png or .exr for a picture, or .mp4 or .gif for a film", .0.display())]
     Format(PathBuf),
     /// The output is the input.
     #[error("{} is the source, which is never changed; choose another name", .0.display())]
     SameFile(PathBuf),
+    /// A numbered frame would replace the source or a folder.
+    #[error("{} is in the way of a frame; choose another name", .0.display())]
+    InTheWay(PathBuf),
+    /// A side of the picture is 0.
+    #[error("a picture of {0} has no pixels; give a size such as 1920x1080")]
+    NoPixels(Size),
     /// The output cannot be written.
     #[error("cannot write {}: {cause}", path.display())]
     Write {
@@ -40,7 +46,7 @@ pub enum ExportError {
     Duration(f64),
     /// A film was asked of a single moment.
     #[error(
-        "a film needs a run with two snapshots or more; make one with `orrery run`, or export a .png"
+        "a film needs a run with two snapshots or more, or a scene with a `time.end`; for one moment, export a .png"
     )]
     NothingMoves,
     /// H.264 keeps colour for blocks of two by two pixels.

@@ -1,40 +1,51 @@
 //! From a source to a file.
 
-use std::{io, ops::ControlFlow, path::Path, time::Instant};
+use std::{io, ops::ControlFlow, path::Path, sync::mpsc::IntoIter};
 
 use orrery_sim::{
-    Dimension, Quantity,
+    Quantity,
     io::{create_atomically, is_same_file},
 };
-use orrery_viz::{PointRenderer, RenderError};
+use orrery_viz::PointRenderer;
 use serde::Serialize;
 
-use crate::{ExportError, Size, Source, film, still, studio::Studio};
+use crate::{
+    ExportError, LARGEST_SIDE, Pixel, Size, Source,
+    film::{self, Codec, FRAMES_PER_SECOND, gif},
+    pipeline::Job,
+    still::{Sequence, write_exr, write_png},
+    studio::{check_size, still_time},
+};
 
 /// What to make, apart from the camera and the look, which belong to the [`Source`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Options {
     /// The size in pixels.
     pub size: Size,
-    /// The time that a still shows. By default, the last.
+    /// The time that a still shows. By default, that of the last snapshot, or a scene's start.
     pub time: Option<Quantity>,
     /// The length of a film in seconds. By default, about ten, or up to sixty to show every snapshot.
     pub duration: Option<f64>,
+    /// Whether a PNG has 16 bits a channel, and not 8.
+    pub is_deep: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { size: Size::new(1920, 1080), time: None, duration: None }
+        Self { size: Size::new(1920, 1080), time: None, duration: None, is_deep: false }
     }
 }
 
 /// How far an export has come.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Progress {
     /// The frames that are done.
     pub done: usize,
     /// The frames in all.
     pub frames: usize,
+    /// The share of the work that is done. A still counts its simulation from 0 to 1, then its drawing.
+    pub share: f32,
 }
 
 /// What an export made.
@@ -49,110 +60,96 @@ pub struct Report {
     pub seconds_per_frame: f64,
     /// The OpenGL driver's name for what drew them.
     pub renderer: String,
-    /// What wrote the file: `png`, `ffmpeg` or `openh264`.
+    /// What wrote the file: `png`, `exr`, `gif`, `ffmpeg` or `openh264`.
     pub encoder: &'static str,
     /// What the user should know about the result.
     #[serde(skip)]
     pub notices: Vec<String>,
 }
 
-/// Writes a picture (`.png`) or a film (`.mp4`) of `source` to `out`, whole or not at all.
+/// Writes `source` to `out`, whole or not at all: a picture (`.png`, `.exr`), a film (`.mp4`, `.gif`), or
+/// numbered pictures if the name has a pattern such as `%04d`.
 ///
-/// `watch` is called before each frame, and may stop the export.
+/// `watch` is called for each frame and at least ten times a second, and may stop the export.
 pub fn export(
     source: Source,
     out: impl AsRef<Path>,
     options: &Options,
     mut watch: impl FnMut(Progress) -> ControlFlow<()>,
 ) -> Result<Report, ExportError> {
-    let out = out.as_ref();
-    if options.size.width.max(options.size.height) > PointRenderer::MAX_SIDE {
-        return Err(RenderError::TooLarge(options.size, PointRenderer::MAX_SIDE).into());
-    }
-    let proceed = |progress| watch(progress).continue_value().ok_or(ExportError::Stopped);
+    let (out, size, watch) = (out.as_ref(), options.size, &mut watch);
     if source.path().is_some_and(|path| is_same_file(path, out)) {
         return Err(ExportError::SameFile(out.to_owned()));
     }
-    match out.extension().map(|extension| extension.to_ascii_lowercase()) {
-        Some(extension) if extension == "png" => picture(source, out, options, proceed),
-        Some(extension) if extension == "mp4" => motion_picture(source, out, options, proceed),
-        _ => Err(ExportError::Format(out.to_owned())),
+    let extension = out.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    if options.is_deep && extension != "png" {
+        return Err(ExportError::Inapplicable("--bits", "any file but a .png"));
     }
-}
-
-fn picture(
-    source: Source,
-    out: &Path,
-    options: &Options,
-    mut proceed: impl FnMut(Progress) -> Result<(), ExportError>,
-) -> Result<Report, ExportError> {
-    if options.duration.is_some() {
-        return Err(ExportError::Inapplicable("--duration", "a picture"));
-    }
-    let time = match &options.time {
-        Some(time) => time.in_units(source.units(), Dimension::TIME).map_err(ExportError::Time)?,
-        None => source.end(),
+    let film = |source: Source, rate, encoder| {
+        check_size(size, PointRenderer::MAX_SIDE)?;
+        Ok::<_, ExportError>(Job { times: film::times(&source, options, rate)?, source, size, encoder })
     };
-    write(out, |draft| {
-        let mut studio = Studio::new(source, time..=time, options.size)?;
-        let started = Instant::now();
-        proceed(Progress { done: 0, frames: 1 })?;
-        let field = studio.field(time)?;
-        still::write_png(draft, &studio.draw(&field)?)?;
-        let mut report = studio.report(1, started, "png");
-        if !studio.is_fluid() {
-            report.notices.push(format!(
-                "the snapshots are too far apart to follow the orbits to time {time}, so this shows the nearest, at {}",
-                field.time()
-            ));
+    let written = match extension.as_str() {
+        "png" if options.is_deep => pictures(source, out, options, watch, "png", write_png::<u16>),
+        "png" => pictures(source, out, options, watch, "png", write_png::<u8>),
+        "exr" => pictures(source, out, options, watch, "exr", write_exr),
+        "gif" => {
+            let job = film(source, gif::FRAMES_PER_SECOND.into(), "gif")?;
+            one_file(out, |draft| {
+                job.run(watch, |strips| gif::write_gif(draft, size, film::whole(strips, size)))
+            })
         }
-        Ok(report)
+        "mp4" => {
+            let job = film(source, FRAMES_PER_SECOND, "")?;
+            let codec = Codec::for_size(size)?;
+            let job = Job { encoder: codec.name(), ..job };
+            one_file(out, |draft| job.run(watch, |strips| codec.write(draft, size, film::whole(strips, size))))
+        }
+        _ => return Err(ExportError::Format(out.to_owned())),
+    };
+    written.map_err(|failure| match failure {
+        Failure::Write(cause) => ExportError::Write { path: out.to_owned(), cause: cause.into() },
+        Failure::Other(error) => error,
     })
 }
 
-fn motion_picture(
+/// One picture, or numbered ones.
+fn pictures<P: Pixel>(
     source: Source,
     out: &Path,
     options: &Options,
-    mut proceed: impl FnMut(Progress) -> Result<(), ExportError>,
-) -> Result<Report, ExportError> {
-    if options.time.is_some() {
-        return Err(ExportError::Inapplicable("--time", "a film, which shows the whole run"));
+    watch: &mut impl FnMut(Progress) -> ControlFlow<()>,
+    encoder: &'static str,
+    write: fn(&Path, Size, &mut IntoIter<Vec<P>>) -> io::Result<()>,
+) -> Result<Report, Failure> {
+    let size = options.size;
+    check_size(size, LARGEST_SIDE)?;
+    let Some(sequence) = Sequence::named(out) else {
+        let job = Job { times: vec![still_time(&source, options)?], source, size, encoder };
+        return one_file(out, |draft| job.run(watch, |strips| write(draft, size, strips)));
+    };
+    let times = film::times(&source, options, FRAMES_PER_SECOND)?;
+    let frames = times.len();
+    for path in (0..frames).map(|number| sequence.path(number)) {
+        if source.path().is_some_and(|source| is_same_file(source, &path)) || path.is_dir() {
+            return Err(ExportError::InTheWay(path).into());
+        }
     }
-    let frames = film::frame_count(source.times().len(), options.duration)?;
-    let codec = film::Codec::for_size(options.size)?;
-    let (start, end) = (source.start(), source.end());
-    write(out, |draft| {
-        let mut studio = Studio::new(source, start..=end, options.size)?;
-        let started = Instant::now();
-        let mut encoder = codec.start(draft, options.size)?;
-        let mut shown = None;
-        for done in 0..frames {
-            proceed(Progress { done, frames })?;
-            let share = done as f64 / (frames - 1) as f64;
-            let field = studio.field(start * (1.0 - share) + end * share)?;
-            let frame = match shown.take() {
-                Some((time, frame)) if time == field.time() => frame,
-                _ => film::Frame::of(&studio.draw(&field)?),
-            };
-            encoder.add(&frame)?;
-            shown = Some((field.time(), frame));
-        }
-        encoder.finish()?;
-        let mut report = studio.report(frames, started, codec.name());
-        if !studio.is_fluid() {
-            report.notices.push(
-                "the snapshots are too far apart to follow the orbits, so the film steps from one to the next; \
-                 for fluid motion, run with a smaller `output.every`".into(),
-            );
-        }
-        Ok(report)
-    })
+    let draft = sequence.draft()?;
+    let mut report = Job { source, times, size, encoder }.run(watch, |strips| {
+        (0..frames).try_for_each(|number| draft.add(number, |path| write(path, size, strips)))
+    })?;
+    draft.publish(frames)?;
+    let stale = Some(sequence.path(frames)).filter(|path| path.exists());
+    report.notices.extend(stale.map(|path| {
+        format!("{} and any after it are left from an earlier, longer film", path.display())
+    }));
+    Ok(report)
 }
 
 /// Why a draft was abandoned. A failure to write it does not yet know the name that the user gave.
 #[derive(Debug, thiserror::Error)]
-enum Failure {
+pub(crate) enum Failure {
     #[error(transparent)]
     Write(#[from] io::Error),
     #[error(transparent)]
@@ -160,17 +157,9 @@ enum Failure {
 }
 
 /// The draft is made before any work is done, so that a name that cannot be written is refused at once.
-fn write(
-    out: &Path,
-    fill: impl FnOnce(&Path) -> Result<Report, Failure>,
-) -> Result<Report, ExportError> {
-    let result = if out.is_dir() {
-        Err(io::Error::from(io::ErrorKind::IsADirectory).into())
-    } else {
-        create_atomically(out, fill)
-    };
-    result.map_err(|failure| match failure {
-        Failure::Write(cause) => ExportError::Write { path: out.to_owned(), cause: cause.into() },
-        Failure::Other(error) => error,
-    })
+fn one_file(out: &Path, fill: impl FnOnce(&Path) -> Result<Report, Failure>) -> Result<Report, Failure> {
+    if out.is_dir() {
+        return Err(io::Error::from(io::ErrorKind::IsADirectory).into());
+    }
+    create_atomically(out, fill)
 }

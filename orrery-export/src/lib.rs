@@ -1,4 +1,6 @@
-//! Stills and films of snapshots and runs, with no window.
+//! Stills, posters and films of snapshots, runs and scenes, with no window.
+//!
+//! [`export`] writes a file, and [`render`] gives the pixels.
 //!
 //! ```
 //! use orrery_sim::{Bodies, Body, Units};
@@ -17,9 +19,14 @@
 mod error;
 mod export;
 mod film;
+mod lettering;
+mod pipeline;
+mod pixel;
 mod still;
 mod studio;
 
 pub use error::ExportError;
 pub use export::{Options, Progress, Report, export};
-pub use orrery_viz::{Size, sources::Source};
+pub use orrery_viz::{Colour, Image, Size, sources::Source};
+pub use pixel::Pixel;
+pub use studio::{LARGEST_SIDE, render};

@@ -19,20 +19,26 @@ use orrery_sim::Quantity;
 #[derive(Parser)]
 #[command(version)]
 struct Arguments {
-    /// A run's folder, a snapshot file, or a scene (its start)
+    /// A run's folder, a snapshot file, or a scene, which is simulated as it is drawn
     source: PathBuf,
-    /// The file to write: a .png picture, or an .mp4 film of a run
+    /// The file to write: a .png or .exr picture, an .mp4 or .gif film, or frames such as f/%04d.png
     #[arg(long, short, value_name = "FILE")]
     out: PathBuf,
     /// The width and height in pixels
     #[arg(long, default_value_t = Options::default().size)]
     size: Size,
-    /// The time that a picture shows, such as 1.5 or "800 Myr" [default: the last]
+    /// The time that a picture shows, such as 1.5 or "800 Myr" [default: the last; a scene's start]
     #[arg(long, value_name = "T", allow_hyphen_values = true)]
     time: Option<Quantity>,
     /// The length of a film [default: about 10]
     #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
     duration: Option<f64>,
+    /// The bits in each channel of a .png [default: 8]
+    #[arg(long, value_parser = ["8", "16"])]
+    bits: Option<String>,
+    /// A TOML file whose [camera] and [look] replace the source's own
+    #[arg(long, value_name = "FILE")]
+    view: Option<PathBuf>,
     /// Sets a key of [camera] or [look], such as camera.inclination=60 or look.exposure=2
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
@@ -43,6 +49,8 @@ struct Arguments {
     #[arg(long)]
     json: bool,
 }
+
+const BAR_STEPS: u64 = 10_000;
 
 static STOP: AtomicBool = AtomicBool::new(false);
 
@@ -57,11 +65,13 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
-    let Arguments { source, out, size, time, duration, set, threads, json } = arguments;
+    let Arguments { source, out, size, time, duration, bits, view, set, threads, json } = arguments;
     if let Some(threads) = threads {
         limit_threads(threads)?;
     }
-    let source = Source::open(source, &Vec::from_iter(set.iter().map(String::as_str)))?;
+    let view = view.map(Source::settings_in).transpose()?.unwrap_or_default();
+    let source = Source::open(source, &Vec::from_iter(view.iter().chain(&set).map(String::as_str)))?;
+    let options = Options { size, time, duration, is_deep: bits.as_deref() == Some("16") };
     // From here on there is a draft to remove, unless a second signal says not to wait.
     ctrlc::set_handler(|| {
         if STOP.swap(true, Ordering::Relaxed) {
@@ -70,11 +80,11 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
     })?;
     let is_stopped = || STOP.load(Ordering::Relaxed);
 
-    let style = ProgressStyle::with_template("{bar:30} frame {pos} of {len}, {eta} left")?;
-    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
-    let report = export(source, &out, &Options { size, time, duration }, move |progress| {
-        bar.set_length(progress.frames as u64);
-        bar.set_position(progress.done as u64);
+    let style = ProgressStyle::with_template("{bar:30} {msg}, {eta} left")?;
+    let bar = ProgressBar::new(BAR_STEPS).with_style(style).with_finish(ProgressFinish::AndClear);
+    let report = export(source, &out, &options, move |progress| {
+        bar.set_message(format!("frame {} of {}", progress.done + 1, progress.frames));
+        bar.set_position((progress.share * BAR_STEPS as f32) as u64);
         if is_stopped() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     })
     // Ctrl-C reaches ffmpeg too, which may fail first.

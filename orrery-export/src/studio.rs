@@ -1,58 +1,96 @@
-//! A source, a shot of it and a renderer, ready to give pictures.
+//! From a source to pixels.
 
-use std::{ops::RangeInclusive, sync::Arc, time::Instant};
+use std::ops::RangeInclusive;
 
+use orrery_sim::Dimension;
 use orrery_viz::{
-    Headless, Image,
-    sources::{Playback, Shot, StarField},
+    Headless, Image, RenderError, Tile,
+    sources::{Frame, Playback, Shot},
 };
 
-use crate::{ExportError, Report, Size, Source};
+use crate::{ExportError, Options, Pixel, Size, Source, lettering::Lettering};
 
-pub(crate) struct Studio {
-    playback: Playback,
-    shot: Shot,
-    renderer: Headless,
-    size: Size,
+/// The longest side of a picture.
+pub const LARGEST_SIDE: u32 = 32_768;
+/// A picture of more pixels than a 4K frame, or with a longer side, is drawn in tiles of this size.
+const WHOLE: Size = Size::new(4096, 2160);
+const TILE: Size = Size::new(4096, 512);
+
+/// The picture of `source` that [`export`](crate::export) would write, in memory.
+///
+/// ```
+/// use orrery_export::{Options, Size, Source, render};
+///
+/// let source = Source::open("plummer", &["count=2000"])?;
+/// let image = render::<[u8; 4]>(source, &Options { size: Size::new(160, 90), ..Options::default() })?;
+/// assert!(image.at(80, 45)[0] > 150);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn render<P: Pixel>(source: Source, options: &Options) -> Result<Image<P>, ExportError> {
+    check_size(options.size, LARGEST_SIDE)?;
+    let time = still_time(&source, options)?;
+    let mut playback = Playback::new(source)?;
+    let (mut renderer, shot) = prepare(&mut playback, time..=time, options.size)?;
+    let mut pixels = Vec::with_capacity(options.size.area());
+    draw::<P>(&mut renderer, &shot.frame(playback.at(time)?), |strip, _| {
+        pixels.extend(strip);
+        Ok(())
+    })?;
+    Ok(Image::new(options.size, pixels).expect("the strips make up the picture"))
 }
 
-impl Studio {
-    pub fn new(
-        source: Source,
-        times: RangeInclusive<f64>,
-        size: Size,
-    ) -> Result<Self, ExportError> {
-        let mut renderer = Headless::new()?;
-        let mut playback = Playback::new(source)?;
-        let shot = Shot::plan(&mut playback, times, size, |layers, camera, settings, size| {
-            renderer.measure(layers, camera, settings, size)
-        })?;
-        Ok(Self { playback, shot, renderer, size })
+pub(crate) fn check_size(size: Size, largest: u32) -> Result<(), ExportError> {
+    if size.width.max(size.height) > largest {
+        return Err(RenderError::TooLarge(size, largest).into());
     }
+    if size.area() == 0 { Err(ExportError::NoPixels(size)) } else { Ok(()) }
+}
 
-    /// Whether [`field`](Self::field) gives the very time that it is asked for.
-    pub fn is_fluid(&self) -> bool {
-        self.shot.is_fluid()
+/// The time that a single picture shows.
+pub(crate) fn still_time(source: &Source, options: &Options) -> Result<f64, ExportError> {
+    match &options.time {
+        _ if options.duration.is_some() => Err(ExportError::Inapplicable("--duration", "a picture")),
+        Some(time) => time.in_units(source.units(), Dimension::TIME).map_err(ExportError::Time),
+        None => Ok(source.end()),
     }
+}
 
-    /// The bodies at `time`, or as near to it as can be shown truly.
-    pub fn field(&mut self, time: f64) -> Result<Arc<StarField>, ExportError> {
-        Ok(if self.is_fluid() { self.playback.at(time) } else { self.playback.nearest(time) }?)
-    }
+/// A renderer for this thread, and the shot of these `times`.
+pub(crate) fn prepare(
+    playback: &mut Playback,
+    times: RangeInclusive<f64>,
+    size: Size,
+) -> Result<(Headless, Shot), ExportError> {
+    let mut renderer = Headless::new()?;
+    let shot = Shot::plan(playback, times, size, |layers, camera, settings, size| {
+        renderer.measure(layers, camera, settings, size)
+    })?;
+    Ok((renderer, shot))
+}
 
-    pub fn draw(&mut self, field: &StarField) -> Result<Image, ExportError> {
-        let camera = self.shot.camera(field.time());
-        Ok(self.renderer.draw(&field.layers(), &camera, self.shot.settings(), self.size)?)
-    }
-
-    pub fn report(&self, frames: usize, started: Instant, encoder: &'static str) -> Report {
-        Report {
-            frames,
-            points: self.playback.count(),
-            seconds_per_frame: started.elapsed().as_secs_f64() / frames as f64,
-            renderer: self.renderer.device().to_owned(),
-            encoder,
-            notices: self.playback.source().notices().to_vec(),
+/// Hands `take` the frame in strips of whole rows from the top, each with the share that is then done.
+pub(crate) fn draw<P: Pixel>(
+    renderer: &mut Headless,
+    frame: &Frame,
+    mut take: impl FnMut(Vec<P>, f32) -> Result<(), ExportError>,
+) -> Result<(), ExportError> {
+    let (size, width) = (frame.size, frame.size.width as usize);
+    let is_whole = size.area() <= WHOLE.area() && size.width.max(size.height) <= WHOLE.width;
+    let step = if is_whole { size } else { TILE };
+    let lettering = Lettering::new(&frame.captions, size);
+    let mut poster = renderer.poster(&frame.layers(), &frame.camera, &frame.settings, size)?;
+    for y in (0..size.height).step_by(step.height as usize) {
+        let height = step.height.min(size.height - y);
+        let mut strip = vec![P::default(); width * height as usize];
+        for x in (0..size.width).step_by(step.width as usize) {
+            let tile = Tile { x, y, size: Size::new(step.width.min(size.width - x), height) };
+            let pixels = P::draw(&mut poster, frame, tile)?;
+            for (row, part) in strip.chunks_mut(width).zip(pixels.chunks(tile.size.width as usize)) {
+                row[x as usize..][..part.len()].copy_from_slice(part);
+            }
         }
+        lettering.ink(&mut strip, y);
+        take(strip, (y + height) as f32 / size.height as f32)?;
     }
+    Ok(())
 }

@@ -1,6 +1,6 @@
 //! Pictures in the form that H.264 takes.
 
-use orrery_viz::{Image, Size};
+use orrery_viz::Size;
 use rayon::prelude::*;
 
 /// The shares of red and of blue in luma, from ITU-R BT.709.
@@ -15,12 +15,12 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
-    /// The sides of `image` must be even.
-    pub fn of(image: &Image) -> Self {
-        let (size, width) = (image.size(), image.size().width as usize);
+    /// The sides must be even.
+    pub fn of(pixels: &[[u8; 4]], size: Size) -> Self {
+        let width = size.width as usize;
         let [mut y, mut cb, mut cr] = [1, 4, 4].map(|share| vec![0; size.area() / share]);
         let rows = (
-            image.pixels().par_chunks(2 * width),
+            pixels.par_chunks(2 * width),
             y.par_chunks_mut(2 * width),
             cb.par_chunks_mut(width / 2),
             cr.par_chunks_mut(width / 2),

@@ -1,34 +1,52 @@
-//! MP4 films: H.264 in BT.709, with the index first so that a browser can play them as they load.
+//! Films. An MP4 is H.264 in BT.709, with the index first so that a browser can play them as they load.
 
 mod ffmpeg;
 mod frame;
+pub(crate) mod gif;
 mod openh264;
 
 use std::{io, path::Path};
 
-pub(crate) use self::frame::Frame;
-use crate::{ExportError, Size};
+use self::frame::Frame;
+use crate::{ExportError, Options, Size, Source};
 
-const FRAMES_PER_SECOND: u32 = 30;
+pub(crate) const FRAMES_PER_SECOND: u32 = 30;
 const USUAL_SECONDS: f64 = 10.0;
 /// Unless asked, a film is no longer than this, and passes over snapshots instead.
 const LONGEST_SECONDS: f64 = 60.0;
 
-/// The frames in a film of `duration` seconds. By default every gap between snapshots gets the same
-/// whole number, so that the motion has an even beat.
-pub(crate) fn frame_count(snapshots: usize, duration: Option<f64>) -> Result<usize, ExportError> {
-    let (gaps, rate) = (snapshots - 1, f64::from(FRAMES_PER_SECOND));
-    match duration {
-        _ if gaps == 0 => Err(ExportError::NothingMoves),
-        None if gaps as f64 > LONGEST_SECONDS * rate => Ok((LONGEST_SECONDS * rate) as usize + 1),
-        None => Ok(gaps * (USUAL_SECONDS * rate / gaps as f64).round().max(1.0) as usize + 1),
-        Some(seconds @ 0.1..=3600.0) => Ok((seconds * rate).round() as usize),
-        Some(seconds) => Err(ExportError::Duration(seconds)),
+/// The time of each frame of a film that shows `rate` of them a second. By default every gap between
+/// snapshots gets the same whole number, so that the motion has an even beat.
+pub(crate) fn times(source: &Source, options: &Options, rate: u32) -> Result<Vec<f64>, ExportError> {
+    if options.time.is_some() {
+        return Err(ExportError::Inapplicable("--time", "a film, which shows the whole run"));
     }
+    let (start, end) = source.span().into_inner();
+    let (gaps, rate) = ((source.times().len() - 1).max(1), f64::from(rate));
+    let frames = match options.duration {
+        _ if start == end => return Err(ExportError::NothingMoves),
+        None if gaps as f64 > LONGEST_SECONDS * rate => (LONGEST_SECONDS * rate) as usize + 1,
+        None => gaps * (USUAL_SECONDS * rate / gaps as f64).round().max(1.0) as usize + 1,
+        Some(seconds @ 0.1..=3600.0) => (seconds * rate).round() as usize,
+        Some(seconds) => return Err(ExportError::Duration(seconds)),
+    };
+    let shares = (0..frames).map(|frame| frame as f64 / (frames - 1) as f64);
+    Ok(shares.map(|share| start * (1.0 - share) + end * share).collect())
+}
+
+/// Joins `strips` into frames.
+pub(crate) fn whole<P>(mut strips: impl Iterator<Item = Vec<P>>, size: Size) -> impl Iterator<Item = Vec<P>> {
+    std::iter::from_fn(move || {
+        let mut frame = strips.next()?;
+        while frame.len() < size.area() {
+            frame.extend(strips.next()?);
+        }
+        Some(frame)
+    })
 }
 
 /// A film that is being written.
-pub(crate) trait Encoder {
+trait Encoder {
     fn add(&mut self, frame: &Frame) -> io::Result<()>;
     fn finish(self: Box<Self>) -> io::Result<()>;
 }
@@ -63,10 +81,12 @@ impl Codec {
         }
     }
 
-    pub fn start(self, path: &Path, size: Size) -> io::Result<Box<dyn Encoder>> {
-        Ok(match self {
+    pub fn write(self, path: &Path, size: Size, mut frames: impl Iterator<Item = Vec<[u8; 4]>>) -> io::Result<()> {
+        let mut encoder: Box<dyn Encoder> = match self {
             Self::Ffmpeg => Box::new(ffmpeg::Ffmpeg::start(path, size)?),
             Self::OpenH264 => Box::new(openh264::OpenH264::start(path, size)?),
-        })
+        };
+        frames.try_for_each(|pixels| encoder.add(&Frame::of(&pixels, size)))?;
+        encoder.finish()
     }
 }

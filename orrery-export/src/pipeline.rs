@@ -1,0 +1,140 @@
+//! Reading, drawing and encoding, each on a thread of its own.
+//!
+//! Short queues join them, so memory is bounded. When one fails its queues close, which ends the others.
+
+use std::{
+    io,
+    ops::ControlFlow,
+    panic::resume_unwind,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+        mpsc::{self, IntoIter, RecvTimeoutError, Sender, SyncSender},
+    },
+    thread::{self, ScopedJoinHandle},
+    time::{Duration, Instant},
+};
+
+use orrery_viz::sources::{Playback, SourceError};
+
+use crate::{
+    ExportError, Pixel, Progress, Report, Size, Source,
+    export::Failure,
+    studio::{draw, prepare},
+};
+
+/// The longest that the caller's watch goes uncalled.
+const PULSE: Duration = Duration::from_millis(100);
+
+/// The pictures to draw.
+pub(crate) struct Job {
+    pub source: Source,
+    pub times: Vec<f64>,
+    pub size: Size,
+    pub encoder: &'static str,
+}
+
+/// How the working threads tell of their progress, and learn that they are to stop.
+#[derive(Clone)]
+struct Line {
+    progress: Sender<Progress>,
+    is_stopped: Arc<AtomicBool>,
+    frames: usize,
+}
+
+impl Line {
+    /// Tells of the frames that are `done`, and of a `part` of the next.
+    fn tell(&self, done: usize, part: f32) {
+        let share = (done as f32 + part) / self.frames as f32;
+        // Nobody is listening once the export has ended.
+        let _ = self.progress.send(Progress { done, frames: self.frames, share });
+    }
+
+    fn flow(&self) -> ControlFlow<()> {
+        if self.is_stopped.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+}
+
+impl Job {
+    /// Draws the pictures, and has `write` take them in strips. `watch` is called on this thread.
+    pub fn run<P: Pixel>(
+        self,
+        watch: &mut impl FnMut(Progress) -> ControlFlow<()>,
+        write: impl FnOnce(&mut IntoIter<Vec<P>>) -> io::Result<()> + Send,
+    ) -> Result<Report, Failure> {
+        let (progress, news) = mpsc::channel();
+        let (is_stopped, frames) = (Arc::new(AtomicBool::new(false)), self.times.len());
+        let line = Line { progress, is_stopped: is_stopped.clone(), frames };
+        let (strips, queue) = mpsc::sync_channel(1);
+        thread::scope(|scope| {
+            let writer = scope.spawn(|| write(&mut queue.into_iter()));
+            let drawer = scope.spawn(|| self.draw_all(strips, line));
+            let mut latest = Progress { done: 0, frames, share: 0.0 };
+            loop {
+                match news.recv_timeout(PULSE) {
+                    Ok(progress) => latest = progress,
+                    Err(RecvTimeoutError::Timeout) => {}
+                    Err(RecvTimeoutError::Disconnected) => break,
+                }
+                if watch(latest).is_break() {
+                    is_stopped.store(true, Ordering::Relaxed);
+                    break;
+                }
+            }
+            match (join(drawer), join(writer)) {
+                _ if is_stopped.load(Ordering::Relaxed) => Err(ExportError::Stopped.into()),
+                (Ok(_) | Err(ExportError::Stopped), Err(error)) => Err(error.into()),
+                (Err(error), _) => Err(error.into()),
+                (Ok((started, report)), Ok(())) => {
+                    Ok(Report { seconds_per_frame: started.elapsed().as_secs_f64() / frames as f64, ..report })
+                }
+            }
+        })
+    }
+
+    /// Gives the time at which the first frame was begun, and the report so far.
+    fn draw_all<P: Pixel>(self, strips: SyncSender<Vec<P>>, line: Line) -> Result<(Instant, Report), ExportError> {
+        let Self { source, times, size, encoder } = self;
+        let (start, frames) = (source.start(), times.len());
+        let (last, mut told) = (times[frames - 1], 0.0);
+        let mut playback = Playback::new(source)?;
+        let of_steps = line.clone();
+        playback.watch(move |time| {
+            let part = ((time - start) / (last - start)) as f32;
+            if frames == 1 && part > told + 0.01 {
+                told = part;
+                of_steps.tell(0, part);
+            }
+            of_steps.flow()
+        });
+        let (mut renderer, shot) = prepare(&mut playback, times[0]..=last, size)?;
+        let started = Instant::now();
+        thread::scope(|scope| {
+            let (ready, queue) = mpsc::sync_channel::<Result<_, SourceError>>(0);
+            let playback = &mut playback;
+            scope.spawn(move || {
+                for time in times {
+                    let frame = playback.at(time).map(|field| shot.frame(field));
+                    if frame.is_err() | ready.send(frame).is_err() {
+                        break;
+                    }
+                }
+            });
+            queue.into_iter().enumerate().try_for_each(|(done, frame)| {
+                line.tell(done, 0.0);
+                draw(&mut renderer, &frame?, |strip, part| {
+                    line.tell(done, part);
+                    let is_taken = line.flow().is_continue() && strips.send(strip).is_ok();
+                    is_taken.then_some(()).ok_or(ExportError::Stopped)
+                })
+            })
+        })?;
+        let (points, notices) = (playback.count(), playback.notices().to_vec());
+        let renderer = renderer.device().to_owned();
+        Ok((started, Report { frames, points, seconds_per_frame: 0.0, renderer, encoder, notices }))
+    }
+}
+
+fn join<T>(thread: ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| resume_unwind(panic))
+}
