@@ -87,7 +87,12 @@ pub fn export(
     }
     let film = |source: Source, rate, encoder| {
         check_size(size, PointRenderer::MAX_SIDE)?;
-        Ok::<_, ExportError>(Job { times: film::times(&source, options, rate)?, source, size, encoder })
+        Ok::<_, ExportError>(Job {
+            times: film::times(&source, options, rate)?,
+            source,
+            size,
+            encoder,
+        })
     };
     let written = match extension.as_str() {
         "png" if options.is_deep => pictures(source, out, options, watch, "png", write_png::<u16>),
@@ -103,7 +108,9 @@ pub fn export(
             let job = film(source, FRAMES_PER_SECOND, "")?;
             let codec = Codec::for_size(size)?;
             let job = Job { encoder: codec.name(), ..job };
-            one_file(out, |draft| job.run(watch, |strips| codec.write(draft, size, film::whole(strips, size))))
+            one_file(out, |draft| {
+                job.run(watch, |strips| codec.write(draft, size, film::whole(strips, size)))
+            })
         }
         _ => return Err(ExportError::Format(out.to_owned())),
     };
@@ -157,7 +164,10 @@ pub(crate) enum Failure {
 }
 
 /// The draft is made before any work is done, so that a name that cannot be written is refused at once.
-fn one_file(out: &Path, fill: impl FnOnce(&Path) -> Result<Report, Failure>) -> Result<Report, Failure> {
+fn one_file(
+    out: &Path,
+    fill: impl FnOnce(&Path) -> Result<Report, Failure>,
+) -> Result<Report, Failure> {
     if out.is_dir() {
         return Err(io::Error::from(io::ErrorKind::IsADirectory).into());
     }

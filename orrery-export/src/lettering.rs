@@ -13,8 +13,8 @@ static FONT: LazyLock<FontRef<'static>> = LazyLock::new(|| {
 
 const INK: [f32; 3] = [0.84, 0.86, 0.9];
 /// The height of the letters as a share of the picture's, and in pixels the least that can be read.
-const LETTER_SHARE: f32 = 0.022;
-const LEAST_LETTER: f32 = 11.0;
+const LETTER_SHARE: f32 = 0.026;
+const LEAST_LETTER: f32 = 13.0;
 /// The most letters of a name that are shown.
 const LONGEST_NAME: usize = 40;
 
@@ -64,7 +64,8 @@ impl Lettering {
                 let across = (middle[0] - other[0]).abs() - half - reach;
                 across.max((middle[1] - other[1]).abs() - 0.7 * self.em)
             };
-            let opacity = (taken.iter().map(gap).fold(f32::MAX, f32::min) / (0.3 * self.em)).min(1.0);
+            let opacity =
+                (taken.iter().map(gap).fold(f32::MAX, f32::min) / (0.3 * self.em)).min(1.0);
             if opacity > 0.0 {
                 let peak = colour.channels().into_iter().fold(f32::MIN_POSITIVE, f32::max);
                 let ink = colour.channels().map(|light| 0.55 + 0.4 * light / peak);
@@ -116,7 +117,8 @@ impl Lettering {
             let mut dot = |x: f32, y: f32, share: f32| {
                 let row = y - top as f32;
                 if columns.contains(&x) && rows.contains(&row) {
-                    strip[row as usize * self.width + x as usize].cover(*ink, share.min(1.0) * opacity);
+                    strip[row as usize * self.width + x as usize]
+                        .cover(*ink, share.min(1.0) * opacity);
                 }
             };
             match mark {
@@ -126,7 +128,8 @@ impl Lettering {
                 }
                 Mark::Block(Rect { min, max }) => {
                     let along = |from: f32, to: f32| {
-                        (from as i32..to.ceil() as i32).map(move |at| (at as f32, (to - at as f32).min(1.0)))
+                        (from as i32..to.ceil() as i32)
+                            .map(move |at| (at as f32, (to - at as f32).min(1.0)))
                     };
                     for (y, tall) in along(min.y, max.y) {
                         along(min.x, max.x).for_each(|(x, wide)| dot(x, y, wide * tall));

@@ -70,7 +70,8 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
         limit_threads(threads)?;
     }
     let view = view.map(Source::settings_in).transpose()?.unwrap_or_default();
-    let source = Source::open(source, &Vec::from_iter(view.iter().chain(&set).map(String::as_str)))?;
+    let source =
+        Source::open(source, &Vec::from_iter(view.iter().chain(&set).map(String::as_str)))?;
     let options = Options { size, time, duration, is_deep: bits.as_deref() == Some("16") };
     // From here on there is a draft to remove, unless a second signal says not to wait.
     ctrlc::set_handler(|| {

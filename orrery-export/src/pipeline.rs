@@ -51,7 +51,11 @@ impl Line {
     }
 
     fn flow(&self) -> ControlFlow<()> {
-        if self.is_stopped.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if self.is_stopped.load(Ordering::Relaxed) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     }
 }
 
@@ -85,15 +89,20 @@ impl Job {
                 _ if is_stopped.load(Ordering::Relaxed) => Err(ExportError::Stopped.into()),
                 (Ok(_) | Err(ExportError::Stopped), Err(error)) => Err(error.into()),
                 (Err(error), _) => Err(error.into()),
-                (Ok((started, report)), Ok(())) => {
-                    Ok(Report { seconds_per_frame: started.elapsed().as_secs_f64() / frames as f64, ..report })
-                }
+                (Ok((started, report)), Ok(())) => Ok(Report {
+                    seconds_per_frame: started.elapsed().as_secs_f64() / frames as f64,
+                    ..report
+                }),
             }
         })
     }
 
     /// Gives the time at which the first frame was begun, and the report so far.
-    fn draw_all<P: Pixel>(self, strips: SyncSender<Vec<P>>, line: Line) -> Result<(Instant, Report), ExportError> {
+    fn draw_all<P: Pixel>(
+        self,
+        strips: SyncSender<Vec<P>>,
+        line: Line,
+    ) -> Result<(Instant, Report), ExportError> {
         let Self { source, times, size, encoder } = self;
         let (start, frames) = (source.start(), times.len());
         let (last, mut told) = (times[frames - 1], 0.0);

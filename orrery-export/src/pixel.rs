@@ -33,7 +33,10 @@ macro_rules! level {
                 (level + 0.5) as Self
             }
 
-            fn finished(poster: &mut Poster<'_>, tile: Tile) -> Result<Image<[Self; 4]>, RenderError> {
+            fn finished(
+                poster: &mut Poster<'_>,
+                tile: Tile,
+            ) -> Result<Image<[Self; 4]>, RenderError> {
                 poster.$draw(tile)
             }
 
@@ -49,7 +52,9 @@ level!(u16, draw_deep);
 
 impl<L: Level> Pixel for [L; 4] {
     fn draw(poster: &mut Poster<'_>, frame: &Frame, tile: Tile) -> Result<Vec<Self>, RenderError> {
-        let Some(scale) = frame.density else { return Ok(L::finished(poster, tile)?.into_pixels()) };
+        let Some(scale) = frame.density else {
+            return Ok(L::finished(poster, tile)?.into_pixels());
+        };
         let mapped = |density: Colour| {
             let [red, green, blue] = scale.map.srgb(scale.share(density.green.into()));
             [red, green, blue, 1.0].map(|level| L::rounded(level * L::FULL))
@@ -68,7 +73,8 @@ impl Pixel for Colour {
     fn draw(poster: &mut Poster<'_>, frame: &Frame, tile: Tile) -> Result<Vec<Self>, RenderError> {
         let mut pixels = poster.measure(tile)?.into_pixels();
         pixels.par_iter_mut().for_each(|pixel| {
-            let [red, green, blue] = pixel.channels().map(|light| (f64::from(light) * frame.gain) as f32);
+            let [red, green, blue] =
+                pixel.channels().map(|light| (f64::from(light) * frame.gain) as f32);
             *pixel = Self { red, green, blue };
         });
         Ok(pixels)

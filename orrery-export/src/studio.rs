@@ -49,7 +49,9 @@ pub(crate) fn check_size(size: Size, largest: u32) -> Result<(), ExportError> {
 /// The time that a single picture shows.
 pub(crate) fn still_time(source: &Source, options: &Options) -> Result<f64, ExportError> {
     match &options.time {
-        _ if options.duration.is_some() => Err(ExportError::Inapplicable("--duration", "a picture")),
+        _ if options.duration.is_some() => {
+            Err(ExportError::Inapplicable("--duration", "a picture"))
+        }
         Some(time) => time.in_units(source.units(), Dimension::TIME).map_err(ExportError::Time),
         None => Ok(source.end()),
     }
@@ -85,7 +87,8 @@ pub(crate) fn draw<P: Pixel>(
         for x in (0..size.width).step_by(step.width as usize) {
             let tile = Tile { x, y, size: Size::new(step.width.min(size.width - x), height) };
             let pixels = P::draw(&mut poster, frame, tile)?;
-            for (row, part) in strip.chunks_mut(width).zip(pixels.chunks(tile.size.width as usize)) {
+            for (row, part) in strip.chunks_mut(width).zip(pixels.chunks(tile.size.width as usize))
+            {
                 row[x as usize..][..part.len()].copy_from_slice(part);
             }
         }

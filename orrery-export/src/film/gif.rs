@@ -21,7 +21,11 @@ const DITHER: f32 = 7.0;
 /// The sky has an entry of its own, so that it is the same black in every frame.
 const SKY: u8 = 255;
 
-pub(crate) fn write_gif(path: &Path, size: Size, frames: impl Iterator<Item = Vec<[u8; 4]>>) -> io::Result<()> {
+pub(crate) fn write_gif(
+    path: &Path,
+    size: Size,
+    frames: impl Iterator<Item = Vec<[u8; 4]>>,
+) -> io::Result<()> {
     let [width, height] = [size.width, size.height].map(|side| side as u16);
     let file = BufWriter::new(File::create(path)?);
     let mut encoder = Encoder::new(file, width, height, &[]).map_err(to_io)?;
@@ -45,11 +49,16 @@ fn quantised(pixels: &[[u8; 4]], width: usize) -> (Vec<u8>, Vec<u8>) {
     let network = NeuQuant::new(1, SKY.into(), lessons.as_flattened());
     let index = |(place, pixel): (usize, &[u8; 4])| {
         // The R2 sequence: even in space, and still in time.
-        let noise = (0.754_877_7 * (place % width) as f32 + 0.569_840_3 * (place / width) as f32).fract();
-        let [red, green, blue, _] = pixel.map(|level| (f32::from(level) + DITHER * (noise - 0.5) + 0.5) as u8);
+        let noise =
+            (0.754_877_7 * (place % width) as f32 + 0.569_840_3 * (place / width) as f32).fract();
+        let [red, green, blue, _] =
+            pixel.map(|level| (f32::from(level) + DITHER * (noise - 0.5) + 0.5) as u8);
         if is_lit(&pixel) { network.index_of(&[red, green, blue, 255]) as u8 } else { SKY }
     };
-    (pixels.par_iter().enumerate().map(index).collect(), [network.color_map_rgb(), vec![0; 3]].concat())
+    (
+        pixels.par_iter().enumerate().map(index).collect(),
+        [network.color_map_rgb(), vec![0; 3]].concat(),
+    )
 }
 
 fn to_io(error: gif::EncodingError) -> io::Error {

@@ -17,7 +17,11 @@ const LONGEST_SECONDS: f64 = 60.0;
 
 /// The time of each frame of a film that shows `rate` of them a second. By default every gap between
 /// snapshots gets the same whole number, so that the motion has an even beat.
-pub(crate) fn times(source: &Source, options: &Options, rate: u32) -> Result<Vec<f64>, ExportError> {
+pub(crate) fn times(
+    source: &Source,
+    options: &Options,
+    rate: u32,
+) -> Result<Vec<f64>, ExportError> {
     if options.time.is_some() {
         return Err(ExportError::Inapplicable("--time", "a film, which shows the whole run"));
     }
@@ -35,7 +39,10 @@ pub(crate) fn times(source: &Source, options: &Options, rate: u32) -> Result<Vec
 }
 
 /// Joins `strips` into frames.
-pub(crate) fn whole<P>(mut strips: impl Iterator<Item = Vec<P>>, size: Size) -> impl Iterator<Item = Vec<P>> {
+pub(crate) fn whole<P>(
+    mut strips: impl Iterator<Item = Vec<P>>,
+    size: Size,
+) -> impl Iterator<Item = Vec<P>> {
     std::iter::from_fn(move || {
         let mut frame = strips.next()?;
         while frame.len() < size.area() {
@@ -81,7 +88,12 @@ impl Codec {
         }
     }
 
-    pub fn write(self, path: &Path, size: Size, mut frames: impl Iterator<Item = Vec<[u8; 4]>>) -> io::Result<()> {
+    pub fn write(
+        self,
+        path: &Path,
+        size: Size,
+        mut frames: impl Iterator<Item = Vec<[u8; 4]>>,
+    ) -> io::Result<()> {
         let mut encoder: Box<dyn Encoder> = match self {
             Self::Ffmpeg => Box::new(ffmpeg::Ffmpeg::start(path, size)?),
             Self::OpenH264 => Box::new(openh264::OpenH264::start(path, size)?),

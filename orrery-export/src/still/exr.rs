@@ -28,8 +28,9 @@ pub(crate) fn write_exr(
     let width = size.width as usize;
     // The format keeps channels in the order of their names.
     let channels = ["B", "G", "R"].map(|name| ChannelDescription::new(name, SampleType::F32, true));
-    let mut header = Header::new("".into(), (width, size.height as usize), channels.into_iter().collect())
-        .with_encoding(Compression::ZIP16, BlockDescription::ScanLines, LineOrder::Increasing);
+    let mut header =
+        Header::new("".into(), (width, size.height as usize), channels.into_iter().collect())
+            .with_encoding(Compression::ZIP16, BlockDescription::ScanLines, LineOrder::Increasing);
     header.own_attributes.layer_name = None;
     let file = BufWriter::new(File::create(path)?);
     let written = block::write(file, [header].into_iter().collect(), true, |meta, writer| {
@@ -38,19 +39,27 @@ pub(crate) fn write_exr(
         while blocks.peek().is_some() {
             let strip = next(strips)?;
             let bottom = top + strip.len() / width;
-            let within = std::iter::from_fn(|| blocks.next_if(|it| it.1.pixel_position.y() < bottom));
+            let within =
+                std::iter::from_fn(|| blocks.next_if(|it| it.1.pixel_position.y() < bottom));
             let compressed = |(number, index)| {
                 let mut filled = Ok(());
-                let block = UncompressedBlock::from_lines(&meta.headers[0].channels, index, |line| {
-                    let (row, channel) = (line.location.position.y() - top, 2 - line.location.channel);
-                    if let Err(error) = line.write_samples(|x| strip[row * width + x].channels()[channel]) {
-                        filled = Err(error);
-                    }
-                });
+                let block =
+                    UncompressedBlock::from_lines(&meta.headers[0].channels, index, |line| {
+                        let (row, channel) =
+                            (line.location.position.y() - top, 2 - line.location.channel);
+                        if let Err(error) =
+                            line.write_samples(|x| strip[row * width + x].channels()[channel])
+                        {
+                            filled = Err(error);
+                        }
+                    });
                 filled.and_then(|()| Ok((number, block.compress_to_chunk(&meta.headers)?)))
             };
-            let chunks: Result<Vec<_>, Error> = Vec::from_iter(within).into_par_iter().map(compressed).collect();
-            chunks?.into_iter().try_for_each(|(number, chunk)| writer.write_chunk(number, chunk))?;
+            let chunks: Result<Vec<_>, Error> =
+                Vec::from_iter(within).into_par_iter().map(compressed).collect();
+            chunks?
+                .into_iter()
+                .try_for_each(|(number, chunk)| writer.write_chunk(number, chunk))?;
             top = bottom;
         }
         Ok(())

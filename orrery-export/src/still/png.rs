@@ -21,7 +21,11 @@ pub(crate) fn write_png<L: Level>(
     let mut file = BufWriter::new(File::create(path)?);
     let mut encoder = png::Encoder::new(&mut file, size.width, size.height);
     encoder.set_color(png::ColorType::Rgb);
-    encoder.set_depth(if size_of::<L>() == 1 { png::BitDepth::Eight } else { png::BitDepth::Sixteen });
+    encoder.set_depth(if size_of::<L>() == 1 {
+        png::BitDepth::Eight
+    } else {
+        png::BitDepth::Sixteen
+    });
     encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
     if size.area() > TIGHTLY_PACKED {
         encoder.set_compression(png::Compression::Fast);

@@ -44,7 +44,8 @@ impl Sequence {
     pub fn draft(&self) -> io::Result<Draft<'_>> {
         let folder = std::path::absolute(self.path(0))?;
         let existing = folder.ancestors().skip(1).find(|it| it.exists()).unwrap_or(&folder);
-        let folder = tempfile::Builder::new().prefix(".orrery-").suffix(".partial").tempdir_in(existing)?;
+        let folder =
+            tempfile::Builder::new().prefix(".orrery-").suffix(".partial").tempdir_in(existing)?;
         Ok(Draft { sequence: self, folder })
     }
 }
@@ -57,7 +58,11 @@ pub(crate) struct Draft<'a> {
 
 impl Draft<'_> {
     /// Has `write` make a frame at the path that it is given.
-    pub fn add(&self, number: usize, write: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
+    pub fn add(
+        &self,
+        number: usize,
+        write: impl FnOnce(&Path) -> io::Result<()>,
+    ) -> io::Result<()> {
         create_atomically(self.folder.path().join(self.sequence.name(number)), write)
     }
 
@@ -65,7 +70,10 @@ impl Draft<'_> {
     pub fn publish(self, frames: usize) -> io::Result<()> {
         fs::create_dir_all(&self.sequence.folder)?;
         (0..frames).try_for_each(|number| {
-            fs::rename(self.folder.path().join(self.sequence.name(number)), self.sequence.path(number))
+            fs::rename(
+                self.folder.path().join(self.sequence.name(number)),
+                self.sequence.path(number),
+            )
         })
     }
 }

@@ -118,7 +118,8 @@ impl ColourBar {
         let (unit, size) = unit_for(scale.range[1].max(-scale.range[0]), 0.1, dimension, units);
         let [low, high] = scale.range.map(|end| end / size);
         let multiples = |low: f64, high: f64, step: f64| {
-            ((low / step).ceil() as i64..=(high / step).floor() as i64).map(move |it| it as f64 * step)
+            ((low / step).ceil() as i64..=(high / step).floor() as i64)
+                .map(move |it| it as f64 * step)
         };
         let values: Vec<f64> = match (high / low).log10() {
             _ if low >= high => vec![low],

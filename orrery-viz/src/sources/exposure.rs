@@ -1,12 +1,71 @@
 //! Chooses the exposure and the stretch from trial pictures.
 
-use super::{quantile, tune};
-use crate::{Colour, Image};
+use super::{
+    FEW, Frame, Playback, quantile, smoothstep,
+    tables::{Look, Shown},
+};
+use crate::{Colour, Image, RenderSettings};
 
+/// The share of the light in view that may be brighter than the white point.
+const HIGHLIGHTS: f64 = 0.07;
 /// The least ratio of the white point to the middle of the light, so that an even field is not all white.
-const HEADROOM: f64 = 3.0;
+const HEADROOM: f64 = 13.0;
+/// The share that may be too faint to see, and how far up the tone curve its upper end is put.
+const SHADOWS: f64 = 0.008;
+const SHADOW_LIFT: f64 = 1.3;
 /// The bounds on the stretch. With more, a galaxy is a flat patch.
 const STRETCH: (f64, f64) = (5.0, 50_000.0);
+/// The most stretch for a picture of sharp stars. With more, they all look equally bright.
+const STARRY_STRETCH: f32 = 300.0;
+/// The glow of smooth light, and of sharp stars.
+const GLOW: [f32; 2] = [0.1, 0.4];
+/// What dust takes from red, green and blue. It is steeper than in nature, as photographs are printed
+/// with stronger colours.
+const EXTINCTION: Colour = Colour::new(0.6, 1.0, 1.5);
+
+/// The settings that suit a kind of source, before its exposure is known.
+pub(super) struct Optics {
+    pub settings: RenderSettings,
+    overexposure: f64,
+    most_stretch: f32,
+}
+
+impl Optics {
+    pub fn of(playback: &Playback) -> Self {
+        let (look, count, usual) =
+            (&playback.source().look, playback.count(), RenderSettings::default());
+        // The fewer the stars of a crowd, the larger each is drawn, and the further it is exposed into a glow.
+        let fewness = f64::from(count > FEW) * (1.0 - smoothstep(1.0, 3.7, (count as f64).log10()));
+        let starriness =
+            if count > FEW { smoothstep(0.1, 0.5, playback.palette.sharpness()) } else { 0.0 };
+        let seeing = match look.quantity {
+            Shown::Light => usual.seeing * 4.5_f32.powf(fewness as f32),
+            Shown::Density => 0.0,
+        };
+        let glow = look.glow.unwrap_or(GLOW[0] + (GLOW[1] - GLOW[0]) * starriness as f32);
+        Self {
+            settings: RenderSettings {
+                glow,
+                tone: look.tone,
+                seeing,
+                extinction: EXTINCTION,
+                ..usual
+            },
+            overexposure: 25_f64.powf(fewness * fewness) * 3_f64.powf(starriness),
+            most_stretch: STARRY_STRETCH
+                * (STRETCH.1 as f32 / STARRY_STRETCH).powf(1.0 - starriness as f32),
+        }
+    }
+
+    /// The settings for what a [`Meter`] found.
+    pub fn exposed(self, (exposure, stretch): (f64, f32), look: &Look) -> RenderSettings {
+        RenderSettings {
+            exposure: exposure * self.overexposure * look.exposure,
+            stretch: look.stretch.unwrap_or(stretch.min(self.most_stretch)),
+            ..self.settings
+        }
+    }
+}
 
 /// The surface brightnesses between which lies most of the light of some pictures.
 ///
@@ -16,11 +75,17 @@ pub(super) struct Meter {
     peaks: Vec<f64>,
     whites: Vec<f64>,
     shadows: Vec<f64>,
+    /// The width of a picture in which a single body is seen.
+    with_individual: Option<f64>,
 }
 
 impl Meter {
-    /// Takes in a picture that is `width` across.
-    pub fn read(&mut self, light: &Image<Colour>, width: f64) {
+    /// Takes in the `light` of a `frame`.
+    pub fn read(&mut self, light: &Image<Colour>, frame: &Frame) {
+        let width = frame.camera.width;
+        if !frame.captions.labels.is_empty() && (width * width).is_normal() {
+            self.with_individual = Some(width);
+        }
         let mut levels: Vec<f64> =
             light.pixels().iter().map(|pixel| pixel.luminance().into()).collect();
         levels.sort_unstable_by(|a, b| b.total_cmp(a));
@@ -33,18 +98,20 @@ impl Meter {
             })?;
             Some(level * (f64::from(light.size().width) / width).powi(2))
         };
-        let levels = level_after(tune("high", 0.07)).zip(level_after(0.5));
+        let levels = level_after(HIGHLIGHTS).zip(level_after(0.5));
         self.whites.extend(levels.map(|(bright, middle)| bright.max(HEADROOM * middle)));
         self.peaks.extend(level_after(0.0));
-        self.shadows.extend(level_after(1.0 - tune("shadows", 0.008)));
+        self.shadows.extend(level_after(1.0 - SHADOWS));
     }
 
     /// The exposure for the typical picture and the stretch for the faintest, unless all were black.
     pub fn settle(&mut self) -> Option<(f64, f32)> {
         let (white, shadow) = (quantile(&mut self.whites, 0.5), quantile(&mut self.shadows, 0.15));
-        (white > 0.0).then(|| {
-            (white.recip(), (tune("lift", 2.5) * white / shadow).clamp(STRETCH.0, STRETCH.1) as f32)
-        })
+        if white > 0.0 {
+            Some((white.recip(), (SHADOW_LIFT * white / shadow).clamp(STRETCH.0, STRETCH.1) as f32))
+        } else {
+            self.with_individual.map(|width| (width * width, STARRY_STRETCH))
+        }
     }
 
     /// From the faintest level worth showing to the brightest.

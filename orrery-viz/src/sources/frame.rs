@@ -3,13 +3,13 @@
 use std::{f64::consts::TAU, sync::Arc};
 
 use nalgebra::{Vector2, Vector3};
+use orrery_core::Vec3Array;
 
 use super::{
     Captions, ColourScale, Label, StarField,
     camera::project,
     star_field::{Individual, Speck, Specks},
     trails::Trail,
-    tune,
 };
 use crate::{Camera, Colour, Points, RenderSettings, Size};
 
@@ -17,6 +17,10 @@ use crate::{Camera, Colour, Points, RenderSettings, Size};
 const SHARPEST: f64 = 0.7;
 /// The bells of a single body: each one's size in those of its core, and the grey that it alone would show.
 const MARKER: [(f64, f32); 4] = [(1.0, 0.9), (2.0, 0.12), (4.5, 0.015), (11.0, 0.002)];
+/// The size of the core of a tracer, and of the heaviest body.
+const CORE: [f64; 2] = [0.0009, 0.0027];
+/// The grey of a trail where it meets its body.
+const TRAIL_GREY: f64 = 0.3;
 /// The most specks between two knots of a trail, however far the view is zoomed in.
 const LONGEST_STRETCH: f64 = 20_000.0;
 
@@ -25,6 +29,7 @@ const LONGEST_STRETCH: f64 = 20_000.0;
 pub struct Frame {
     field: Arc<StarField>,
     marks: Specks<Colour>,
+    lifted: [Vec3Array; 2],
     /// Where it is seen from.
     pub camera: Camera,
     /// How it is finished.
@@ -55,6 +60,7 @@ impl Frame {
         let labels = individuals.into_iter().filter_map(|body| pen.draw(body)).collect();
         Self {
             marks: Specks::of_light(&pen.specks),
+            lifted: field.lifted(&camera),
             captions: Captions { labels, ..Captions::default() },
             gain: settings.exposure * (f64::from(size.width) / camera.width).powi(2),
             density: None,
@@ -72,7 +78,7 @@ impl Frame {
 
     /// What to give the renderer.
     pub fn layers(&self) -> Vec<Points<'_>> {
-        self.field.layers().into_iter().chain(self.marks.layer()).collect()
+        self.field.layers(&self.lifted).into_iter().chain(self.marks.layer()).collect()
     }
 }
 
@@ -114,7 +120,7 @@ impl Pen {
             self.draw_trail(trail, body);
         }
         let place = project(&self.camera)(body.position).filter(|place| place.amax() < 1e3)?;
-        let core = (tune("core0", 0.0009) + tune("core1", 0.0018) * body.prominence).max(self.blur());
+        let core = (CORE[0] + (CORE[1] - CORE[0]) * body.prominence).max(self.blur());
         for (size, grey) in MARKER.map(|(size, grey)| (size * core, grey)) {
             let area = TAU * (size * size + self.blur().powi(2));
             self.dab(place, size, self.light_for(body.colour, grey) * area as f32);
@@ -133,7 +139,7 @@ impl Pen {
         const SHADES: usize = 32;
         let (project, blur) = (project(&self.camera), self.blur());
         let shades: [Colour; SHADES + 1] = std::array::from_fn(|shade| {
-            let grey = tune("trail", 0.3) * (shade as f64 / SHADES as f64).powf(1.6);
+            let grey = TRAIL_GREY * (shade as f64 / SHADES as f64).powf(1.6);
             self.light_for(body.colour, grey as f32) * (TAU.sqrt() * blur) as f32
         });
         let Some(now) = trail.knots.back() else { return };
@@ -142,7 +148,9 @@ impl Pen {
         let corner = Vector2::new(0.5, 0.5 / self.size.aspect()).add_scalar(4.0 * blur);
         for (from, to) in trail.knots.iter().zip(trail.knots.iter().skip(1)) {
             let at = |share: f64| project(origin + from.state.toward(&to.state, share).position);
-            let (Some(mut last), Some(middle), Some(end)) = (at(0.0), at(0.5), at(1.0)) else { continue };
+            let (Some(mut last), Some(middle), Some(end)) = (at(0.0), at(0.5), at(1.0)) else {
+                continue;
+            };
             let length = (middle - last).norm() + (end - middle).norm();
             if (middle.abs() - corner).max() > length {
                 continue;
@@ -151,8 +159,10 @@ impl Pen {
             let [faintest, brightest] = [from, to].map(|knot| trail.strength(knot));
             for share in (1..=steps as usize).map(|step| step as f64 / steps) {
                 let Some(place) = at(share) else { break };
-                let shade = (faintest + (brightest - faintest) * share).clamp(0.0, 1.0) * SHADES as f64;
-                let light = shades[shade as usize].mix(shades[shade.ceil() as usize], shade.fract() as f32);
+                let shade =
+                    (faintest + (brightest - faintest) * share).clamp(0.0, 1.0) * SHADES as f64;
+                let light =
+                    shades[shade as usize].mix(shades[shade.ceil() as usize], shade.fract() as f32);
                 if (place.abs() - corner).max() < 0.0 {
                     self.dab((place + last) / 2.0, 0.0, light * (place - last).norm() as f32);
                 }

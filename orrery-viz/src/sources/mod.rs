@@ -20,24 +20,16 @@ mod star_field;
 mod tables;
 mod trails;
 
+pub use crate::neighbour_sizes;
 pub use captions::{Captions, ColourBar, Label, ScaleBar};
 pub use error::SourceError;
 pub use frame::Frame;
 pub use light::{ColourMap, ColourScale, black_body};
-pub use crate::neighbour_sizes;
 use orrery_core::Vector3;
 pub use playback::Playback;
 pub use shot::Shot;
 pub use source::Source;
 pub use star_field::StarField;
-
-fn tune(name: &str, usual: f64) -> f64 {
-    static SET: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        let text = std::env::var("TUNE").unwrap_or_default();
-        text.split_whitespace().filter_map(|it| it.split_once('=')).map(|(k, v)| (k.into(), v.parse().unwrap())).collect()
-    });
-    SET.iter().rev().find(|it| it.0 == name).map_or(usual, |it| it.1)
-}
 
 /// Up to this many bodies are individuals, such as planets, each of which must be seen.
 const FEW: usize = 64;

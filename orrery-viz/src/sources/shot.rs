@@ -2,18 +2,18 @@
 
 use std::{ops::RangeInclusive, sync::Arc};
 
-use orrery_core::{Units, Vector3};
+use orrery_core::Units;
 
 use super::{
-    ColourBar, ColourMap, ColourScale, FEW, Frame, Playback, ScaleBar, SourceError, StarField,
+    ColourBar, ColourMap, ColourScale, FEW, Frame, Playback, ScaleBar, Source, SourceError,
+    StarField,
     camera::{Path, Sighting},
     captions::clock,
-    exposure::Meter,
+    exposure::{Meter, Optics},
     light::SURFACE_DENSITY,
     moment::Moment,
-    smoothstep, spread,
+    spread,
     tables::{Look, Shown},
-    tune,
 };
 use crate::{Camera, Colour, Image, Points, RenderError, RenderSettings, Size};
 
@@ -25,8 +25,6 @@ const EXPOSURE_SAMPLES: usize = 7;
 const FRAMED_BODIES: usize = 8192;
 /// The longer side of a trial picture. It is fixed, so that pictures of any size have one exposure.
 const TRIAL_SIDE: f64 = 640.0;
-/// The stretch of a picture that has only single bodies.
-const PLAIN_STRETCH: f32 = 300.0;
 
 /// How to show a stretch of a source: a camera that moves smoothly, and one exposure throughout.
 pub struct Shot {
@@ -64,41 +62,24 @@ impl Shot {
         let is_rehearsed = source.is_scene() && times.start() != times.end();
         let mut rehearsal = is_rehearsed.then(|| playback.rehearse(&times)).transpose()?;
         let sampled = rehearsal.as_mut().unwrap_or(playback);
-
-        let (mut sightings, mut values) = (Vec::new(), Vec::new());
-        let samples = if count <= FEW { INDIVIDUAL_SAMPLES } else { CROWD_SAMPLES };
-        for_samples(sampled, &times, samples, |sampled, moment| {
-            sightings.push(sight(sampled, &moment));
-            let all = sampled.palette.measure().map(|number| number.values(&moment.bodies));
-            values.extend(all.into_iter().flatten().step_by(count / FRAMED_BODIES + 1));
-            Ok(())
-        })?;
-        let scale = sampled.palette.scale.map(|_| ColourScale::fitted(values, &look));
-        sampled.palette.scale = scale;
-        let (wishes, mass_unit) = (sampled.source().camera.clone(), sampled.palette.mass_unit);
+        let sightings = survey(sampled, &times, count)?;
         let path = Path::new(playback.source(), sightings, count <= FEW, size.aspect());
-        let sampled = rehearsal.as_mut().unwrap_or(playback);
+        let optics = Optics::of(playback);
 
-        let mut settings = optics(&look, count);
+        let sampled = rehearsal.as_mut().unwrap_or(playback);
         let side = |ratio: f64| (TRIAL_SIDE * ratio.min(1.0)).ceil() as u32;
         let trial = Size::new(side(size.aspect()), side(size.aspect().recip()));
-        let (mut meter, mut sees_individual, mut width) = (Meter::default(), false, 1.0);
+        let mut meter = Meter::default();
         for_samples(sampled, &times, EXPOSURE_SAMPLES, |sampled, moment| {
             let field = Arc::new(sampled.paint(moment));
             let camera = path.at(field.time(), field.followed);
-            meter.read(&measure(&field.layers(), &camera, &settings, trial)?, camera.width);
-            let frame = Frame::new(field, camera, settings, trial, 0.0);
-            sees_individual |= !frame.captions.labels.is_empty();
-            width = camera.width;
+            // Single bodies are drawn to suit the exposure, and so have no say in it.
+            let frame = Frame::new(field, camera, optics.settings, trial, 0.0);
+            meter.read(&measure(&frame.layers(), &camera, &frame.settings, trial)?, &frame);
             Ok(())
         })?;
-        let plain = Some((width * width, PLAIN_STRETCH)).filter(|it| sees_individual && it.0.is_normal());
-        let Some((exposure, stretch)) = meter.settle().or(plain) else {
-            return Err(blankness(&look, mass_unit, wishes.view.centre, wishes.view.width));
-        };
-        // The fewer the stars, the further each is exposed into a glow.
-        settings.exposure = exposure * tune("over", 25.0).powf(fewness(count).powi(2)) * look.exposure;
-        settings.stretch = look.stretch.unwrap_or(stretch);
+        let settings = optics.exposed(meter.settle().ok_or_else(|| blankness(sampled))?, &look);
+        let (scale, mass_unit) = (sampled.palette.scale, sampled.palette.mass_unit);
 
         playback.palette.scale = scale;
         let density = (look.quantity == Shown::Density).then(|| {
@@ -111,8 +92,9 @@ impl Shot {
             (playback.palette.mass_unit, scale)
         });
         let of_density = density.map(|it| ColourBar::of(&it.1, "density", SURFACE_DENSITY, &units));
-        let of_number = (playback.palette.measure().zip(scale))
-            .map(|(number, scale)| ColourBar::of(&scale, &number.name(), number.dimension(), &units));
+        let of_number = (playback.palette.measure().zip(scale)).map(|(number, scale)| {
+            ColourBar::of(&scale, &number.name(), number.dimension(), &units)
+        });
         let colour_bar = of_density.or(of_number).filter(|_| look.colour_bar);
         let latest = times.start().abs().max(times.end().abs());
         Ok(Self { path, settings, size, look, units, latest, density, colour_bar })
@@ -148,12 +130,33 @@ fn for_samples(
         let moment = playback.moment(*times.start())?;
         return visit(playback, moment);
     }
-    let [a, b] = [playback.source().locate(*times.start())?, playback.source().locate(*times.end())?];
+    let [a, b] =
+        [playback.source().locate(*times.start())?, playback.source().locate(*times.end())?];
     let last = (a.0 + usize::from(a.1 > 0.0)).max(b.0 + usize::from(b.1 > 0.0));
     spread(a.0.min(b.0)..=last, most).try_for_each(|index| {
         let moment = playback.snapshot(index)?;
         visit(playback, moment)
     })
+}
+
+/// What the camera should hold through `times`, of a source with `count` bodies. The scale of colour
+/// is fitted to the same times.
+fn survey(
+    playback: &mut Playback,
+    times: &RangeInclusive<f64>,
+    count: usize,
+) -> Result<Vec<Sighting>, SourceError> {
+    let (mut sightings, mut values) = (Vec::new(), Vec::new());
+    let samples = if count <= FEW { INDIVIDUAL_SAMPLES } else { CROWD_SAMPLES };
+    for_samples(playback, times, samples, |playback, moment| {
+        sightings.push(sight(playback, &moment));
+        let all = playback.palette.measure().map(|number| number.values(&moment.bodies));
+        values.extend(all.into_iter().flatten().step_by(playback.count() / FRAMED_BODIES + 1));
+        Ok(())
+    })?;
+    let look = &playback.source().look;
+    playback.palette.scale = playback.palette.scale.map(|_| ColourScale::fitted(values, look));
+    Ok(sightings)
 }
 
 /// What the camera should hold of a `moment`: a sample of its bodies, and the trails of a few.
@@ -171,24 +174,11 @@ fn sight(playback: &Playback, moment: &Arc<Moment>) -> Sighting {
     (moment.time, seen.into_iter().map(|position| position - origin).collect())
 }
 
-/// From 0 for a crowd that blends into smooth light, to 1 for a handful of stars.
-fn fewness(count: usize) -> f64 {
-    if count <= FEW { 0.0 } else { 1.0 - smoothstep(1.0, 3.7, (count as f64).log10()) }
-}
-
-/// The settings before the exposure is known.
-fn optics(look: &Look, count: usize) -> RenderSettings {
-    let usual = RenderSettings::default();
-    let seeing = match look.quantity {
-        Shown::Light => usual.seeing * 4.5_f32.powf(fewness(count) as f32),
-        Shown::Density => 0.0,
-    };
-    RenderSettings { glow: look.glow.unwrap_or(usual.glow), tone: look.tone, seeing, ..usual }
-}
-
 /// Why every trial picture was black.
-fn blankness(look: &Look, mass: f64, centre: Option<Vector3<f64>>, width: Option<f64>) -> SourceError {
-    let keys = match (centre, width) {
+fn blankness(playback: &Playback) -> SourceError {
+    let (Source { look, camera, .. }, mass) = (playback.source(), playback.palette.mass_unit);
+    let keys = match (camera.view.centre, camera.view.width) {
+        _ if !camera.keyframes.is_empty() => "`camera.keyframes`",
         _ if look.quantity == Shown::Density && mass <= f64::MIN_POSITIVE => {
             return SourceError::key("look.quantity", "the bodies have no mass; use `light`");
         }

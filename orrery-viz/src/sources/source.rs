@@ -9,13 +9,13 @@ use std::{
 use orrery_core::{Bodies, Dimension, Units};
 use orrery_sim::{
     Settings, io,
-    scene::{Entry, Scene, apply_setting},
+    scene::{Entry, Scene},
 };
 use toml::Table;
 
 use super::{
     SourceError,
-    tables::{CameraTable, Look, check_keys, make_way},
+    tables::{CameraTable, Look, apply, check_keys},
 };
 
 /// Bodies at one or more times, with the user's wishes for the camera and the look.
@@ -71,7 +71,8 @@ impl Source {
         let scene = path.is_file().then(|| Scene::open(path, &[])).transpose()?;
         let tables = tables_of(scene.as_ref());
         if tables.is_empty() {
-            let problem = "found no view there; name a .toml file with a [camera] or a [look] table";
+            let problem =
+                "found no view there; name a .toml file with a [camera] or a [look] table";
             return Err(SourceError::key(path.display().to_string(), problem));
         }
         Ok(tables.iter().map(|(name, table)| format!("{name}={table}")).collect())
@@ -106,10 +107,7 @@ impl Source {
         first.validate()?;
         // The rest of the scene has done its work, so to set any of it would change nothing.
         let mut tables = tables_of(scene);
-        for setting in settings {
-            make_way(&mut tables, setting);
-            apply_setting(&mut tables, setting)?;
-        }
+        apply(&mut tables, settings)?;
         check_keys(&tables, "", &["camera", "look", "units"])?;
         let given = tables.remove("units").map(toml::Value::try_into::<Units>).transpose();
         let given = given.map_err(|error| SourceError::key("units", error.message()))?;

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use orrery_core::{Vec3Array, Vec3Span, Vector3};
 
-use super::{FEW, moment::Moment, trails::Trail, tune};
-use crate::{Colour, Points};
+use super::{FEW, light::Painted, moment::Moment, trails::Trail};
+use crate::{Camera, Colour, Points};
 
+/// The share of smooth light that is haze, and how many times wider that is.
+const HAZE: (f32, f64) = (0.3, 2.4);
 /// Beyond this many bodies the outskirts of a galaxy fade smoothly with no haze.
 const UNHAZED: usize = 500_000;
 
@@ -46,7 +48,11 @@ impl Specks<Colour> {
     }
 
     pub fn layer(&self) -> Option<Points<'_>> {
-        let points = Points::new(self.positions.span(), &self.amounts).with_sizes(&self.sizes);
+        self.layer_at(self.positions.span())
+    }
+
+    fn layer_at<'a>(&'a self, positions: Vec3Span<'a>) -> Option<Points<'a>> {
+        let points = Points::new(positions, &self.amounts).with_sizes(&self.sizes);
         (!self.amounts.is_empty()).then_some(points)
     }
 }
@@ -72,6 +78,7 @@ pub struct StarField {
     haze: (Vec<Colour>, Vec<f64>),
     glows: Specks<Colour>,
     dust: Specks<f64>,
+    lift: f64,
     pub(super) individuals: Vec<Individual>,
     /// Where the point that the camera follows is.
     pub(super) followed: Option<Vector3<f64>>,
@@ -79,29 +86,33 @@ pub struct StarField {
 
 impl StarField {
     /// Only light that is spread among neighbours.
-    pub(super) fn plain(moment: Arc<Moment>, smooth: Vec<Colour>, followed: Option<Vector3<f64>>) -> Self {
+    pub(super) fn plain(
+        moment: Arc<Moment>,
+        smooth: Vec<Colour>,
+        followed: Option<Vector3<f64>>,
+    ) -> Self {
         // The search for neighbours is the slow part, and belongs to whichever thread reads.
         moment.sizes();
         let (sharp, haze, glows, dust, individuals) = Default::default();
-        Self { moment, smooth, sharp, haze, glows, dust, individuals, followed }
+        Self { moment, smooth, sharp, haze, glows, dust, lift: 0.0, individuals, followed }
     }
 
     pub(super) fn adorned(
         mut self,
         sharp: Vec<Colour>,
-        glows: &[Speck<Colour>],
-        dust: &[Speck<f64>],
+        painted: &Painted,
         individuals: Vec<Individual>,
     ) -> Self {
         // One bell for each body gives a galaxy a hard edge, and shows single bodies as blotches.
         if (FEW + 1..UNHAZED).contains(&self.smooth.len()) {
-            let (share, width) = (tune("haze", 0.4) as f32, tune("hazew", 2.4));
+            let (share, width) = HAZE;
             self.haze.0 = self.smooth.iter().map(|&light| light * share).collect();
             self.haze.1 = self.moment.sizes().iter().map(|size| size * width).collect();
             self.smooth.iter_mut().for_each(|light| *light = *light * (1.0 - share));
         }
-        let (glows, dust) = (Specks::of_light(glows), Specks::of(dust, |area| area));
-        Self { sharp, glows, dust, individuals, ..self }
+        let (glows, dust) =
+            (Specks::of_light(&painted.lights), Specks::of(&painted.dust, |area| area));
+        Self { sharp, glows, dust, lift: painted.lift, individuals, ..self }
     }
 
     /// The time that it shows.
@@ -114,17 +125,23 @@ impl StarField {
         self.moment.bodies.positions()
     }
 
-    /// What to give the renderer. Bodies that are shown singly depend on the camera, and are added by
-    /// [`Shot::frame`](super::Shot::frame).
-    pub fn layers(&self) -> Vec<Points<'_>> {
+    /// Where the painted light and the dust are drawn for this `camera`.
+    pub(super) fn lifted(&self, camera: &Camera) -> [Vec3Array; 2] {
+        let shift = camera.rotation().inverse() * Vector3::z() * self.lift;
+        // Young stars have blown away the dust in front of them.
+        [(&self.glows.positions, 1.1), (&self.dust.positions, 1.0)]
+            .map(|(at, share)| Vec3Array::from_fn(at.len(), |index| at.at(index) + shift * share))
+    }
+
+    pub(super) fn layers<'a>(&'a self, [glows_at, dust_at]: &'a [Vec3Array; 2]) -> Vec<Points<'a>> {
         let (at, (haze, widths), dust) = (self.positions(), &self.haze, &self.dust);
         let layers = [
             Some(Points::new(at, &self.smooth).with_sizes(self.moment.sizes())),
             (!self.sharp.is_empty()).then(|| Points::new(at, &self.sharp)),
             (!haze.is_empty()).then(|| Points::new(at, haze).with_sizes(widths)),
-            self.glows.layer(),
+            self.glows.layer_at(glows_at.span()),
             (!dust.amounts.is_empty())
-                .then(|| Points::of_dust(dust.positions.span(), &dust.amounts).with_sizes(&dust.sizes)),
+                .then(|| Points::of_dust(dust_at.span(), &dust.amounts).with_sizes(&dust.sizes)),
         ];
         layers.into_iter().flatten().collect()
     }

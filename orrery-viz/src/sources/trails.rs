@@ -109,7 +109,11 @@ impl Trails {
         let [origin, drift] = self.anchor.and_then(|it| found[it]).unwrap_or([Vector3::zeros(); 2]);
         for (trail, found) in self.trails.iter_mut().zip(found) {
             if let Some([position, velocity]) = found {
-                trail.extend(State { time, position: position - origin, velocity: velocity - drift });
+                trail.extend(State {
+                    time,
+                    position: position - origin,
+                    velocity: velocity - drift,
+                });
             }
         }
     }

@@ -42,7 +42,9 @@ impl Followed {
             _ => {
                 let known = names.iter().map(String::as_str).chain(["mass", "centre"]);
                 return Err(fault(match nearest_name(name, known) {
-                    Some(nearest) => format!("nothing is named `{name}`; did you mean `{nearest}`?"),
+                    Some(nearest) => {
+                        format!("nothing is named `{name}`; did you mean `{nearest}`?")
+                    }
                     None => format!(
                         "nothing is named `{name}`; give a visible body's name or id, `mass`, `centre`, or one such as `galaxy 1`"
                     ),

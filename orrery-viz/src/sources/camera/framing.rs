@@ -8,16 +8,16 @@ use crate::{
 };
 
 /// The share of a crowd that may lie beyond each edge of the frame, before the margin is added.
-const OUTSKIRTS: f64 = 0.01;
+const OUTSKIRTS: f64 = 0.015;
 /// The frame's size over that of what it must hold.
-const MARGIN: f64 = 1.45;
+const MARGIN: f64 = 1.32;
 /// A body has escaped if it is this many times further from the middle than three quarters of them.
 const ESCAPED: f64 = 12.0;
 
 /// The least difference in two axes' shares of the second moment that makes one of them the longer.
 const DISTINCT: f64 = 0.1;
 /// A cloud that is lopsided by less than this share of its size is centred on its middle.
-const LOPSIDED: f64 = 0.08;
+const LOPSIDED: f64 = 0.03;
 
 /// Positions to be framed, without the escapers.
 pub(super) struct Cloud {

@@ -78,7 +78,9 @@ fn share_of(times: &RangeInclusive<f64>, time: f64) -> f64 {
 
 /// Where `camera` shows a `position`, in widths to the right of the middle and above it. `None` if it
 /// is behind the eye, or nearly so.
-pub(super) fn project(camera: &Camera) -> impl Fn(Vector3<f64>) -> Option<nalgebra::Vector2<f64>> + use<> {
+pub(super) fn project(
+    camera: &Camera,
+) -> impl Fn(Vector3<f64>) -> Option<nalgebra::Vector2<f64>> + use<> {
     let (rotation, Camera { centre, width, projection, .. }) = (camera.rotation(), *camera);
     move |position| {
         let view = rotation * (position - centre) / width;

@@ -2,7 +2,7 @@
 
 use orrery_core::Vector3;
 
-/// One number for each use, so that the draws are independent. Those from 16 up number a body's specks.
+/// One number for each use, so that the draws are independent.
 pub(in crate::sources) mod salt {
     pub const STAR: u64 = 0;
     pub const TEMPERATURE: u64 = 1;
@@ -12,7 +12,8 @@ pub(in crate::sources) mod salt {
     pub const NEBULA: u64 = 5;
     pub const LANE: u64 = 6;
     pub const REHEARSAL: u64 = 7;
-    pub const SPECKS: u64 = 16;
+    pub const SPECKS: u64 = 8;
+    pub const STIR: u64 = 9;
 }
 
 /// The draws of one body for one use, by SplitMix64.
@@ -35,7 +36,7 @@ impl Dice {
     }
 
     /// A brightness of 1 on average. As among real stars most are faint and a few are bright, the more
-    /// so the nearer `slope` is to 1; equal ones look like confetti.
+    /// so the larger `slope`, which must not be 1; equal ones look like confetti.
     pub fn brightness(&mut self, slope: f64) -> f64 {
         const FLOOR: f64 = 2e-3;
         let rise = 1.0 - slope;

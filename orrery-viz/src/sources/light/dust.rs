@@ -13,8 +13,10 @@ const DUST_TO_GAS: f64 = 0.01;
 /// Each body's cross section, if the bodies have a `dust` column of masses, or both gas and stars.
 pub(super) fn cross_sections(bodies: &Bodies, units: &Units) -> Option<Vec<f64>> {
     let species = bodies.species();
-    let has_stars = species.iter().any(|kind| [Species::Disc, Species::Bulge, Species::Stars].contains(kind));
-    let in_gas = |body: orrery_core::Body| f64::from(body.species == Species::Gas) * DUST_TO_GAS * body.mass;
+    let has_stars =
+        species.iter().any(|kind| [Species::Disc, Species::Bulge, Species::Stars].contains(kind));
+    let in_gas =
+        |body: orrery_core::Body| f64::from(body.species == Species::Gas) * DUST_TO_GAS * body.mass;
     let masses = numbers(bodies, "dust").or_else(|| {
         (has_stars && species.contains(&Species::Gas)).then(|| bodies.iter().map(in_gas).collect())
     })?;

@@ -7,11 +7,13 @@ use nalgebra::{Matrix3, Vector3};
 use rayon::prelude::*;
 
 use super::near::{Near, Neighbourhood};
-use crate::sources::tune;
 
 /// The nodes over which the density's slope is found, and over which the grain is interpolated.
 const COARSE: usize = 48;
 const FINE: usize = 10;
+/// The tangent of the spiral's pitch, and the square of the slope of density that it counts as much as.
+const PITCH: f64 = 0.35;
+const WINDING: f64 = 0.012;
 
 /// A body that helps to define the grain, with its place and velocity relative to its galaxy's core.
 pub(super) struct Node {
@@ -28,7 +30,6 @@ pub(super) struct Grain {
 
 impl Grain {
     pub fn new(nodes: &[Node]) -> Self {
-        let (pitch, winding) = (tune("pitch", 0.35), tune("winding", 0.012));
         let near = Near::new(nodes.iter().map(|node| node.position));
         let rounds: Vec<Neighbourhood> =
             nodes.par_iter().map(|node| near.round(node.position, COARSE)).collect();
@@ -36,9 +37,9 @@ impl Grain {
             let slope = round.mean(|other| nodes[other].position - node.position) / round.radius;
             let outward = unit(node.arm);
             let spin = round.mean(|other| unit(nodes[other].arm.cross(&nodes[other].velocity)));
-            let spiral = unit(unit(spin.cross(&outward)) - outward * pitch);
+            let spiral = unit(unit(spin.cross(&outward)) - outward * PITCH);
             let across = Matrix3::identity() - spiral * spiral.transpose();
-            slope * slope.transpose() + across * (winding * spin.norm_squared())
+            slope * slope.transpose() + across * (WINDING * spin.norm_squared())
         };
         let forms: Vec<Matrix3<f64>> = nodes.par_iter().zip(&rounds).map(own).collect();
         let smoothed = |round: &Neighbourhood| {

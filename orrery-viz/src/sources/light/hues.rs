@@ -15,11 +15,11 @@ const ROSE: Colour = rgb(1.0, 0.25, 0.42);
 /// The colours of the hottest stars, and of giants.
 pub(super) const ICE: Colour = rgb(0.42, 0.68, 1.0);
 pub(super) const AMBER: Colour = rgb(1.0, 0.5, 0.2);
-pub(super) const YOUNG_HAZE: Colour = rgb(0.2, 0.52, 1.3);
-pub(super) const YOUNG_CLUSTER: Colour = rgb(0.36, 0.66, 1.3);
+pub(super) const YOUNG_HAZE: Colour = rgb(0.17, 0.56, 1.3);
+pub(super) const YOUNG_CLUSTER: Colour = rgb(0.32, 0.7, 1.3);
 /// Hydrogen's red and blue lines together, and the stars that light them.
-pub(super) const NEBULA: Colour = rgb(1.5, 0.2, 0.38);
-pub(super) const NEBULA_CORE: Colour = rgb(1.2, 0.5, 0.7);
+pub(super) const NEBULA: Colour = rgb(1.5, 0.17, 0.42);
+pub(super) const NEBULA_CORE: Colour = rgb(1.3, 0.45, 0.7);
 
 /// Colours for the bodies of one kind, from the most crowded to the loneliest, evenly spaced in rank.
 #[derive(Clone, Copy)]
@@ -28,17 +28,19 @@ pub(super) struct Ramp(&'static [Colour]);
 impl Ramp {
     /// The middle is bright and old, like the bulge that a real disc has; the outskirts are young.
     pub const DISC: Self = Self(&[
-        rgb(1.6, 1.08, 0.56),
-        rgb(1.05, 0.82, 0.58),
+        rgb(1.25, 0.84, 0.44),
+        rgb(0.93, 0.72, 0.51),
         rgb(0.66, 0.68, 0.76),
-        rgb(0.42, 0.62, 0.98),
-        rgb(0.32, 0.58, 1.15),
+        rgb(0.48, 0.7, 1.11),
+        rgb(0.41, 0.74, 1.48),
     ]);
     /// By the logarithm of the age, from ten million years to ten billion.
     pub const AGE: Self =
         Self(&[rgb(4.0, 9.0, 22.0), rgb(1.6, 2.8, 5.0), rgb(1.5, 1.5, 1.5), rgb(1.0, 0.7, 0.38)]);
-    pub const BULGE: Self = Self(&[rgb(1.6, 1.15, 0.66), rgb(1.5, 0.98, 0.5), rgb(1.3, 0.86, 0.52)]);
-    pub const CLUSTER: Self = Self(&[CREAM, rgb(1.0, 0.76, 0.52), rgb(0.9, 0.76, 0.66)]);
+    pub const BULGE: Self =
+        Self(&[rgb(1.28, 0.92, 0.53), rgb(1.2, 0.78, 0.4), rgb(1.04, 0.69, 0.42)]);
+    pub const CLUSTER: Self =
+        Self(&[rgb(1.0, 0.76, 0.48), rgb(1.0, 0.74, 0.5), rgb(0.5, 0.66, 1.05)]);
     pub const GAS: Self = Self(&[rgb(1.0, 0.5, 0.4), ROSE, rgb(0.4, 0.16, 0.8)]);
     /// Dim, so that stars show through it.
     pub const DARK_MATTER: Self = Self(&[rgb(0.07, 0.04, 0.12), rgb(0.02, 0.016, 0.1)]);

@@ -4,6 +4,7 @@
 
 mod black_body;
 mod chance;
+mod cloud;
 mod dust;
 mod grain;
 mod hues;
@@ -24,6 +25,7 @@ pub use self::{
 };
 pub(super) use self::{
     chance::{chance, salt},
+    medium::Painted,
     origins::galaxies,
     scale::{Measure, SURFACE_DENSITY},
 };
@@ -39,10 +41,11 @@ use super::{
     star_field::{Individual, Speck},
     tables::{Colouring, Look, Shown},
     trails::Trails,
-    tune,
 };
 use crate::Colour;
 
+/// The light of all the nuclei, over that of the other bodies.
+const NUCLEI_LIGHT: f64 = 0.75;
 /// The bells that make up a nucleus: each one's size in softening lengths, and its share of the light.
 const NUCLEUS: [(f64, f32); 6] =
     [(0.02, 0.015), (0.05, 0.05), (0.11, 0.12), (0.22, 0.22), (0.42, 0.32), (0.8, 0.275)];
@@ -128,7 +131,10 @@ impl Palette {
         self.lights = if are_few {
             let smooth = 1.0 - look.stars.unwrap_or(1.0);
             let light = |it: &Single| it.colour * (smooth * it.prominence.max(0.02)) as f32;
-            self.individuals.iter().map(|it| Light { smooth: light(it), sharp: Colour::BLACK }).collect()
+            self.individuals
+                .iter()
+                .map(|it| Light { smooth: light(it), sharp: Colour::BLACK })
+                .collect()
         } else {
             stars.lights(look, &singles)
         };
@@ -155,6 +161,11 @@ impl Palette {
         self.ids.len()
     }
 
+    /// The share of a crowd's light that is in sharp stars.
+    pub fn sharpness(&self) -> f64 {
+        self.lights.iter().map(|light| f64::from(light.sharp.luminance())).sum()
+    }
+
     /// The bodies that get names and trails.
     pub fn individual_ids(&self) -> Vec<u64> {
         self.individuals.iter().map(|single| single.id).collect()
@@ -174,11 +185,20 @@ impl Palette {
     }
 
     /// The light of a `moment`.
-    pub fn paint(&self, moment: Arc<Moment>, trails: &Trails, followed: Option<Vector3<f64>>) -> StarField {
+    pub fn paint(
+        &self,
+        moment: Arc<Moment>,
+        trails: &Trails,
+        followed: Option<Vector3<f64>>,
+    ) -> StarField {
         let bodies = &moment.bodies;
         if self.look.quantity == Shown::Density {
             let grey = |mass: &f64| Colour::WHITE * (mass / self.mass_unit) as f32;
-            return StarField::plain(moment.clone(), bodies.masses().iter().map(grey).collect(), followed);
+            return StarField::plain(
+                moment.clone(),
+                bodies.masses().iter().map(grey).collect(),
+                followed,
+            );
         }
         let values = self.measure().map(|measure| measure.values(bodies));
         let tinted = |colour: Colour, index: usize| match self.scale.as_ref().zip(values.as_ref()) {
@@ -198,20 +218,22 @@ impl Palette {
 
         let painted_dust = if self.dust.is_some() { 0.0 } else { self.look.dust };
         let medium = self.medium.as_ref().filter(|_| self.young + painted_dust > 0.0);
-        let (mut glows, mut dust) =
-            medium.map(|medium| medium.paint(&moment, self.young, painted_dust)).unwrap_or_default();
+        let mut painted = medium
+            .map(|medium| medium.paint(&moment, self.young, painted_dust))
+            .unwrap_or_default();
         if let Some(sections) = &self.dust {
-            dust.extend(bodies.positions().iter().enumerate().map(|(index, position)| {
+            painted.dust.extend(bodies.positions().iter().enumerate().map(|(index, position)| {
                 let amount = sections[original(index)] * self.look.dust;
                 Speck { position, size: moment.sizes()[index], amount }
             }));
-            dust.retain(|speck| speck.amount > 0.0);
+            painted.dust.retain(|speck| speck.amount > 0.0);
+            painted.lift = 0.0;
         }
         let total: f64 = self.nuclei.iter().map(|nucleus| nucleus.prominence).sum();
         for (nucleus, index) in present(&self.nuclei, &moment) {
-            let share = (tune("nucleus", 0.8) * nucleus.prominence / total) as f32;
+            let share = (NUCLEI_LIGHT * nucleus.prominence / total) as f32;
             let (colour, body) = (tinted(nucleus.colour, index) * share, bodies.at(index));
-            glows.extend(NUCLEUS.map(|(size, share)| Speck {
+            painted.lights.extend(NUCLEUS.map(|(size, share)| Speck {
                 position: body.position,
                 size: size * body.softening,
                 amount: colour * share,
@@ -225,12 +247,15 @@ impl Palette {
             trail: trails.of(single.id, moment.time).cloned(),
         });
         let individuals = individuals.collect();
-        StarField::plain(moment.clone(), smooth, followed).adorned(sharp, &glows, &dust, individuals)
+        StarField::plain(moment.clone(), smooth, followed).adorned(sharp, &painted, individuals)
     }
 }
 
 /// Those of the `singles` that are there at a `moment`, with their places in it.
-fn present<'a>(singles: &'a [Single], moment: &Moment) -> impl Iterator<Item = (&'a Single, usize)> {
+fn present<'a>(
+    singles: &'a [Single],
+    moment: &Moment,
+) -> impl Iterator<Item = (&'a Single, usize)> {
     singles.iter().filter_map(|single| Some((single, moment.find(single.id, 0)?)))
 }
 
@@ -249,7 +274,10 @@ fn chosen_species(bodies: &Bodies, look: &Look) -> Result<BTreeSet<Species>, Sou
         let shines = present.iter().any(|kind| ![Species::Halo, Species::BlackHole].contains(kind));
         let is_hidden = shines && look.quantity == Shown::Light;
         // Stars may form later, of a species that the start lacks.
-        return Ok(Species::ALL.into_iter().filter(|&it| it != Species::Halo || !is_hidden).collect());
+        return Ok(Species::ALL
+            .into_iter()
+            .filter(|&it| it != Species::Halo || !is_hidden)
+            .collect());
     };
     if asked.is_empty() || !asked.iter().all(|kind| present.contains(kind)) {
         let names: Vec<_> = present.iter().map(|kind| kind.name()).collect();

@@ -45,7 +45,8 @@ pub(super) fn by_clump(positions: Vec3Span<'_>) -> Vec<usize> {
     let sample: Vec3Array = positions.iter().step_by(positions.len() / SEARCHED + 1).collect();
     let link = quantile(&mut neighbour_sizes(sample.span()), 0.5);
     let clumps = friends_of_friends(sample.span(), link, sample.len() / LEAST_SHARE + 2);
-    let middles = Vec::from_iter(clumps.iter().map(|it| extent(gather(sample.span(), it).span()).0));
+    let middles =
+        Vec::from_iter(clumps.iter().map(|it| extent(gather(sample.span(), it).span()).0));
     let nearest = |at: Vector3<f64>| {
         let distances = middles.iter().map(|middle| (middle - at).norm()).enumerate();
         distances.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(clump, _)| clump)

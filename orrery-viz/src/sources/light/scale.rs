@@ -8,7 +8,8 @@ use crate::{
     sources::{SourceError, quantile, tables::Look},
 };
 
-pub(in crate::sources) const SURFACE_DENSITY: Dimension = Dimension { length: -2, ..Dimension::MASS };
+pub(in crate::sources) const SURFACE_DENSITY: Dimension =
+    Dimension { length: -2, ..Dimension::MASS };
 
 /// The share of the values that may lie beyond each end of a range that is chosen.
 const OUTLIERS: f64 = 0.02;
@@ -76,8 +77,10 @@ impl ColourScale {
         values.retain(|&value| value.is_finite() && (value > 0.0 || look.log != Some(true)));
         let [low, high] = [OUTLIERS, 1.0 - OUTLIERS].map(|share| quantile(&mut values, share));
         let reach = high.max(-low);
-        let range = look.range.unwrap_or(if low * high < 0.0 { [-reach, reach] } else { [low, high] });
-        let usual = if range[0] * range[1] < 0.0 { ColourMap::Diverging } else { ColourMap::Plasma };
+        let range =
+            look.range.unwrap_or(if low * high < 0.0 { [-reach, reach] } else { [low, high] });
+        let usual =
+            if range[0] * range[1] < 0.0 { ColourMap::Diverging } else { ColourMap::Plasma };
         let is_logarithmic = look.log.unwrap_or(range[0] > 0.0 && range[1] > WIDE * range[0]);
         Self { map: look.map.unwrap_or(usual), range, is_logarithmic }
     }
@@ -154,14 +157,18 @@ impl Measure {
     pub fn check(&self, bodies: &Bodies) -> Result<(), SourceError> {
         let Self::Column(name) = self else { return Ok(()) };
         let columns = bodies.columns().iter().filter(|column| !matches!(column.1, Column::Text(_)));
-        let words = "crowding species group galaxy temperature mass speed x y z vx vy vz".split(' ');
+        let words =
+            "crowding species group galaxy temperature mass speed x y z vx vy vz".split(' ');
         let known = Vec::from_iter(words.chain(columns.map(|column| column.0.as_str())));
         let advice = match nearest_name(name, known.iter().copied()) {
             _ if known.contains(&name.as_str()) => return Ok(()),
             Some(nearest) => format!("did you mean `{nearest}`?"),
             None => format!("use one of {}", known.join(", ")),
         };
-        Err(SourceError::key("look.colour", format!("the bodies have no number `{name}`; {advice}")))
+        Err(SourceError::key(
+            "look.colour",
+            format!("the bodies have no number `{name}`; {advice}"),
+        ))
     }
 }
 

@@ -19,10 +19,12 @@ use crate::{
         kin::{among_kin, families, gather},
         quantile, smoothstep,
         tables::{Colouring, Look},
-        tune,
     },
 };
 
+/// The share of a crowd's light that is sharp, and how unevenly that is shared out.
+const SINGLE_STARS: (f64, f64) = (0.55, 1.1);
+const STAR_CLUSTERS: (f64, f64) = (0.02, 0.75);
 const SUN_KELVIN: f64 = 5772.0;
 /// Heavier than this, in suns, a body is many stars.
 const HEAVIEST_STAR: f64 = 300.0;
@@ -53,7 +55,13 @@ pub(super) struct Stars<'a> {
 impl<'a> Stars<'a> {
     /// `singles` are the bodies that are each a whole group, and `nuclei` those of them that stand
     /// for a galaxy.
-    pub fn new(bodies: &'a Bodies, units: &'a Units, look: &Look, singles: &[usize], nuclei: &[usize]) -> Self {
+    pub fn new(
+        bodies: &'a Bodies,
+        units: &'a Units,
+        look: &Look,
+        singles: &[usize],
+        nuclei: &[usize],
+    ) -> Self {
         let (species, groups) = (bodies.species(), bodies.groups());
         let mut is_disc = vec![false; bodies.len()];
         for members in families(bodies) {
@@ -72,7 +80,8 @@ impl<'a> Stars<'a> {
         let swarms = Vec::from_iter(swarms);
         let ages = numbers(bodies, "age");
         let has_story = is_disc.contains(&true) || ages.is_some();
-        let usual = if swarms.len() > 1 && !has_story { Colouring::Group } else { Colouring::Crowding };
+        let usual =
+            if swarms.len() > 1 && !has_story { Colouring::Group } else { Colouring::Crowding };
         let colouring = look.colour.clone().unwrap_or(usual);
         let turn = |group: &u16| swarms.partition_point(|other| other < group) as f64;
         let stated = match colouring {
@@ -87,9 +96,14 @@ impl<'a> Stars<'a> {
         } else {
             // Tracers round a nucleus are often evenly spread, and are only the outer part of its disc.
             let positions = bodies.positions();
-            let nearest = |at| nuclei.iter().map(|&it| positions.at(it).metric_distance(&at)).fold(f64::MAX, f64::min);
+            let nearest = |at| {
+                nuclei
+                    .iter()
+                    .map(|&it| positions.at(it).metric_distance(&at))
+                    .fold(f64::MAX, f64::min)
+            };
             let shares = rank_shares(&Vec::from_iter(positions.iter().map(nearest)));
-            shares.into_iter().map(|share| share.powf(tune("ringpow", 0.6))).collect()
+            shares.into_iter().map(|share| share.powf(0.7)).collect()
         };
         let is_mixed = species.iter().any(|&kind| kind != species[0] && kind != Species::BlackHole);
         Self { bodies, units, colouring, loneliness, is_disc, is_mixed, stated }
@@ -166,19 +180,23 @@ impl<'a> Stars<'a> {
             let colour = self.colour(index) * weight as f32;
             // A body of a galaxy is millions of stars, of which a telescope picks out only clusters.
             let is_single_star = species[index] == Species::Stars && !self.is_disc[index];
-            let least = if is_single_star { tune("cstars", 0.3) } else { tune("gstars", 0.02) };
+            let (least, slope) = if is_single_star { SINGLE_STARS } else { STAR_CLUSTERS };
             let stars = look.stars.unwrap_or(least.powf(crowdedness));
             let mut dice = Dice::new(bodies.ids()[index], salt::STAR);
-            let brightness = dice.brightness(0.75);
+            let brightness = dice.brightness(slope);
             // The brightest stars of a cluster are blue stragglers and red giants.
             let tint = if dice.share() < 0.55 { ICE } else { AMBER };
-            let tinge = smoothstep(0.3, 2.0, brightness) * f64::from(is_natural && is_single_star);
+            let tinge = smoothstep(0.03, 0.5, brightness) * f64::from(is_natural && is_single_star);
             let tinted = colour.mix(tint * (colour.luminance() / tint.luminance()), tinge as f32);
-            Light { smooth: colour * (1.0 - stars) as f32, sharp: tinted * (stars * brightness) as f32 }
+            Light {
+                smooth: colour * (1.0 - stars) as f32,
+                sharp: tinted * (stars * brightness) as f32,
+            }
         };
         let mut lights: Vec<Light> = (0..bodies.len()).into_par_iter().map(light).collect();
         singles.iter().for_each(|&index| lights[index] = Light::default());
-        let total: f64 = lights.iter().map(|it| f64::from((it.smooth + it.sharp).luminance())).sum();
+        let total: f64 =
+            lights.iter().map(|it| f64::from((it.smooth + it.sharp).luminance())).sum();
         let gain = total.max(1e-30).recip() as f32;
         lights.iter().map(|it| Light { smooth: it.smooth * gain, sharp: it.sharp * gain }).collect()
     }

@@ -91,19 +91,3 @@ fn keyframes(camera: &Keys<'_>) -> Result<Vec<(f64, View)>, SourceError> {
         None => Ok(frames),
     }
 }
-
-/// Takes out of a `scene` whatever would keep a `setting` of the camera from taking effect.
-pub(in crate::sources) fn make_way(scene: &mut Table, setting: &str) {
-    let key = setting.split('=').next().and_then(|key| key.trim().strip_prefix("camera."));
-    let (Some(key), Some(Value::Table(camera))) = (key, scene.get_mut("camera")) else { return };
-    let rivals = match key {
-        "centre" | "follow" => &["centre", "follow"][..],
-        _ if VIEW.contains(&key) => &[key],
-        _ => return,
-    };
-    camera.retain(|name, _| !rivals.contains(&name));
-    let frames = camera.get_mut("keyframes").and_then(Value::as_array_mut);
-    for frame in frames.into_iter().flatten().filter_map(Value::as_table_mut) {
-        frame.retain(|name, _| !rivals.contains(&name));
-    }
-}

@@ -152,7 +152,8 @@ impl Look {
         if look.trail.is_some_and(|trail| trail < 0.0) {
             return Err(keys.fault("trail", "give a time above 0, or 0 for no trails"));
         }
-        let of_map = [look.map.is_some(), look.range.is_some(), look.log.is_some(), look.colour_bar];
+        let of_map =
+            [look.map.is_some(), look.range.is_some(), look.log.is_some(), look.colour_bar];
         match ["map", "range", "log", "colour_bar"].into_iter().zip(of_map).find(|key| key.1) {
             Some((key, _)) if mapped.is_none() => Err(keys.fault(
                 key,

@@ -6,14 +6,41 @@ mod look;
 use std::{fmt::Display, ops::RangeInclusive};
 
 use orrery_core::{Dimension, Quantity, Units, nearest_name};
+use orrery_sim::scene::apply_setting;
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
 pub(super) use self::{
-    camera::{CameraTable, View, make_way},
+    camera::{CameraTable, View},
     look::{Between, Colouring, Look, Shown},
 };
 use super::SourceError;
+
+/// Applies `settings` to a scene's `tables`, from which it first takes whatever would contradict them.
+pub(super) fn apply(tables: &mut Table, settings: &[&str]) -> Result<(), SourceError> {
+    let (parts, wholes): (Vec<&str>, Vec<&str>) =
+        settings.iter().partition(|it| path_of(it).is_some());
+    wholes.iter().try_for_each(|setting| apply_setting(tables, setting))?;
+    for (name, key) in parts.iter().filter_map(|setting| path_of(setting)) {
+        let rivals = match (name, key) {
+            ("camera", "centre" | "follow") => &["centre", "follow"][..],
+            ("look", "colour" | "quantity") => &["map", "range", "log", "colour_bar"],
+            _ => &[key],
+        };
+        let Some(Value::Table(table)) = tables.get_mut(name) else { continue };
+        table.retain(|name, _| !rivals.contains(&name));
+        let frames = table.get_mut("keyframes").and_then(Value::as_array_mut);
+        for frame in frames.into_iter().flatten().filter_map(Value::as_table_mut) {
+            frame.retain(|name, _| !rivals.contains(&name));
+        }
+    }
+    Ok(parts.iter().try_for_each(|setting| apply_setting(tables, setting))?)
+}
+
+/// The table that a setting is for and its key there, unless it sets a whole table.
+fn path_of(setting: &str) -> Option<(&str, &str)> {
+    setting.split('=').next()?.trim().split_once('.')
+}
 
 /// Refuses the first key of `table` that is not `known`. `prefix` is the way to the table.
 pub(super) fn check_keys(table: &Table, prefix: &str, known: &[&str]) -> Result<(), SourceError> {
