@@ -6,7 +6,7 @@ VENV := .venv/bin
 # Tests of other programs' real files are ignored unless this variable names their folder.
 REAL_FILES := $(if $(ORRERY_SNAPSHOTS),--include-ignored)
 
-.PHONY: demo build install test lint validate bench bench-card
+.PHONY: demo gallery build install test lint validate bench bench-card
 
 ## Simulates a built-in scene, and leaves a film and a picture in demo/.
 demo: build
@@ -14,6 +14,11 @@ demo: build
 	"$(RELEASE)/orrery" run collision --out demo/run --force
 	"$(RELEASE)/orrery-export" demo/run --out demo/collision.png
 	"$(RELEASE)/orrery-export" demo/run --out demo/collision.mp4 --size 1280x720 --duration 8
+
+## Draws docs/gallery.md's pictures and the README's again. The runs are kept in demo/gallery.
+gallery: build
+	@scripts/system-packages draw
+	scripts/gallery "$(RELEASE)" demo/gallery
 
 build:
 	@scripts/system-packages build

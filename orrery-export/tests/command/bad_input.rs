@@ -43,6 +43,13 @@ fn wrong_arguments_are_refused() {
         ("run --out a.png --set look.glwo=1", "did you mean `look.glow`?"),
         ("run --out a.png --set camera.width", "KEY=VALUE"),
         ("run --out a.png --set camera.width=1 --set camera.centre=[50,0,0]", "no body is in view"),
+        ("run --out a.exr --bits 16", "--bits has no meaning"),
+        ("run --out a.png --bits 12", "8, 16"),
+        ("run --out f%04d.png --time 1", "--time has no meaning"),
+        ("run --out a.png --view none.toml", "found no view there"),
+        ("run --out a.png --set camera.follow=Pluto", "nothing is named `Pluto`"),
+        ("run --out a.png --set look.colour=sped", "did you mean `speed`?"),
+        ("figure-eight --out a.png --time 7", "from 0 to 6.3"),
         ("run --out a.png --threads 0", "--threads"),
     ] {
         assert_refused(&desk, &mut desk.command(arguments), words);
@@ -69,7 +76,9 @@ fn a_snapshot_that_is_cut_off_is_named() {
     let path = desk.path("run/snapshot_0007.hdf5");
     let whole = fs::read(&path).unwrap();
     fs::write(path, &whole[..whole.len() / 2]).unwrap();
-    assert_refused(&desk, &mut desk.command("run --out a.mp4"), "snapshot_0007.hdf5");
+    for out in ["a.mp4", "a.gif", "new/%d.exr"] {
+        assert_refused(&desk, &mut desk.command(&format!("run --out {out}")), "snapshot_0007.hdf5");
+    }
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! MP4 films, from ffmpeg where it is installed and from the built-in encoder.
+//! Films. MP4 comes from ffmpeg where it is installed and from the built-in encoder.
 
 use std::{fs, ops::ControlFlow, process::Command};
 
@@ -117,13 +117,15 @@ fn by_default_a_film_lasts_ten_seconds() {
 fn a_film_that_is_stopped_leaves_the_old_one() {
     let desk = Desk::new();
     fs::write(desk.path("a.mp4"), "old").unwrap();
-    let source = Source::open(desk.path("run"), &[]).unwrap();
-    let options = Options { size: Size::new(64, 64), ..Options::default() };
-    let result = export(source, desk.path("a.mp4"), &options, |progress| match progress.done {
-        ..20 => ControlFlow::Continue(()),
-        _ => ControlFlow::Break(()),
-    });
-    assert!(matches!(result, Err(ExportError::Stopped)));
+    for out in ["a.mp4", "a.gif", "%d.png"] {
+        let source = Source::open(desk.path("run"), &[]).unwrap();
+        let options = Options { size: Size::new(64, 64), ..Options::default() };
+        let result = export(source, desk.path(out), &options, |progress| match progress.done {
+            ..20 => ControlFlow::Continue(()),
+            _ => ControlFlow::Break(()),
+        });
+        assert!(matches!(result, Err(ExportError::Stopped)));
+    }
     assert_eq!(desk.names(), ["a.mp4", "run"]);
     assert_eq!(fs::read(desk.path("a.mp4")).unwrap(), b"old");
 }
@@ -140,4 +142,66 @@ fn a_film_of_distant_snapshots_steps_between_them_and_says_so() {
     let sides = frames.iter().map(|frame| [frame.is_lit(40, 60), frame.is_lit(120, 60)]);
     let (left, right) = ([true, false], [false, true]);
     assert_eq!(Vec::from_iter(sides), [right, right, left, left, right, right]);
+}
+
+#[test]
+fn a_gif_follows_the_orbit_on_a_black_sky_and_loops() {
+    let desk = Desk::new();
+    assert_eq!(
+        report(&mut desk.command(&format!("run --out a.gif --duration 0.2 {VIEW}")))["frames"],
+        5
+    );
+    let mut options = gif::DecodeOptions::new();
+    options.set_color_output(gif::ColorOutput::RGBA);
+    let mut decoder = options.read_info(fs::File::open(desk.path("a.gif")).unwrap()).unwrap();
+    for (x, y) in [(120, 60), (80, 20), (40, 60), (80, 100), (120, 60)] {
+        let frame = decoder.read_next_frame().unwrap().unwrap();
+        let rgb = frame.buffer.chunks(4).flat_map(|pixel| &pixel[..3]).copied().collect();
+        let picture = Picture { width: 160, rgb };
+        assert!(frame.delay == 4 && picture.is_lit(x, y) && picture.at(2, 2) == [0; 3]);
+    }
+    assert!(
+        decoder.read_next_frame().unwrap().is_none() && decoder.repeat() == gif::Repeat::Infinite
+    );
+}
+
+#[test]
+fn numbered_frames_go_into_a_new_folder_and_leftovers_are_named() {
+    let desk = Desk::new();
+    report(&mut desk.command(&format!("run --out new/f%03d.png --duration 0.17 {VIEW}")));
+    assert_eq!(fs::read_dir(desk.path("new")).unwrap().count(), 5);
+    assert!(desk.png("new/f001.png").is_lit(80, 20) && desk.png("new/f002.png").is_lit(40, 60));
+    let shorter = desk.command(&format!("run --out new/f%03d.png --duration 0.1 {VIEW}")).output();
+    assert!(
+        String::from_utf8_lossy(&shorter.unwrap().stderr).contains("f003.png and any after it")
+    );
+    assert_eq!(desk.names(), ["new", "run"]);
+}
+
+#[test]
+fn a_film_of_a_scene_stores_nothing_else() {
+    let desk = Desk::new();
+    let arguments = "figure-eight --out a.mp4 --duration 0.23 --size 270x120 --set look.trail=0";
+    report(&mut desk.command(arguments));
+    assert_eq!(desk.names(), ["a.mp4", "run"]);
+    // Every sixth of the period, one body is in the middle and the others are at the ends of a diagonal.
+    let frames = decode(&fs::read(desk.path("a.mp4")).unwrap());
+    assert_eq!(frames.len(), 7);
+    for (number, frame) in frames.iter().enumerate() {
+        let y = if number % 2 == 0 { 84 } else { 35 };
+        assert!(
+            frame.is_lit(135, 60) && frame.is_lit(232, y) && !frame.is_lit(232, 119 - y),
+            "{number}"
+        );
+    }
+}
+
+#[test]
+fn a_long_simulation_can_be_stopped() {
+    let desk = Desk::new();
+    let source = Source::open("kozai", &["time.end=1e12"]).unwrap();
+    let options = Options { time: Some(1e12.into()), ..Options::default() };
+    let result = export(source, desk.path("a.png"), &options, |_| ControlFlow::Break(()));
+    assert!(matches!(result, Err(ExportError::Stopped)));
+    assert_eq!(desk.names(), ["run"]);
 }

@@ -1,6 +1,7 @@
 //! Runs the real `orrery-export`, and decodes what it writes.
 
 mod bad_input;
+mod density;
 mod films;
 mod manual;
 mod stills;

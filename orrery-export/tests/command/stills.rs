@@ -1,6 +1,13 @@
-//! PNG pictures.
+//! Single pictures.
 
-use std::{env, fs, path::Path};
+use std::{env, fs, ops::Range, path::Path};
+
+use orrery_export::{Options, Size, Source, render};
+use orrery_sim::scene::BuiltIn;
+use orrery_viz::{
+    Headless,
+    sources::{Playback, Shot},
+};
 
 use crate::{Desk, VIEW, report};
 
@@ -71,5 +78,116 @@ fn the_gadget_collision_shows_two_discs_with_warm_cores_that_are_not_clipped() {
         }
         assert!(brightness(&picture.at(320, 5)) < 5);
         assert!(!picture.rgb.as_chunks().0.contains(&[255; 3]));
+    }
+}
+
+#[test]
+fn a_scene_is_simulated_to_the_time_of_a_still() {
+    let desk = Desk::new();
+    // Burrau's lightest body is at (0.7785, 0.1414) at time 10 (Szebehely and Peters 1967).
+    let view = "--set camera.centre=[0.7785,0.1414,0] --set camera.width=0.2 --set look.trail=0";
+    report(&mut desk.command(&format!("pythagorean --time 10 --out a.png --size 161x121 {view}")));
+    assert!(desk.png("a.png").is_lit(80, 60));
+    assert_eq!(desk.names(), ["a.png", "run"]);
+}
+
+#[test]
+fn sixteen_bits_hold_the_same_picture_more_finely() {
+    let desk = Desk::new();
+    let [coarse, fine] = [8, 16].map(|bits| {
+        report(&mut desk.command(&format!(
+            "plummer --set count=3000 --size 160x120 --out a.png --bits {bits}"
+        )));
+        desk.png("a.png").rgb
+    });
+    let fine = Vec::from_iter(fine.as_chunks().0.iter().map(|&bytes| u16::from_be_bytes(bytes)));
+    assert_eq!(fine.len(), coarse.len());
+    assert!(
+        fine.iter().zip(coarse).all(|(&a, b)| (f32::from(a) / 257.0 - f32::from(b)).abs() <= 1.0)
+    );
+    assert!(fine.iter().collect::<std::collections::BTreeSet<_>>().len() > 5000);
+}
+
+#[test]
+fn an_exr_of_light_is_linear_in_the_exposure() {
+    let desk = Desk::new();
+    let [once, thrice] = [1, 3].map(|exposure| {
+        let arguments = format!(
+            "plummer --set count=3000 --size 64x50 --out a.exr --set look.exposure={exposure}"
+        );
+        report(&mut desk.command(&arguments));
+        crate::density::read_exr(&desk, "a.exr").1
+    });
+    assert!(
+        once.as_flattened()
+            .iter()
+            .zip(thrice.as_flattened())
+            .all(|(a, b)| (3.0 * a - b).abs() <= 1e-5 * b)
+    );
+    let [red, _, blue] = once[25 * 64 + 32];
+    assert!(red > blue && blue > 0.0);
+}
+
+#[test]
+fn a_poster_equals_the_picture_drawn_whole() {
+    let (desk, size) = (Desk::new(), Size::new(4200, 600));
+    // The sphere sits across the corner of four tiles.
+    let settings =
+        ["count=3000", "camera.width=40", "camera.centre=[-19,2,0]", "camera.inclination=0"];
+    let mut command = desk.command(&format!("plummer --size {size} --out a.png"));
+    report(command.args(settings.iter().flat_map(|setting| ["--set", setting])));
+
+    let mut playback = Playback::new(Source::open("plummer", &settings).unwrap()).unwrap();
+    let mut renderer = Headless::new().unwrap();
+    let shot =
+        Shot::plan(&mut playback, 0.0..=0.0, size, |a, b, c, d| renderer.measure(a, b, c, d));
+    let frame = shot.unwrap().frame(playback.at(0.0).unwrap());
+    let whole = renderer.draw(&frame.layers(), &frame.camera, &frame.settings, size).unwrap();
+    let (poster, levels) = (desk.png("a.png"), whole.pixels().iter().flat_map(|pixel| &pixel[..3]));
+    assert!(poster.at(4096, 512)[0] > 50 && poster.rgb.len() == 3 * size.area());
+    assert!(levels.zip(&poster.rgb).all(|(a, b)| a.abs_diff(*b) <= 1));
+}
+
+#[test]
+fn captions_are_written_where_they_belong() {
+    let desk = Desk::new();
+    let lit =
+        |settings: &str, columns: Range<usize>, rows: Range<usize>| {
+            report(&mut desk.command(&format!(
+                "run --out a.png --size 400x300 --set camera.width=12 {settings}"
+            )));
+            let picture = desk.png("a.png");
+            rows.map(|y| columns.clone().filter(|&x| picture.is_lit(x, y)).count()).max().unwrap()
+        };
+    assert_eq!(lit("", 0..400, 0..50) + lit("", 0..400, 240..300), 0);
+    assert!(lit("--set look.clock=true", 0..100, 0..50) > 10);
+    // Two au of twelve.
+    assert_eq!(lit("--set look.scale_bar=true", 0..200, 240..300), 66);
+    assert!(lit("--set look.colour=speed --set look.colour_bar=true", 200..400, 240..300) > 100);
+}
+
+#[test]
+fn a_view_replaces_the_sources_tables_and_set_overrides_it() {
+    let desk = Desk::new();
+    let view = "\u{feff}[camera]\r\nwidth = '8 au'\r\ncentre = [0, 0, 0]\r\nroll = 90\r\n";
+    fs::write(desk.path("view.toml"), view).unwrap();
+    report(
+        &mut desk.command("run --out a.png --size 161x121 --view view.toml --set camera.width=4"),
+    );
+    assert!(desk.png("a.png").is_lit(80, 100));
+}
+
+#[test]
+fn every_built_in_scene_has_a_look_that_works() {
+    for scene in BuiltIn::ALL {
+        assert!(scene.text.contains("\n[look]"), "{}", scene.name);
+        let fewer = if scene.text.contains("count =") { &["count=2000"][..] } else { &[] };
+        let options = Options { size: Size::new(160, 90), ..Options::default() };
+        let image = render::<[u8; 4]>(Source::open(scene.name, fewer).unwrap(), &options).unwrap();
+        assert!(
+            image.pixels().iter().any(|pixel| pixel[..3].iter().any(|&level| level > 150)),
+            "{}",
+            scene.name
+        );
     }
 }
