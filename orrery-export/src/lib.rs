@@ -30,3 +30,7 @@ pub use export::{Options, Progress, Report, export};
 pub use orrery_viz::{Colour, Image, Size, sources::Source};
 pub use pixel::Pixel;
 pub use studio::{LARGEST_SIDE, render};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/pictures.md")]
+struct Manual;

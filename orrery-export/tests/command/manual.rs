@@ -38,3 +38,12 @@ fn the_readmes_commands_work() {
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     assert!(folder.path().join("film.mp4").metadata().unwrap().len() > 1000);
 }
+
+#[test]
+fn the_manuals_keyframes_work() {
+    let (desk, manual) = (Desk::new(), include_str!("../../../docs/pictures.md"));
+    let view = manual.split("```").find_map(|block| block.strip_prefix("toml\n"));
+    std::fs::write(desk.path("view.toml"), view.unwrap()).unwrap();
+    report(&mut desk.command("run --out a.png --size 301x301 --view view.toml"));
+    assert!(desk.png("a.png").is_lit(250, 150));
+}

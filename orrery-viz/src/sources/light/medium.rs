@@ -32,7 +32,7 @@ const DUSTY: f64 = 0.4;
 const YOUNG_THREADS: (usize, f64) = (3, 0.4);
 const DUST_THREADS: (usize, f64) = (5, 0.26);
 /// How far a cloud is from its body, in the coarse spacing of the bodies.
-const STIR: f64 = 0.14;
+const STIR: f64 = 0.11;
 
 /// A body of a disc, as it was at the start.
 #[derive(Clone, Copy)]
@@ -75,7 +75,7 @@ impl Medium {
             nodes: sample(salt::NODE, &|_| NODE_SHARE * clouds / count),
             // The middle of a disc has used up its gas.
             clouds: sample(salt::CLOUD, &|it| {
-                clouds / count * smoothstep(-0.1, 0.2, it.loneliness)
+                clouds / count * smoothstep(-0.04, 0.26, it.loneliness)
             }),
             galaxies: members.iter().map(|member| member.galaxy + 1).max().unwrap_or(0),
             light: light / clouds,
