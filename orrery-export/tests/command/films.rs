@@ -89,7 +89,7 @@ fn a_film_follows_the_orbit_and_plays_as_it_loads() {
 fn a_film_has_the_colours_of_the_still() {
     let desk = Desk::new();
     // Smooth light that fills the frame, of the same brightness at every time.
-    let view = format!("{VIEW} --set look.stars=0 --set look.exposure=0.01");
+    let view = format!("{VIEW} --set look.stars=0");
     report(&mut desk.command(&format!("run --out a.png --time 0 {view}")));
     let still = desk.png("a.png");
     for mut command in both_encoders(&desk, &format!("run --out a.mp4 --duration 0.1 {view}")) {

@@ -162,7 +162,7 @@ fn captions_are_written_where_they_belong() {
     assert_eq!(lit("", 0..400, 0..50) + lit("", 0..400, 240..300), 0);
     assert!(lit("--set look.clock=true", 0..100, 0..50) > 10);
     // Two au of twelve.
-    assert_eq!(lit("--set look.scale_bar=true", 0..200, 240..300), 66);
+    assert_eq!(lit("--set look.scale_bar=true", 0..200, 240..300), 67);
     assert!(lit("--set look.colour=speed --set look.colour_bar=true", 200..400, 240..300) > 100);
 }
 

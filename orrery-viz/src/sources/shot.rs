@@ -66,22 +66,34 @@ impl Shot {
         let path = Path::new(playback.source(), sightings, count <= FEW, size.aspect());
         let optics = Optics::of(playback);
 
-        let sampled = rehearsal.as_mut().unwrap_or(playback);
         let side = |ratio: f64| (TRIAL_SIDE * ratio.min(1.0)).ceil() as u32;
         let trial = Size::new(side(size.aspect()), side(size.aspect().recip()));
-        let mut meter = Meter::default();
-        for_samples(sampled, &times, EXPOSURE_SAMPLES, |sampled, moment| {
-            let field = Arc::new(sampled.paint(moment));
-            let camera = path.at(field.time(), field.followed);
-            // Single bodies are drawn to suit the exposure, and so have no say in it.
-            let frame = Frame::new(field, camera, optics.settings, trial, 0.0);
-            meter.read(&measure(&frame.layers(), &camera, &frame.settings, trial)?, &frame);
-            Ok(())
-        })?;
-        let settings = optics.exposed(meter.settle().ok_or_else(|| blankness(sampled))?, &look);
+        let mut metered = |playback: &mut Playback, times: &RangeInclusive<f64>| {
+            let mut meter = Meter::default();
+            for_samples(playback, times, EXPOSURE_SAMPLES, |playback, moment| {
+                let field = Arc::new(playback.paint(moment));
+                let camera = path.at(field.time(), field.followed);
+                // Single bodies are drawn to suit the exposure, and so have no say in it.
+                let frame = Frame::new(field, camera, optics.settings, trial, 0.0);
+                meter.read(&measure(&frame.layers(), &camera, &frame.settings, trial)?, &frame);
+                Ok(())
+            })?;
+            Ok::<_, SourceError>(meter)
+        };
+        let sampled = rehearsal.as_mut().unwrap_or(playback);
         let (scale, mass_unit) = (sampled.palette.scale, sampled.palette.mass_unit);
-
+        let mut meter = metered(sampled, &times)?;
+        let (mut exposure, stretch) = meter.settle().ok_or_else(|| blankness(sampled))?;
         playback.palette.scale = scale;
+        if let Some(rehearsal) = &mut rehearsal {
+            // Fewer stars are each brighter, by a factor that the start shows.
+            let start = playback.source().start()..=playback.source().start();
+            let both =
+                metered(playback, &start)?.settle().zip(metered(rehearsal, &start)?.settle());
+            exposure *= both.map_or(1.0, |(real, rehearsed)| real.0 / rehearsed.0);
+        }
+        let settings = optics.exposed((exposure, stretch), &look);
+
         let density = (look.quantity == Shown::Density).then(|| {
             let range = look.range.unwrap_or(meter.range().map(|level| level * mass_unit));
             let scale = ColourScale {

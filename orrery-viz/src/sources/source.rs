@@ -34,7 +34,7 @@ pub struct Source {
 enum Later {
     Held(Vec<Bodies>),
     /// Read when they are needed. The scene, if there is one, says how they moved.
-    Stored(io::Outputs, Option<Box<Scene>>),
+    Stored(Box<io::Outputs>, Option<Box<Scene>>),
     /// Simulated, as far as this time.
     Simulated(Settings, f64),
 }
@@ -93,18 +93,19 @@ impl Source {
             let out_of_order = || SourceError::OutOfOrder(outputs.file(index).to_owned());
             source.times.push(time.ok_or_else(out_of_order)?);
         }
-        let later = Later::Stored(outputs, scene.map(Box::new));
+        let later = Later::Stored(Box::new(outputs), scene.map(Box::new));
         Ok(Self { path: Some(path.to_owned()), later, notices, ..source })
     }
 
     fn new(
-        first: Bodies,
+        mut first: Bodies,
         time: f64,
         stated_units: Option<Units>,
         scene: Option<&Scene>,
         settings: &[&str],
     ) -> Result<Self, SourceError> {
         first.validate()?;
+        first.make_ids_unique();
         // The rest of the scene has done its work, so to set any of it would change nothing.
         let mut tables = tables_of(scene);
         apply(&mut tables, settings)?;

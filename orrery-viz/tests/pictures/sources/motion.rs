@@ -10,8 +10,8 @@ use orrery_sim::{
 };
 use orrery_viz::sources::{Playback, Source};
 
-use super::{circling, disc, film, light, moved, write_run};
-use crate::total_red;
+use super::{SIZE, circling, disc, film, light, moved, write_run};
+use crate::{headless, total_red};
 
 fn run(scene: &str, settings: &[&str], folder: &Path) {
     let scene = Scene::open(scene, settings).unwrap();
@@ -124,7 +124,7 @@ fn a_film_of_a_scene_is_framed_and_exposed_for_what_is_to_come() {
     assert!((frame.camera.centre - Vector3::x() * 20.0).norm() < 0.5);
     let source = Source::open("plummer", &["count=3000", "time.end=0"]).unwrap();
     let ratio = frame.settings.exposure / film(source)(0.0).settings.exposure;
-    assert!((0.3..3.0).contains(&ratio), "{ratio}");
+    assert!((0.5..2.0).contains(&ratio), "{ratio}");
 }
 
 #[test]
@@ -136,8 +136,9 @@ fn a_trail_lies_along_the_orbit_behind_its_body() {
     let top_and_bottom = |trail| {
         let mut film = film(Source::open(folder.path(), &[&view[..], &[trail]].concat()).unwrap());
         film(0.9);
-        let light = light(&film(0.5));
-        [5, 85].map(|y| light.at(80, y).blue > 0.0)
+        let frame = film(0.5);
+        let image = headless().draw(&frame.layers(), &frame.camera, &frame.settings, SIZE).unwrap();
+        [5, 85].map(|y| image.at(80, y)[2] > 20)
     };
     assert_eq!(top_and_bottom("look.trail=1"), [true, false]);
     assert_eq!(top_and_bottom("look.trail=0.2"), [false, false]);
