@@ -43,7 +43,7 @@ fn one_body_has_its_mass_and_its_place_at_any_size_and_in_any_units() {
     for (mass, length) in [(3.0, 1.0), (2e41, 3e20)] {
         let row = format!("{mass:e},{:e},{:e},0,0,0,0", 0.3 * length, 0.01 * length);
         fs::write(desk.path("one.csv"), format!("mass,x,y,z,vx,vy,vz\n{row}\n")).unwrap();
-        for (size, columns) in [("128x40", 128.0), ("4096x300", 4096.0)] {
+        for (size, columns) in [("128x40", 128.0), ("16x9000", 16.0), ("4096x300", 4096.0)] {
             let (pixels, side) = (measure(&desk, "one.csv", size, length), length / columns);
             let total: f64 = pixels.iter().map(|pixel| pixel.1).sum();
             let mean = |axis: usize| pixels.iter().map(|it| it.0[axis] * it.1).sum::<f64>() / total;

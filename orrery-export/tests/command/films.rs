@@ -86,12 +86,12 @@ fn a_film_follows_the_orbit_and_plays_as_it_loads() {
 }
 
 #[test]
-fn a_film_has_the_colours_of_the_still() {
+fn a_film_has_the_colours_of_its_frames() {
     let desk = Desk::new();
-    // Smooth light that fills the frame, of the same brightness at every time.
+    // Smooth light that fills the frame.
     let view = format!("{VIEW} --set look.stars=0");
-    report(&mut desk.command(&format!("run --out a.png --time 0 {view}")));
-    let still = desk.png("a.png");
+    report(&mut desk.command(&format!("run --out %d.png --duration 0.1 {view}")));
+    let still = desk.png("0.png");
     for mut command in both_encoders(&desk, &format!("run --out a.mp4 --duration 0.1 {view}")) {
         report(&mut command);
         let frame = &decode(&fs::read(desk.path("a.mp4")).unwrap())[0];

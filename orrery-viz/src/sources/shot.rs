@@ -15,7 +15,7 @@ use super::{
     spread,
     tables::{Look, Shown},
 };
-use crate::{Camera, Colour, Image, Points, RenderError, RenderSettings, Size};
+use crate::{Camera, Colour, Image, PointRenderer, Points, RenderError, RenderSettings, Size};
 
 /// How many snapshots are read to frame a crowd and a few bodies, and to set the exposure.
 const CROWD_SAMPLES: usize = 24;
@@ -25,6 +25,8 @@ const EXPOSURE_SAMPLES: usize = 7;
 const FRAMED_BODIES: usize = 8192;
 /// The longer side of a trial picture. It is fixed, so that pictures of any size have one exposure.
 const TRIAL_SIDE: f64 = 640.0;
+/// Wider than this many pixels, a picture gets finer stars, or it would be only an enlargement.
+const SCREEN_WIDTH: f32 = 2000.0;
 
 /// How to show a stretch of a source: a camera that moves smoothly, and one exposure throughout.
 pub struct Shot {
@@ -42,7 +44,7 @@ pub struct Shot {
 
 impl Shot {
     /// Plans pictures of this `size` from the first of `times` to the last, which for a still are the
-    /// same. `measure` is [`PointRenderer::measure`](crate::PointRenderer::measure) or its like.
+    /// same. `measure` is [`PointRenderer::measure`] or its like.
     ///
     /// A film of a scene is planned on a rehearsal, with at most a thousand bodies of each kind.
     pub fn plan(
@@ -66,8 +68,10 @@ impl Shot {
         let path = Path::new(playback.source(), sightings, count <= FEW, size.aspect());
         let optics = Optics::of(playback);
 
-        let side = |ratio: f64| (TRIAL_SIDE * ratio.min(1.0)).ceil() as u32;
-        let trial = Size::new(side(size.aspect()), side(size.aspect().recip()));
+        // Its rows are counted from its whole columns, so that it holds all that the picture does.
+        let columns = (TRIAL_SIDE * size.aspect().min(1.0)).ceil();
+        let rows = (columns * f64::from(size.height) / f64::from(size.width)).ceil() as u32;
+        let trial = Size::new(columns as u32, rows.min(PointRenderer::MAX_SIDE));
         let mut metered = |playback: &mut Playback, times: &RangeInclusive<f64>| {
             let mut meter = Meter::default();
             for_samples(playback, times, EXPOSURE_SAMPLES, |playback, moment| {
@@ -92,7 +96,8 @@ impl Shot {
                 metered(playback, &start)?.settle().zip(metered(rehearsal, &start)?.settle());
             exposure *= both.map_or(1.0, |(real, rehearsed)| real.0 / rehearsed.0);
         }
-        let settings = optics.exposed((exposure, stretch), &look);
+        let mut settings = optics.exposed((exposure, stretch), &look);
+        settings.seeing *= (SCREEN_WIDTH / size.width as f32).min(1.0).powf(0.7);
 
         let density = (look.quantity == Shown::Density).then(|| {
             let range = look.range.unwrap_or(meter.range().map(|level| level * mass_unit));

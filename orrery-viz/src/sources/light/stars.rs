@@ -181,7 +181,8 @@ impl<'a> Stars<'a> {
             // A body of a galaxy is millions of stars, of which a telescope picks out only clusters.
             let is_single_star = species[index] == Species::Stars && !self.is_disc[index];
             let (least, slope) = if is_single_star { SINGLE_STARS } else { STAR_CLUSTERS };
-            let stars = look.stars.unwrap_or(least.powf(crowdedness));
+            let is_gas = species[index] == Species::Gas;
+            let stars = look.stars.unwrap_or(if is_gas { 0.0 } else { least.powf(crowdedness) });
             let mut dice = Dice::new(bodies.ids()[index], salt::STAR);
             let brightness = dice.brightness(slope);
             // The brightest stars of a cluster are blue stragglers and red giants.
