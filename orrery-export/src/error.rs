@@ -59,6 +59,11 @@ pub enum ExportError {
     /// The film is too large for the built-in encoder.
     #[error("a film of {0} needs ffmpeg with libx264; install it, or ask for 3840x2160 or less")]
     NeedsFfmpeg(Size),
+    /// A linear value does not fit a pixel.
+    #[error(
+        "the picture has values past 3e38, the most that a pixel holds; convert the source to larger units of mass"
+    )]
+    Overflow,
     /// The caller stopped the export.
     #[error("stopped; nothing was written")]
     Stopped,

@@ -56,6 +56,10 @@ pub struct Report {
     pub frames: usize,
     /// The number of bodies that were drawn.
     pub points: usize,
+    /// The length across the last frame, in the source's units.
+    pub width: f64,
+    /// The point in the middle of that frame.
+    pub centre: [f64; 3],
     /// The time to read, draw and encode a frame, on average.
     pub seconds_per_frame: f64,
     /// The OpenGL driver's name for what drew them.

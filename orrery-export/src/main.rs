@@ -12,7 +12,7 @@ use std::{
 
 use clap::Parser;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use orrery_export::{ExportError, Options, Size, Source, export};
+use orrery_export::{ExportError, Options, Report, Size, Source, export};
 use orrery_sim::Quantity;
 
 /// Makes a picture or a film of a simulation. It needs no window and no GPU.
@@ -95,10 +95,10 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
     if json {
         writeln!(io::stdout(), "{}", serde_json::to_string(&report)?)?;
     } else {
-        let (out, points, frames) = (out.display(), report.points, report.frames);
+        let (out, Report { points, frames, width, .. }) = (out.display(), report);
         writeln!(
             io::stdout(),
-            "Wrote {out} (size {size}, frames {frames}, visible bodies {points})"
+            "Wrote {out} (size {size}, frames {frames}, visible bodies {points}, camera.width {width})"
         )?;
     }
     Ok(())

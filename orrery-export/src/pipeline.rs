@@ -117,7 +117,7 @@ impl Job {
             of_steps.flow()
         });
         let (mut renderer, shot) = prepare(&mut playback, times[0]..=last, size)?;
-        let started = Instant::now();
+        let (started, mut width, mut centre) = (Instant::now(), 0.0, [0.0; 3]);
         thread::scope(|scope| {
             let (ready, queue) = mpsc::sync_channel::<Result<_, SourceError>>(0);
             let playback = &mut playback;
@@ -131,7 +131,9 @@ impl Job {
             });
             queue.into_iter().enumerate().try_for_each(|(done, frame)| {
                 line.tell(done, 0.0);
-                draw(&mut renderer, &frame?, |strip, part| {
+                let frame = frame?;
+                (width, centre) = (frame.camera.width, frame.camera.centre.into());
+                draw(&mut renderer, &frame, |strip, part| {
                     line.tell(done, part);
                     let is_taken = line.flow().is_continue() && strips.send(strip).is_ok();
                     is_taken.then_some(()).ok_or(ExportError::Stopped)
@@ -140,7 +142,11 @@ impl Job {
         })?;
         let (points, notices) = (playback.count(), playback.notices().to_vec());
         let renderer = renderer.device().to_owned();
-        Ok((started, Report { frames, points, seconds_per_frame: 0.0, renderer, encoder, notices }))
+        let seconds_per_frame = 0.0;
+        Ok((
+            started,
+            Report { frames, points, width, centre, seconds_per_frame, renderer, encoder, notices },
+        ))
     }
 }
 

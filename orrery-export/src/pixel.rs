@@ -3,11 +3,13 @@
 use orrery_viz::{Colour, Image, Poster, RenderError, Tile, sources::Frame};
 use rayon::prelude::*;
 
+use crate::ExportError;
+
 /// A pixel that a frame can be drawn in: `[u8; 4]` and `[u16; 4]` for sRGB with alpha, or a [`Colour`] for
 /// linear values, which have no glow, tone curve or captions.
 pub trait Pixel: Copy + Default + Send + Sync {
     #[doc(hidden)]
-    fn draw(poster: &mut Poster<'_>, frame: &Frame, tile: Tile) -> Result<Vec<Self>, RenderError>;
+    fn draw(poster: &mut Poster<'_>, frame: &Frame, tile: Tile) -> Result<Vec<Self>, ExportError>;
 
     /// Lays ink of these sRGB levels over a share of the pixel.
     #[doc(hidden)]
@@ -51,7 +53,7 @@ level!(u8, draw);
 level!(u16, draw_deep);
 
 impl<L: Level> Pixel for [L; 4] {
-    fn draw(poster: &mut Poster<'_>, frame: &Frame, tile: Tile) -> Result<Vec<Self>, RenderError> {
+    fn draw(poster: &mut Poster<'_>, frame: &Frame, tile: Tile) -> Result<Vec<Self>, ExportError> {
         let Some(scale) = frame.density else {
             return Ok(L::finished(poster, tile)?.into_pixels());
         };
@@ -70,14 +72,15 @@ impl<L: Level> Pixel for [L; 4] {
 }
 
 impl Pixel for Colour {
-    fn draw(poster: &mut Poster<'_>, frame: &Frame, tile: Tile) -> Result<Vec<Self>, RenderError> {
+    fn draw(poster: &mut Poster<'_>, frame: &Frame, tile: Tile) -> Result<Vec<Self>, ExportError> {
         let mut pixels = poster.measure(tile)?.into_pixels();
         pixels.par_iter_mut().for_each(|pixel| {
             let [red, green, blue] =
                 pixel.channels().map(|light| (f64::from(light) * frame.gain) as f32);
             *pixel = Self { red, green, blue };
         });
-        Ok(pixels)
+        let fits = pixels.par_iter().all(|pixel| pixel.channels().iter().all(|it| it.is_finite()));
+        fits.then_some(pixels).ok_or(ExportError::Overflow)
     }
 
     fn cover(&mut self, _: [f32; 3], _: f32) {}

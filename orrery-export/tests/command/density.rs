@@ -113,3 +113,22 @@ fn a_png_of_density_goes_through_the_colour_map() {
     let picture = desk.png("a.png");
     assert_eq!([picture.at(0, 0), picture.at(80, 60)], [[0x44, 0x01, 0x54], [0xfd, 0xe7, 0x25]]);
 }
+
+#[test]
+fn a_map_that_frames_itself_tells_its_width() {
+    let desk = Desk::new();
+    let map = "run --out a.exr --size 200x200 --set look.quantity=density";
+    let side = report(&mut desk.command(map))["width"].as_f64().unwrap() / 200.0;
+    let total: f64 = read_exr(&desk, "a.exr").1.iter().map(|pixel| f64::from(pixel[0])).sum();
+    assert!((total * side * side / 1.001 - 1.0).abs() < 5e-3);
+}
+
+#[test]
+fn a_map_of_an_empty_place_is_zero_and_one_that_overflows_is_refused() {
+    let desk = Desk::new();
+    fs::write(desk.path("far.csv"), "mass,x,y,z,vx,vy,vz\n1e45,5,0,0,0,0,0\n").unwrap();
+    assert!(measure(&desk, "far.csv", "64x64", 2.0).iter().all(|pixel| pixel.1 == 0.0));
+    let map = "far.csv --out b.exr --size 64x64 --set look.quantity=density --set camera.width=9";
+    let refusal = desk.command(map).output().unwrap().stderr;
+    assert!(String::from_utf8(refusal).unwrap().contains("3e38") && !desk.path("b.exr").exists());
+}

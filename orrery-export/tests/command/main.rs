@@ -4,6 +4,7 @@ mod bad_input;
 mod density;
 mod films;
 mod manual;
+mod sources;
 mod stills;
 
 use std::{

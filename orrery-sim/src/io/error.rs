@@ -95,7 +95,9 @@ pub enum Problem {
     #[error("the output would replace the input; choose another name")]
     SameFile,
     /// A folder holds no outputs of a run.
-    #[error("the folder holds no snapshots or trajectory of a run; give a run's folder or a file")]
+    #[error(
+        "the folder holds no snapshots or trajectory of a run, nor one series such as snap_000, snap_001; give a run's folder or a file"
+    )]
     NotARun,
     /// A file in a run's folder has a trajectory's name, but is something else.
     #[error("this is not a trajectory, despite its name; move it out of the run's folder")]

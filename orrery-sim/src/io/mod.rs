@@ -36,6 +36,7 @@ mod periodic;
 mod read;
 mod run_folder;
 mod same_file;
+mod series;
 mod snapshot;
 mod summary;
 mod table;

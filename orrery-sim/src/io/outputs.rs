@@ -9,7 +9,7 @@ use std::{
 
 use super::{
     Error, Format, Problem, RunFolder, Snapshot, error::InFile, hdf5::Trajectory, moment,
-    read::Source,
+    read::Source, series,
 };
 use crate::wording::counted;
 
@@ -48,7 +48,7 @@ struct Place {
 }
 
 impl Outputs {
-    /// Opens a run's folder or a trajectory file. Anything else that [`read`](super::read) takes
+    /// Opens a run's folder, a folder of another code's numbered snapshots, or a trajectory. Anything else that [`read`](super::read) takes
     /// counts as one output.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let outputs = Self::salvage(path)?;
@@ -73,6 +73,10 @@ impl Outputs {
         let mut outputs = Self::empty(path);
         if path.is_dir() {
             outputs.add_folder(&RunFolder::new(path))?;
+            if outputs.files.is_empty() && outputs.unopened.is_empty() {
+                let files = series::snapshots_in(path)?.into_iter().enumerate();
+                files.for_each(|(number, file)| outputs.add_snapshot(number, file));
+            }
         } else if !(matches!(Format::of_content(path), Ok(Format::Hdf5))
             && outputs.add_trajectory(path).in_file(path)?)
         {

@@ -49,7 +49,7 @@ impl Header {
     }
 
     /// Whether the file is comoving in GADGET's way, in which the time is the scale factor.
-    pub(super) fn is_time_the_scale_factor(&self) -> bool {
+    pub fn is_time_the_scale_factor(&self) -> bool {
         self.cosmological && self.cosmology.is_none_or(|it| Some(it.scale_factor) == self.time)
     }
 

@@ -1,6 +1,7 @@
 //! What is written over a picture. Only the words and the places are chosen here.
 
 use orrery_core::{Dimension, Quantity, Units};
+use orrery_sim::io::Header;
 
 use super::{ColourMap, ColourScale, light::SURFACE_DENSITY};
 use crate::Colour;
@@ -91,8 +92,36 @@ fn figure(value: f64) -> String {
     text.replace('-', "−")
 }
 
+/// What a source's times count.
+#[derive(Clone, Copy)]
+pub(super) enum Calendar {
+    Elapsed,
+    ScaleFactor,
+    /// The one moment of an ephemeris.
+    JulianDate(f64),
+}
+
+impl Calendar {
+    pub fn of(header: &Header) -> Self {
+        match &header.ephemeris {
+            Some(ephemeris) => Self::JulianDate(ephemeris.julian_date),
+            None if header.is_time_the_scale_factor() => Self::ScaleFactor,
+            None => Self::Elapsed,
+        }
+    }
+
+    /// What the clock shows at `time`, in a picture or a film that goes up to `latest`.
+    pub fn clock(self, time: f64, latest: f64, units: &Units) -> String {
+        match self {
+            Self::Elapsed => elapsed(time, latest, units),
+            Self::ScaleFactor => format!("z = {:.2}", time.recip() - 1.0).replace('-', "−"),
+            Self::JulianDate(date) => format!("JD {date}"),
+        }
+    }
+}
+
 /// `time`, with one unit and one number of decimals for all times up to `latest`.
-pub(super) fn clock(time: f64, latest: f64, units: &Units) -> String {
+fn elapsed(time: f64, latest: f64, units: &Units) -> String {
     let (unit, size) = unit_for(latest, 1.0, Dimension::TIME, units);
     let digits = if latest > 0.0 { (latest / size).log10().floor() } else { 2.0 };
     let number = format!("{:.*}", (2.0 - digits).clamp(0.0, 12.0) as usize, time / size);

@@ -21,6 +21,7 @@ const REHEARSED: [usize; 2] = [24, 256];
 
 const INTEGRATED: &str = "the bodies turn over an eighth of an orbit between snapshots, so they were integrated on from the earlier one; `look.between=interpolate` is quicker and less true";
 const STEPPED: &str = "the snapshots are too far apart to follow the orbits, and have no scene to integrate by, so the nearest is shown; for fluid motion, run with a smaller `output.every`";
+const LOST: &str = "the body that the camera follows merges or escapes; from then on it follows the centre of mass";
 
 type Watch = Box<dyn FnMut(f64) -> ControlFlow<()> + Send>;
 
@@ -123,8 +124,13 @@ impl Playback {
             Some(Way::Step) if self.source.look.between == Between::Auto => Some(STEPPED),
             _ => None,
         };
-        let is_new = |notice: &&str| !self.notices.iter().any(|known| known == notice);
-        self.notices.extend(notice.filter(is_new).map(str::to_owned));
+        let followed = self.followed.as_ref().and_then(Followed::body);
+        let loss = followed.filter(|&id| moment.find(id, 0).is_none()).map(|_| LOST);
+        for notice in notice.into_iter().chain(loss) {
+            if !self.notices.iter().any(|known| known == notice) {
+                self.notices.push(notice.to_owned());
+            }
+        }
         self.record(&moment);
         Ok(moment)
     }

@@ -8,7 +8,7 @@ use super::{
     ColourBar, ColourMap, ColourScale, FEW, Frame, Playback, ScaleBar, Source, SourceError,
     StarField,
     camera::{Path, Sighting},
-    captions::clock,
+    captions::Calendar,
     exposure::{Meter, Optics},
     light::SURFACE_DENSITY,
     moment::Moment,
@@ -35,6 +35,7 @@ pub struct Shot {
     size: Size,
     look: Look,
     units: Units,
+    calendar: Calendar,
     /// The time furthest from 0, which sets the clock's unit.
     latest: f64,
     /// The mass that a unit of light stands for, and the colours, in a picture of density.
@@ -87,7 +88,13 @@ impl Shot {
         let sampled = rehearsal.as_mut().unwrap_or(playback);
         let (scale, mass_unit) = (sampled.palette.scale, sampled.palette.mass_unit);
         let mut meter = metered(sampled, &times)?;
-        let (mut exposure, stretch) = meter.settle().ok_or_else(|| blankness(sampled))?;
+        // A map of a place that was asked for may well find nothing there.
+        let is_map = look.quantity == Shown::Density
+            && mass_unit > f64::MIN_POSITIVE
+            && sampled.source().camera.view.width.is_some();
+        let found = meter.settle();
+        let (mut exposure, stretch) =
+            found.or(is_map.then_some((1.0, 1.0))).ok_or_else(|| blankness(sampled))?;
         playback.palette.scale = scale;
         if let Some(rehearsal) = &mut rehearsal {
             // Fewer stars are each brighter, by a factor that the start shows.
@@ -100,7 +107,8 @@ impl Shot {
         settings.seeing *= (SCREEN_WIDTH / size.width as f32).min(1.0).powf(0.7);
 
         let density = (look.quantity == Shown::Density).then(|| {
-            let range = look.range.unwrap_or(meter.range().map(|level| level * mass_unit));
+            let levels = found.map_or([1.0, 10.0], |_| meter.range());
+            let range = look.range.unwrap_or(levels.map(|level| level * mass_unit));
             let scale = ColourScale {
                 map: look.map.unwrap_or(ColourMap::Inferno),
                 range: range.map(|end| end / look.exposure),
@@ -114,7 +122,8 @@ impl Shot {
         });
         let colour_bar = of_density.or(of_number).filter(|_| look.colour_bar);
         let latest = times.start().abs().max(times.end().abs());
-        Ok(Self { path, settings, size, look, units, latest, density, colour_bar })
+        let calendar = playback.source().calendar;
+        Ok(Self { path, settings, size, look, units, calendar, latest, density, colour_bar })
     }
 
     /// The picture of a `field`.
@@ -129,7 +138,7 @@ impl Shot {
         }
         let captions = &mut frame.captions;
         captions.labels.retain(|label| look.names && !label.text.is_empty());
-        captions.clock = look.clock.then(|| clock(time, self.latest, &self.units));
+        captions.clock = look.clock.then(|| self.calendar.clock(time, self.latest, &self.units));
         captions.scale_bar = look.scale_bar.then(|| ScaleBar::for_width(camera.width, &self.units));
         captions.colour_bar.clone_from(&self.colour_bar);
         frame

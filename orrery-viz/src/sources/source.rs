@@ -15,7 +15,8 @@ use toml::Table;
 
 use super::{
     SourceError,
-    tables::{CameraTable, Look, apply, check_keys},
+    captions::Calendar,
+    tables::{Between, CameraTable, Look, apply, check_keys},
 };
 
 /// Bodies at one or more times, with the user's wishes for the camera and the look.
@@ -26,6 +27,7 @@ pub struct Source {
     times: Vec<f64>,
     units: Units,
     notices: Vec<String>,
+    pub(super) calendar: Calendar,
     pub(super) camera: CameraTable,
     pub(super) look: Look,
 }
@@ -33,8 +35,14 @@ pub struct Source {
 /// Where the bodies come from after the start.
 enum Later {
     Held(Vec<Bodies>),
-    /// Read when they are needed. The scene, if there is one, says how they moved.
-    Stored(Box<io::Outputs>, Option<Box<Scene>>),
+    /// Read when they are needed.
+    Stored {
+        outputs: Box<io::Outputs>,
+        /// The indices of those that can be opened.
+        sound: Vec<usize>,
+        /// It says how the bodies moved.
+        scene: Option<Box<Scene>>,
+    },
     /// Simulated, as far as this time.
     Simulated(Settings, f64),
 }
@@ -79,22 +87,37 @@ impl Source {
     }
 
     fn of_outputs(path: &Path, settings: &[&str]) -> Result<Self, SourceError> {
-        let outputs = io::Outputs::open(path)?;
-        let io::Snapshot { header, bodies, notices } = outputs.read(0)?;
+        let outputs = io::Outputs::salvage(path)?;
+        let mut notices = outputs.notices();
+        let (first, snapshot) =
+            outputs.first_sound(0..outputs.len(), io::Outputs::read, &mut notices)?;
+        let io::Snapshot { header, bodies, notices: of_reader } = snapshot;
+        notices.extend(of_reader);
         // The folder's scene may have been edited since the run stored it in its outputs.
         let scene = match io::RunFolder::new(path).scene_path() {
             edited if edited.exists() => Some(Scene::open(edited, &[])?),
-            _ => header.scene.map(|text| text.parse()).transpose()?,
+            _ => header.scene.as_ref().map(|text| text.parse()).transpose()?,
         };
         let start = header.time.unwrap_or(0.0);
         let mut source = Self::new(bodies, start, header.units, scene.as_ref(), settings)?;
-        for index in 1..outputs.len() {
-            let time = Some(outputs.time(index)?).filter(|&time| source.continues_to(time));
+        // Comoving velocities do not tell how the positions change.
+        if header.cosmological && source.look.between == Between::Auto {
+            source.look.between = Between::Nearest;
+        }
+        let mut sound = vec![first];
+        for index in first + 1..outputs.len() {
+            let Ok((_, time)) = outputs.first_sound([index], io::Outputs::time, &mut notices)
+            else {
+                continue;
+            };
+            sound.push(index);
+            let time = Some(time).filter(|&time| source.continues_to(time));
             let out_of_order = || SourceError::OutOfOrder(outputs.file(index).to_owned());
             source.times.push(time.ok_or_else(out_of_order)?);
         }
-        let later = Later::Stored(Box::new(outputs), scene.map(Box::new));
-        Ok(Self { path: Some(path.to_owned()), later, notices, ..source })
+        let later = Later::Stored { outputs: outputs.into(), sound, scene: scene.map(Box::new) };
+        let calendar = Calendar::of(&header);
+        Ok(Self { path: Some(path.to_owned()), later, calendar, notices, ..source })
     }
 
     fn new(
@@ -126,6 +149,7 @@ impl Source {
             times: vec![time],
             units,
             notices: Vec::new(),
+            calendar: Calendar::Elapsed,
             camera: CameraTable::read(&tables, &units)?,
             look: Look::read(&tables, &units)?,
         })
@@ -140,6 +164,7 @@ impl Source {
             times,
             units: self.units,
             notices: Vec::new(),
+            calendar: self.calendar,
             camera: self.camera.clone(),
             look: self.look.clone(),
         }
@@ -197,7 +222,9 @@ impl Source {
 
     pub(super) fn bodies(&self, index: usize) -> Result<Cow<'_, Bodies>, SourceError> {
         Ok(match &self.later {
-            Later::Stored(outputs, _) if index > 0 => Cow::Owned(outputs.read(index)?.bodies),
+            Later::Stored { outputs, sound, .. } if index > 0 => {
+                Cow::Owned(outputs.read(sound[index])?.bodies)
+            }
             Later::Held(later) if index > 0 => Cow::Borrowed(&later[index - 1]),
             _ => Cow::Borrowed(&self.first),
         })
@@ -205,14 +232,14 @@ impl Source {
 
     /// How the bodies move, if the source says.
     pub(super) fn physics(&self) -> Result<Option<Settings>, SourceError> {
-        let (outputs, scene) = match &self.later {
+        let (first, scene) = match &self.later {
             Later::Simulated(settings, _) => return Ok(Some(settings.clone())),
-            Later::Stored(outputs, Some(scene)) => (outputs, scene),
+            Later::Stored { outputs, sound, scene: Some(scene) } => (outputs.file(sound[0]), scene),
             _ => return Ok(None),
         };
         // The run's own bodies stand in for the scene's, whose files may be gone.
         let (mut scene, mut entry) = (Scene::clone(scene), Entry::default());
-        entry.file = Some(outputs.file(0).to_owned());
+        entry.file = Some(first.to_owned());
         (scene.bodies, scene.count, scene.gravity.softening) = (vec![entry], None, None);
         Ok(Some(scene.build()?.settings))
     }

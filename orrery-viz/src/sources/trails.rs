@@ -66,6 +66,8 @@ pub(super) struct Trails {
     trails: Vec<Trail>,
     /// Which of them the camera follows. Trails are then as seen from it.
     anchor: Option<usize>,
+    /// Whether that body was still there when they were last led on.
+    is_anchored: bool,
     time: Option<f64>,
 }
 
@@ -76,6 +78,7 @@ impl Trails {
             bodies: ids.iter().map(|&id| (id, 0)).collect(),
             trails: vec![Trail { duration, ..Trail::default() }; ids.len()],
             anchor: ids.iter().position(|&id| Some(id) == followed),
+            is_anchored: false,
             time: None,
         }
     }
@@ -106,6 +109,11 @@ impl Trails {
             Some([at.at(*place), moving.at(*place)])
         };
         let found = Vec::from_iter(self.bodies.iter_mut().map(locate));
+        // What was seen from a body that is gone does not join what is seen from now on.
+        let is_anchored = self.anchor.is_some_and(|it| found[it].is_some());
+        if std::mem::replace(&mut self.is_anchored, is_anchored) != is_anchored {
+            self.trails.iter_mut().for_each(|trail| trail.knots.clear());
+        }
         let [origin, drift] = self.anchor.and_then(|it| found[it]).unwrap_or([Vector3::zeros(); 2]);
         for (trail, found) in self.trails.iter_mut().zip(found) {
             if let Some([position, velocity]) = found {

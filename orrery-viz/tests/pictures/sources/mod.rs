@@ -1,6 +1,7 @@
 //! What is chosen for the user: sizes, colours, the camera and the exposure.
 
 mod cameras;
+mod captions;
 mod colours;
 mod motion;
 

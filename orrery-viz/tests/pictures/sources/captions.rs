@@ -1,0 +1,38 @@
+//! What is said over and about a picture.
+
+use super::*;
+
+#[test]
+fn the_clock_of_a_comoving_file_shows_its_redshift() {
+    let folder = tempfile::tempdir().unwrap();
+    for (is_comoving, expected) in [(true, "z = 3.00"), (false, "244 Myr")] {
+        let (path, mut header) = (folder.path().join("a.hdf5"), Header::new(0.25, Units::GALACTIC));
+        header.cosmological = is_comoving;
+        io::write(&path, &header, &disc(100)).unwrap();
+        let frame = film(Source::open(&path, &["look.clock=true"]).unwrap())(0.25);
+        assert_eq!(frame.captions.clock.as_deref(), Some(expected));
+    }
+}
+
+#[test]
+fn trails_start_anew_when_the_followed_body_is_gone() {
+    let folder = tempfile::tempdir().unwrap();
+    write_run(folder.path(), (0..=4).map(f64::from), |time| {
+        let drifting = |y| Body::new(1.0, [time, y, 0.0], [1.0, 0.0, 0.0]);
+        Bodies::from_iter([0.0, 1.0, 50.0].map(drifting).into_iter().take(if time < 2.5 {
+            3
+        } else {
+            2
+        }))
+    });
+    let view = ["camera.follow=3", "camera.width=16", "camera.inclination=0"];
+    let (mut playback, shot) = plan(Source::open(folder.path(), &view).unwrap());
+    let image = light(&shot.frame(playback.at(4.0).unwrap()));
+    // The two that are left lie within ten rows of the middle, and their trails run along x.
+    let (rows, width) = (image.pixels().chunks(SIZE.width as usize), SIZE.width as usize);
+    assert!(
+        rows.enumerate().all(|(y, row)| y.abs_diff(45) < 15 || row.iter().all(|it| it.red == 0.0))
+    );
+    assert!(image.at(width as u32 / 2 - 5, 40).red > 0.0);
+    assert!(playback.notices().iter().any(|notice| notice.contains("merges or escapes")));
+}
