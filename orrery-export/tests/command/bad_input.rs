@@ -71,11 +71,14 @@ fn wrong_bodies_are_refused() {
 }
 
 #[test]
-fn a_snapshot_that_is_cut_off_is_named() {
+fn a_snapshot_whose_bodies_are_damaged_is_named() {
     let desk = Desk::new();
     let path = desk.path("run/snapshot_0007.hdf5");
-    let whole = fs::read(&path).unwrap();
-    fs::write(path, &whole[..whole.len() / 2]).unwrap();
+    let mut bytes = fs::read(&path).unwrap();
+    let planet_x = (std::f64::consts::TAU * (7.0 / 12.0)).cos().to_le_bytes();
+    let place = bytes.windows(6).position(|found| found == &planet_x[2..]).unwrap();
+    bytes[place] ^= 1;
+    fs::write(path, bytes).unwrap();
     for out in ["a.mp4", "a.gif", "new/%d.exr"] {
         assert_refused(&desk, &mut desk.command(&format!("run --out {out}")), "snapshot_0007.hdf5");
     }

@@ -117,10 +117,12 @@ fn a_png_of_density_goes_through_the_colour_map() {
 #[test]
 fn a_map_that_frames_itself_tells_its_width() {
     let desk = Desk::new();
-    let map = "run --out a.exr --size 200x200 --set look.quantity=density";
-    let side = report(&mut desk.command(map))["width"].as_f64().unwrap() / 200.0;
+    fs::write(desk.path("one.csv"), "mass,x,y,z,vx,vy,vz\n3,7,0,0,0,0,0\n").unwrap();
+    let map = "one.csv --out a.exr --size 200x200 --set look.quantity=density";
+    let view = report(&mut desk.command(map));
+    let side = view["width"].as_f64().unwrap() / 200.0;
     let total: f64 = read_exr(&desk, "a.exr").1.iter().map(|pixel| f64::from(pixel[0])).sum();
-    assert!((total * side * side / 1.001 - 1.0).abs() < 5e-3);
+    assert!((total * side * side / 3.0 - 1.0).abs() < 5e-3 && view["centre"][0] == 7.0);
 }
 
 #[test]
