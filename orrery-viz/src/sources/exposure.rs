@@ -4,7 +4,7 @@ use super::{
     FEW, Frame, Playback, quantile, smoothstep,
     tables::{Look, Shown},
 };
-use crate::{Colour, Image, RenderSettings};
+use crate::{Colour, Image, RenderSettings, Tone};
 
 /// The share of the light in view that may be brighter than the white point.
 const HIGHLIGHTS: f64 = 0.07;
@@ -17,6 +17,10 @@ const SHADOW_LIFT: f64 = 1.3;
 const STRETCH: (f64, f64) = (5.0, 50_000.0);
 /// The most stretch for a picture of sharp stars. With more, they all look equally bright.
 const STARRY_STRETCH: f32 = 300.0;
+/// The most for a box that is filled, whose voids should be dark.
+const WEB_STRETCH: f32 = 45.0;
+/// The grey that every tone curve is exposed to show for the same light.
+const KEY: f32 = 0.12;
 /// The glow of smooth light, and of sharp stars.
 const GLOW: [f32; 2] = [0.1, 0.4];
 /// What dust takes from red, green and blue. It is steeper than in nature, as photographs are printed
@@ -34,10 +38,11 @@ impl Optics {
     pub fn of(playback: &Playback) -> Self {
         let (look, count, usual) =
             (&playback.source().look, playback.count(), RenderSettings::default());
-        // The fewer the stars of a crowd, the larger each is drawn, and the further it is exposed into a glow.
-        let fewness = f64::from(count > FEW) * (1.0 - smoothstep(1.0, 3.7, (count as f64).log10()));
         let starriness =
             if count > FEW { smoothstep(0.1, 0.5, playback.palette.sharpness()) } else { 0.0 };
+        // The fewer the sharp stars, the larger each is drawn, and the further it is exposed into a glow.
+        let fewness = starriness * (1.0 - smoothstep(1.0, 3.7, (count as f64).log10()));
+        let smooth_stretch = if playback.palette.is_web { WEB_STRETCH } else { STRETCH.1 as f32 };
         let seeing = match look.quantity {
             Shown::Light => usual.seeing * 4.5_f32.powf(fewness as f32),
             Shown::Density => 0.0,
@@ -53,18 +58,28 @@ impl Optics {
             },
             overexposure: 25_f64.powf(fewness * fewness) * 3_f64.powf(starriness),
             most_stretch: STARRY_STRETCH
-                * (STRETCH.1 as f32 / STARRY_STRETCH).powf(1.0 - starriness as f32),
+                * (smooth_stretch / STARRY_STRETCH).powf(1.0 - starriness as f32),
         }
     }
 
     /// The settings for what a [`Meter`] found.
     pub fn exposed(self, (exposure, stretch): (f64, f32), look: &Look) -> RenderSettings {
-        RenderSettings {
-            exposure: exposure * self.overexposure * look.exposure,
-            stretch: look.stretch.unwrap_or(stretch.min(self.most_stretch)),
-            ..self.settings
-        }
+        let stretch = look.stretch.unwrap_or(stretch.min(self.most_stretch));
+        let settings = RenderSettings { stretch, ..self.settings };
+        // The other curves have no stretch, and lift faint light by exposure alone.
+        let metered = RenderSettings { tone: Tone::Asinh, ..settings };
+        let lift = f64::from(light_showing(KEY, &settings) / light_showing(KEY, &metered));
+        RenderSettings { exposure: exposure * self.overexposure * lift * look.exposure, ..settings }
     }
+}
+
+/// The exposed light that the tone curve shows as this `grey`.
+pub(super) fn light_showing(grey: f32, settings: &RenderSettings) -> f32 {
+    let mut exposed = 1e-8_f32;
+    while exposed < 1e3 && settings.tone(Colour::WHITE * exposed).green < grey {
+        exposed *= 1.02;
+    }
+    exposed
 }
 
 /// The surface brightnesses between which lies most of the light of some pictures.

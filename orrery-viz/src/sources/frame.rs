@@ -8,6 +8,7 @@ use orrery_core::Vec3Array;
 use super::{
     Captions, ColourScale, Label, StarField,
     camera::project,
+    exposure::light_showing,
     star_field::{Individual, Speck, Specks},
     trails::Trail,
 };
@@ -99,10 +100,7 @@ impl Pen {
 
     /// The colour's light, for each square width, that the tone curve shows as this `grey`.
     fn light_for(&self, colour: Colour, grey: f32) -> Colour {
-        let mut exposed = 1e-8_f32;
-        while exposed < 1e3 && self.settings.tone(Colour::WHITE * exposed).green < grey {
-            exposed *= 1.02;
-        }
+        let exposed = light_showing(grey, &self.settings);
         let gain = self.strength * self.camera.width.powi(2) / self.settings.exposure;
         colour * (f64::from(exposed / colour.luminance()) * gain) as f32
     }

@@ -4,13 +4,26 @@ use std::sync::Arc;
 
 use orrery_core::{Vec3Array, Vec3Span, Vector3};
 
-use super::{FEW, light::Painted, moment::Moment, trails::Trail};
+use super::{
+    FEW,
+    light::{Painted, Plane},
+    moment::Moment,
+    smoothstep,
+    trails::Trail,
+};
 use crate::{Camera, Colour, Points};
 
 /// The share of smooth light that is haze, and how many times wider that is.
 const HAZE: (f32, f64) = (0.3, 2.4);
 /// Beyond this many bodies the outskirts of a galaxy fade smoothly with no haze.
 const UNHAZED: usize = 500_000;
+/// The cosines of a disc's inclination between which its painted dust gathers into a lane.
+const EDGEWISE: [f64; 2] = [0.4, 0.15];
+/// The share of its height that the dust then loses, and the lifts by which it comes toward the eye.
+const SETTLING: f64 = 0.75;
+const ADVANCE: f64 = 9.0;
+/// The height, in lifts, above which dust belongs to a tail and not to the disc.
+const THICKEST: f64 = 6.0;
 
 /// A bell of light or of dust that is no body.
 #[derive(Clone, Copy, Debug)]
@@ -79,6 +92,7 @@ pub struct StarField {
     glows: Specks<Colour>,
     dust: Specks<f64>,
     lift: f64,
+    plane: Option<Plane>,
     pub(super) individuals: Vec<Individual>,
     /// Where the point that the camera follows is.
     pub(super) followed: Option<Vector3<f64>>,
@@ -94,7 +108,18 @@ impl StarField {
         // The search for neighbours is the slow part, and belongs to whichever thread reads.
         moment.sizes();
         let (sharp, haze, glows, dust, individuals) = Default::default();
-        Self { moment, smooth, sharp, haze, glows, dust, lift: 0.0, individuals, followed }
+        Self {
+            moment,
+            smooth,
+            sharp,
+            haze,
+            glows,
+            dust,
+            lift: 0.0,
+            plane: None,
+            individuals,
+            followed,
+        }
     }
 
     pub(super) fn adorned(
@@ -112,7 +137,7 @@ impl StarField {
         }
         let (glows, dust) =
             (Specks::of_light(&painted.lights), Specks::of(&painted.dust, |area| area));
-        Self { sharp, glows, dust, lift: painted.lift, individuals, ..self }
+        Self { sharp, glows, dust, lift: painted.lift, plane: painted.plane, individuals, ..self }
     }
 
     /// The time that it shows.
@@ -127,10 +152,26 @@ impl StarField {
 
     /// Where the painted light and the dust are drawn for this `camera`.
     pub(super) fn lifted(&self, camera: &Camera) -> [Vec3Array; 2] {
-        let shift = camera.rotation().inverse() * Vector3::z() * self.lift;
-        // Young stars have blown away the dust in front of them.
-        [(&self.glows.positions, 1.1), (&self.dust.positions, 1.0)]
-            .map(|(at, share)| Vec3Array::from_fn(at.len(), |index| at.at(index) + shift * share))
+        let eye = camera.rotation().inverse() * Vector3::z();
+        let (glows, dust) = (&self.glows.positions, &self.dust.positions);
+        [
+            // Young stars have blown away the dust in front of them.
+            Vec3Array::from_fn(glows.len(), |index| glows.at(index) + eye * self.lift * 1.1),
+            Vec3Array::from_fn(dust.len(), |index| {
+                self.settled(dust.at(index), eye) + eye * self.lift
+            }),
+        ]
+    }
+
+    /// Real dust lies in a far thinner sheet than the stars, and reaches further out. That shows only
+    /// from the side, as a dark lane.
+    fn settled(&self, position: Vector3<f64>, eye: Vector3<f64>) -> Vector3<f64> {
+        let Some(Plane { middle, axis }) = self.plane else { return position };
+        let edgewise = smoothstep(EDGEWISE[0], EDGEWISE[1], axis.dot(&eye).abs());
+        let height = axis.dot(&(position - middle));
+        let is_in_disc = smoothstep(2.0 * THICKEST, THICKEST, height.abs() / self.lift);
+        position
+            + (eye * (ADVANCE * self.lift) - axis * (SETTLING * height)) * (edgewise * is_in_disc)
     }
 
     pub(super) fn layers<'a>(&'a self, [glows_at, dust_at]: &'a [Vec3Array; 2]) -> Vec<Points<'a>> {

@@ -1,16 +1,21 @@
 //! Finds the direction and the frame that show a cloud of bodies best.
 
 use nalgebra::{Matrix3, Vector3};
+use orrery_core::Vec3Array;
 
 use crate::{
     Camera,
-    sources::{median_point, quantile, smoothstep},
+    sources::{light::filled_box, median_point, neighbour_sizes, quantile, smoothstep},
 };
 
 /// The share of a crowd that may lie beyond each edge of the frame, before the margin is added.
 const OUTSKIRTS: f64 = 0.015;
 /// The frame's size over that of what it must hold.
 const MARGIN: f64 = 1.32;
+/// The least to which a gliding camera may let that fall.
+const LEAST_MARGIN: f64 = 1.15;
+/// The least room beyond each edge, in the size of a typical body's light, which for few bodies is large.
+const SPILL: f64 = 3.0;
 /// A body has escaped if it is this many times further from the middle than three quarters of them.
 const ESCAPED: f64 = 12.0;
 
@@ -26,6 +31,8 @@ pub(super) struct Cloud {
     offsets: Vec<Vector3<f64>>,
     /// The share that may be left beyond each edge.
     outskirts: f64,
+    /// The least room beyond each edge.
+    spill: f64,
 }
 
 impl Cloud {
@@ -37,16 +44,22 @@ impl Cloud {
             offsets.iter().map(Vector3::norm).filter(|&r| r > 0.0).collect();
         let reach = ESCAPED * quantile(&mut distances, 0.75);
         offsets.retain(|offset| offset.norm() <= reach);
-        Self { middle, offsets, outskirts: 0.0 }
+        Self { middle, offsets, outskirts: 0.0, spill: 0.0 }
     }
 
     /// A cloud whose thin outskirts may be cut.
     pub fn of_crowd(positions: Vec<Vector3<f64>>) -> Self {
-        Self { outskirts: OUTSKIRTS, ..Self::of_individuals(positions) }
+        let mut sizes = neighbour_sizes(Vec3Array::from_iter(positions.iter().copied()).span());
+        let spill = SPILL * quantile(&mut sizes, 0.5);
+        Self { outskirts: OUTSKIRTS, spill, ..Self::of_individuals(positions) }
     }
 
     /// The second moments of the directions from the mean, which no outlier can sway. The trace is 1.
     fn shape(&self) -> Matrix3<f64> {
+        // Whatever clumps a box holds, it is seen squarely.
+        if let Some(sides) = filled_box(self.offsets.iter().copied()) {
+            return Matrix3::from_diagonal(&sides.normalize().map(|side| side * side));
+        }
         let count = self.offsets.len() as f64;
         let mean = self.offsets.iter().sum::<Vector3<f64>>() / count;
         let mut distances: Vec<f64> =
@@ -81,10 +94,16 @@ impl Cloud {
         }));
         let aim = fixed.map_or(halfway, |centre| rotation * (centre - self.middle));
         let span = |axis: usize| 2.0 * (aim[axis] - edges[axis][0]).max(edges[axis][1] - aim[axis]);
-        let width = MARGIN * span(0).max(span(1) * aspect);
+        let [across, up] = [0, 1].map(span).map(|it| (MARGIN * it).max(it + 2.0 * self.spill));
+        let width = across.max(up * aspect);
         // A single point has no size to go by.
         let width = if width > 0.0 { width } else { self.middle.amax().max(1.0) };
         (fixed.unwrap_or(self.middle + rotation.inverse() * halfway), width)
+    }
+
+    /// The least width at which `camera` holds the cloud from this `centre`.
+    pub fn least_width(&self, camera: &Camera, aspect: f64, centre: Vector3<f64>) -> f64 {
+        self.frame(camera, aspect, Some(centre)).1 * (LEAST_MARGIN / MARGIN)
     }
 }
 

@@ -50,12 +50,20 @@ impl Path {
         };
         let span = source.span();
         let centre = wishes.view.centre.or(wishes.follow.as_ref().map(|_| Vector3::zeros()));
-        let frames = moments.iter().zip(&clouds).map(|(&time, cloud)| {
-            let turned = steered(level, &wishes, &span, time);
-            let (centre, width) = cloud.frame(&turned, aspect, centre);
-            (share_of(&times, time), (centre, wishes.view.width.unwrap_or(width)))
+        let views = moments.iter().zip(&clouds).map(|(&time, cloud)| {
+            (share_of(&times, time), steered(level, &wishes, &span, time), cloud)
         });
-        Self { track: Track::new(frames), wishes, span, times, level }
+        let mut track = Track::new(views.clone().map(|(share, turned, cloud)| {
+            let (centre, width) = cloud.frame(&turned, aspect, centre);
+            (share, (centre, wishes.view.width.unwrap_or(width)))
+        }));
+        if wishes.view.width.is_none() {
+            let needs = views.map(|(share, turned, cloud)| {
+                cloud.least_width(&turned, aspect, track.at(share).0)
+            });
+            track.widen_to(&Vec::from_iter(needs));
+        }
+        Self { track, wishes, span, times, level }
     }
 
     /// The camera at `time`, when the point that it follows, if any, is at `followed`.

@@ -4,6 +4,8 @@ use nalgebra::{Vector3, Vector4};
 
 /// How long the camera takes to respond, as a share of the film.
 const INERTIA: f64 = 0.1;
+/// How many times the path is widened by what it still lacks.
+const WIDENINGS: usize = 12;
 
 /// A smooth path through the frames that suit single snapshots.
 pub(super) struct Track {
@@ -15,6 +17,17 @@ impl Track {
     /// There must be at least one frame.
     pub fn new(frames: impl Iterator<Item = (f64, (Vector3<f64>, f64))>) -> Self {
         Self { frames: frames.map(|(at, (centre, width))| (at, centre.push(width.ln()))).collect() }
+    }
+
+    /// Draws back, as smoothly as ever, until the path has about the width that each frame `needs`.
+    pub fn widen_to(&mut self, needs: &[f64]) {
+        for _ in 0..WIDENINGS {
+            let widths = Vec::from_iter(self.frames.iter().map(|frame| self.at(frame.0).1));
+            for ((_, frame), (need, width)) in self.frames.iter_mut().zip(needs.iter().zip(widths))
+            {
+                frame.w += (need / width).ln().max(0.0);
+            }
+        }
     }
 
     /// The centre and width at a share of the film, from a straight line fitted to the frames nearby.

@@ -42,6 +42,9 @@ impl Ramp {
     pub const CLUSTER: Self =
         Self(&[rgb(1.0, 0.76, 0.48), rgb(1.0, 0.74, 0.5), rgb(0.5, 0.66, 1.05)]);
     pub const GAS: Self = Self(&[rgb(1.0, 0.5, 0.4), ROSE, rgb(0.4, 0.16, 0.8)]);
+    /// From the knots of the cosmic web to its voids.
+    pub const WEB: Self =
+        Self(&[GOLD, rgb(1.0, 0.3, 0.3), rgb(0.3, 0.16, 0.9), rgb(0.1, 0.16, 1.0)]);
     /// Dim, so that stars show through it.
     pub const DARK_MATTER: Self = Self(&[rgb(0.07, 0.04, 0.12), rgb(0.02, 0.016, 0.1)]);
     /// For groups and galaxies, in turn.

@@ -24,6 +24,8 @@ const FEWEST: usize = 500;
 /// The share of the bodies that are clouds, and the bounds on their number.
 const CLOUD_SHARE: f64 = 0.35;
 const CLOUDS: [f64; 2] = [20_000.0, 60_000.0];
+/// In smaller discs each body carries several clouds, to make up to this many. Fewer would be blotches.
+const FINE_ENOUGH: usize = 12_000;
 /// The nodes of the grain, for each cloud.
 const NODE_SHARE: f64 = 0.22;
 /// The share of the clouds that trail dust.
@@ -31,8 +33,9 @@ const DUSTY: f64 = 0.4;
 /// How many times the young stars and the dust are drawn together, and from what share of their reach.
 const YOUNG_THREADS: (usize, f64) = (3, 0.4);
 const DUST_THREADS: (usize, f64) = (5, 0.26);
-/// How far a cloud is from its body, in the coarse spacing of the bodies.
+/// How far a cloud is from its body, in the coarse spacing of the bodies: if alone, and at most.
 const STIR: f64 = 0.11;
+const WIDEST_STIR: f64 = 0.3;
 
 /// A body of a disc, as it was at the start.
 #[derive(Clone, Copy)]
@@ -47,6 +50,8 @@ pub(super) struct Member {
 pub(super) struct Medium {
     nodes: Vec<Member>,
     clouds: Vec<Member>,
+    /// The clouds that each of those carries.
+    copies: u64,
     galaxies: usize,
     /// The old light of the bodies that one cloud stands for.
     light: f64,
@@ -60,6 +65,15 @@ pub(in crate::sources) struct Painted {
     /// How far they are moved toward the eye. Simulated discs are thick, and lanes in the middle of
     /// one would be washed out by the stars in front.
     pub lift: f64,
+    /// The plane of the galaxy, if there is just one.
+    pub plane: Option<Plane>,
+}
+
+/// The middle plane of a disc.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::sources) struct Plane {
+    pub middle: Vector3<f64>,
+    pub axis: Vector3<f64>,
 }
 
 impl Medium {
@@ -67,18 +81,21 @@ impl Medium {
     pub fn new(members: &[Member], light: f64) -> Option<Self> {
         let count = members.len() as f64;
         let clouds = (CLOUD_SHARE * count).clamp(CLOUDS[0], CLOUDS[1]).min(count);
+        let copies = (FINE_ENOUGH / members.len().max(1)).max(1);
         let sample = |salt, share: &dyn Fn(&Member) -> f64| {
             let is_drawn = |member: &&Member| chance(member.id, salt) < share(member);
             Vec::from_iter(members.iter().filter(is_drawn).copied())
         };
         (members.len() >= FEWEST).then(|| Self {
-            nodes: sample(salt::NODE, &|_| NODE_SHARE * clouds / count),
+            nodes: sample(salt::NODE, &|_| NODE_SHARE * copies as f64 * clouds / count),
             // The middle of a disc has used up its gas.
             clouds: sample(salt::CLOUD, &|it| {
                 clouds / count * smoothstep(-0.04, 0.26, it.loneliness)
             }),
             galaxies: members.iter().map(|member| member.galaxy + 1).max().unwrap_or(0),
-            light: light / clouds,
+            copies: copies as u64,
+            // The clouds of one body crowd each other, which would pass for a burst of new stars.
+            light: light / (clouds * (copies as f64).powf(1.2)),
         })
     }
 
@@ -103,7 +120,10 @@ impl Medium {
             let lane = |(cloud, thread): (&&Cloud, _)| cloud.lane(thread, &grain, typical, dust);
             lanes = dusty.par_iter().zip(threads).flat_map_iter(lane).collect();
         }
-        Painted { lights, dust: lanes, lift: typical / 2.0 }
+        let spin = || unit(nodes.iter().map(|node| unit(node.arm.cross(&node.velocity))).sum());
+        let plane =
+            (cores.len() == 1 && typical > 0.0).then(|| Plane { middle: cores[0], axis: spin() });
+        Painted { lights, dust: lanes, lift: typical / 2.0, plane }
     }
 
     /// The nodes, and where the core of each galaxy is.
@@ -129,14 +149,19 @@ impl Medium {
     }
 
     fn clouds_at(&self, moment: &Moment, grain: &Grain, cores: &[Vector3<f64>]) -> Vec<Cloud> {
-        let locate = |member: &Member| {
-            let position = moment.state(moment.find(member.id, 0)?).position;
+        // Several clouds of one body spread out to meet those of the next.
+        let spread = (STIR * (self.copies as f64).sqrt()).min(WIDEST_STIR);
+        let locate = |(body, copy): (&Member, u64)| {
+            let position = moment.state(moment.find(body.id, 0)?).position;
+            let member = Member { id: body.id ^ copy.reverse_bits(), ..*body };
             let (along, coarse) = grain.at(position);
             // Tracers with no random motion fold into creases that are sharper than any real arm.
-            let stir = Dice::new(member.id, salt::STIR).scatter() * (STIR * coarse);
-            Some((*member, position + stir, along, coarse))
+            let stir = Dice::new(member.id, salt::STIR).scatter() * (spread * coarse);
+            Some((member, position + stir, along, coarse))
         };
-        let places: Vec<_> = self.clouds.par_iter().filter_map(locate).collect();
+        let copies = |body| (0..self.copies).map(move |copy| (body, copy));
+        let places: Vec<_> =
+            self.clouds.par_iter().flat_map_iter(copies).filter_map(locate).collect();
         let near = Near::new(places.iter().map(|place| place.1));
         let cloud = |&(member, position, along, coarse): &(Member, _, _, f64)| {
             let reach = near.round(position, NEIGHBOURS).radius;

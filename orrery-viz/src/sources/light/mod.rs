@@ -13,6 +13,7 @@ mod near;
 mod origins;
 mod scale;
 mod stars;
+mod web;
 
 use std::{collections::BTreeSet, sync::Arc};
 
@@ -25,9 +26,10 @@ pub use self::{
 };
 pub(super) use self::{
     chance::{chance, salt},
-    medium::Painted,
+    medium::{Painted, Plane},
     origins::galaxies,
     scale::{Measure, SURFACE_DENSITY},
+    web::filled_box,
 };
 use self::{
     hues::Ramp,
@@ -67,6 +69,8 @@ pub(super) struct Palette {
     /// Each body's cross section, unless dust is painted.
     dust: Option<Vec<f64>>,
     medium: Option<Medium>,
+    /// Whether the bodies fill a box, and glow by their density.
+    pub is_web: bool,
     /// The amount of young light to paint.
     young: f64,
     individuals: Vec<Single>,
@@ -89,6 +93,7 @@ impl Palette {
             lights: Vec::new(),
             dust: None,
             medium: None,
+            is_web: false,
             young: look.young,
             individuals: Vec::new(),
             nuclei: Vec::new(),
@@ -144,6 +149,7 @@ impl Palette {
             let light = places.iter().map(|index| f64::from(light(index).luminance())).sum();
             self.medium = Medium::new(&members, light);
             self.dust = dust::cross_sections(bodies, source.units());
+            self.is_web = filled_box(bodies.positions().iter()).is_some();
             self.young *= f64::from(!stars.have_ages());
         }
     }
@@ -214,7 +220,10 @@ impl Palette {
             let light = self.lights.get(original(index)).copied().unwrap_or_default();
             (tinted(light.smooth, index), tinted(light.sharp, index))
         };
-        let (smooth, sharp) = (0..bodies.len()).into_par_iter().map(light).unzip();
+        let (mut smooth, sharp): (Vec<_>, _) = (0..bodies.len()).into_par_iter().map(light).unzip();
+        if self.is_web {
+            web::light_up(&mut smooth, &moment);
+        }
 
         let painted_dust = if self.dust.is_some() { 0.0 } else { self.look.dust };
         let medium = self.medium.as_ref().filter(|_| self.young + painted_dust > 0.0);
@@ -227,7 +236,7 @@ impl Palette {
                 Speck { position, size: moment.sizes()[index], amount }
             }));
             painted.dust.retain(|speck| speck.amount > 0.0);
-            painted.lift = 0.0;
+            (painted.lift, painted.plane) = (0.0, None);
         }
         let total: f64 = self.nuclei.iter().map(|nucleus| nucleus.prominence).sum();
         for (nucleus, index) in present(&self.nuclei, &moment) {

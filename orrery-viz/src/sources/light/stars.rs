@@ -25,6 +25,8 @@ use crate::{
 /// The share of a crowd's light that is sharp, and how unevenly that is shared out.
 const SINGLE_STARS: (f64, f64) = (0.55, 1.1);
 const STAR_CLUSTERS: (f64, f64) = (0.02, 0.75);
+/// The fewest bodies for which those shares hold.
+const FULL: f64 = 15_850.0;
 const SUN_KELVIN: f64 = 5772.0;
 /// Heavier than this, in suns, a body is many stars.
 const HEAVIEST_STAR: f64 = 300.0;
@@ -167,8 +169,11 @@ impl<'a> Stars<'a> {
     pub fn lights(&self, look: &Look, singles: &[usize]) -> Vec<Light> {
         let (bodies, species) = (self.bodies, self.bodies.species());
         let typical_mass = quantile(&mut bodies.masses().to_vec(), 0.5);
-        // Hundreds of bodies are too few to make smooth light.
-        let crowdedness = smoothstep(2.6, 4.2, (bodies.len() as f64).log10());
+        // Hundreds of stars are too few to make smooth light. A galaxy of few bodies has few clusters,
+        // each no brighter than in a full one.
+        let count = bodies.len() as f64;
+        let in_stars = SINGLE_STARS.0.powf(smoothstep(2.6, FULL.log10(), count.log10()));
+        let in_clusters = STAR_CLUSTERS.0 * (count / FULL).min(1.0);
         let is_natural = self.colouring == Colouring::Crowding;
         let light = |index: usize| {
             let mass = bodies.masses()[index];
@@ -180,9 +185,13 @@ impl<'a> Stars<'a> {
             let colour = self.colour(index) * weight as f32;
             // A body of a galaxy is millions of stars, of which a telescope picks out only clusters.
             let is_single_star = species[index] == Species::Stars && !self.is_disc[index];
-            let (least, slope) = if is_single_star { SINGLE_STARS } else { STAR_CLUSTERS };
+            let (usual, slope) = if is_single_star {
+                (in_stars, SINGLE_STARS.1)
+            } else {
+                (in_clusters, STAR_CLUSTERS.1)
+            };
             let is_gas = species[index] == Species::Gas;
-            let stars = look.stars.unwrap_or(if is_gas { 0.0 } else { least.powf(crowdedness) });
+            let stars = look.stars.unwrap_or(if is_gas { 0.0 } else { usual });
             let mut dice = Dice::new(bodies.ids()[index], salt::STAR);
             let brightness = dice.brightness(slope);
             // The brightest stars of a cluster are blue stragglers and red giants.

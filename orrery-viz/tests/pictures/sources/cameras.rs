@@ -58,6 +58,29 @@ fn the_camera_keeps_up_with_a_drift_and_ignores_a_jitter() {
 }
 
 #[test]
+fn a_gliding_camera_never_crops_the_bodies() {
+    // One shrinks and at the very end rebounds; the other circles faster than the camera can.
+    let rebounding = |time: f64| (0.1 + (time - 17.0).abs(), Vector3::zeros());
+    let orbiting = |time: f64| (1.0, Vector3::new(time.cos(), time.sin(), 0.0) * 30.0);
+    for motion in [rebounding, orbiting] {
+        let folder = tempfile::tempdir().unwrap();
+        let bodies = |time| {
+            let (size, middle) = motion(time);
+            moved(disc(150), |at| at * size + middle)
+        };
+        write_run(folder.path(), (0..20).map(f64::from), bodies);
+        let mut film = film(Source::open(folder.path(), &[]).unwrap());
+        for time in (0..20).map(f64::from) {
+            let camera = film(time).camera;
+            for position in bodies(time).positions().iter() {
+                let view = camera.rotation() * (position - camera.centre) / camera.width;
+                assert!(view.x.abs().max(view.y.abs() * SIZE.aspect()) < 0.5, "at {time}: {view}");
+            }
+        }
+    }
+}
+
+#[test]
 fn the_camera_follows_a_body_and_orbits() {
     let folder = tempfile::tempdir().unwrap();
     write_run(folder.path(), (0..=16).map(|step| f64::from(step) / 16.0), circling);

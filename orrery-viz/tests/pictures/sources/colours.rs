@@ -1,9 +1,11 @@
 //! What the colours tell.
 
+use std::f64::consts::TAU;
+
 use approx::assert_relative_eq;
 use orrery_core::{Bodies, Body, Column, Species, Units, Vector3};
 use orrery_viz::{
-    Colour,
+    Colour, Image,
     sources::{ColourMap, Playback, Source, black_body},
 };
 
@@ -204,7 +206,7 @@ fn a_disc_is_painted_with_young_stars_and_dust_that_move_smoothly() {
     // What changes in an instant is in proportion to the instant, as it would not be if anything jumped.
     let mut film = galaxy(&[]);
     let [start, soon, later] = [0.0, 1e-6, 1e-4].map(|time| light(&film(time)));
-    let change = |other: &orrery_viz::Image<Colour>| -> f32 {
+    let change = |other: &Image<Colour>| -> f32 {
         start.pixels().iter().zip(other.pixels()).map(|(a, b)| (a.blue - b.blue).abs()).sum()
     };
     assert!(change(&soon) < 0.02 * change(&later), "{} {}", change(&soon), change(&later));
@@ -232,4 +234,57 @@ fn a_body_keeps_its_colour_when_it_moves_or_the_file_is_shuffled() {
         [80, 116].map(|x| blueness(light.at(x, 45)) < 1.0)
     };
     assert_eq!([warmth(0.0), warmth(1.0)], [[true, false], [false, true]]);
+}
+
+/// The green of each pixel.
+fn greens(image: &Image) -> Vec<u8> {
+    image.pixels().iter().map(|pixel| pixel[1]).collect()
+}
+
+#[test]
+fn a_galaxy_or_gas_is_smooth_and_unclipped_however_few_its_bodies() {
+    for (species, count) in [(Species::Disc, 150), (Species::Bulge, 900), (Species::Gas, 150)] {
+        let mut bodies = moved(disc(count), |position| position * position.norm());
+        bodies.species_mut().fill(species);
+        let greens = greens(&still(bodies, &[]).1);
+        let bend =
+            |row: &[u8]| (2 * i32::from(row[1]) - i32::from(row[0]) - i32::from(row[2])).abs();
+        let roughest = greens.windows(3).map(bend).max().unwrap();
+        let [lit, white] = [60, 235].map(|level| greens.iter().filter(|&&it| it > level).count());
+        assert!(roughest < 30 && 50 * white < lit, "{count}: {roughest}, {white} of {lit}");
+    }
+}
+
+#[test]
+fn every_tone_curve_is_exposed_to_show_as_much() {
+    let [asinh, aces, exponential] = ["asinh", "aces", "exponential"].map(|tone| {
+        let mut bodies = moved(disc(4000), |position| position * position.norm().powi(2));
+        bodies.species_mut().fill(Species::Bulge);
+        let image = still(bodies, &[&format!("look.tone={tone}")]).1;
+        greens(&image).into_iter().filter(|&green| green > 90).count() as f64
+    });
+    assert!(asinh > 200.0, "{asinh}");
+    assert_relative_eq!(aces, asinh, max_relative = 0.2);
+    assert_relative_eq!(exponential, asinh, max_relative = 0.2);
+}
+
+#[test]
+fn a_box_is_seen_along_an_axis_and_shows_its_web() {
+    // A lattice whose bodies are drawn toward slanting walls, where they are three times as dense as between.
+    let body = |index: usize| {
+        let place =
+            Vector3::from([index % 24, index / 24 % 24, index / 576].map(|i| i as f64 / 24.0));
+        let pull = -0.5 / (2.0 * TAU) * (TAU * (place.x - place.y)).sin();
+        let place = (place + Vector3::new(pull, -pull, 0.0)).map(|part| part.rem_euclid(1.0));
+        Body { species: Species::Gas, ..Body::new(1.0, place, [0.0; 3]) }
+    };
+    let (camera, image) = still((0..24 * 24 * 24).map(body).collect(), &[]);
+    assert_relative_eq!(
+        camera.rotation() * Vector3::new(1.0, 2.0, 3.0),
+        Vector3::new(1.0, 2.0, 3.0),
+        epsilon = 1e-9
+    );
+    let quarter = (40.0 / camera.width) as u32;
+    let (wall, void) = (image.at(80, 45), image.at(80 + quarter, 45 + quarter));
+    assert!(wall[0] / 2 > void[0] && wall[0] > wall[2] && void[2] > void[0], "{wall:?} {void:?}");
 }
