@@ -13,7 +13,7 @@ const OUTSKIRTS: f64 = 0.015;
 /// The frame's size over that of what it must hold.
 const MARGIN: f64 = 1.32;
 /// The least to which a gliding camera may let that fall.
-const LEAST_MARGIN: f64 = 1.15;
+const LEAST_MARGIN: f64 = 1.25;
 /// The least room beyond each edge, in the size of a typical body's light, which for few bodies is large.
 const SPILL: f64 = 3.0;
 /// A body has escaped if it is this many times further from the middle than three quarters of them.
@@ -101,9 +101,18 @@ impl Cloud {
         (fixed.unwrap_or(self.middle + rotation.inverse() * halfway), width)
     }
 
-    /// The least width at which `camera` holds the cloud from this `centre`.
-    pub fn least_width(&self, camera: &Camera, aspect: f64, centre: Vector3<f64>) -> f64 {
-        self.frame(camera, aspect, Some(centre)).1 * (LEAST_MARGIN / MARGIN)
+    /// The least width at which `camera` holds the cloud when it aims at `centre`, and not at the `best` one.
+    pub fn least_width(
+        &self,
+        camera: &Camera,
+        aspect: f64,
+        best: Vector3<f64>,
+        centre: Vector3<f64>,
+    ) -> f64 {
+        // A cloud that outruns the camera may, between two sightings, be as far off in any direction.
+        let stray = (camera.rotation() * (best - centre)).xy().norm();
+        let held = self.frame(camera, aspect, Some(centre)).1 / MARGIN;
+        LEAST_MARGIN * held.max(2.0 * stray * aspect.max(1.0))
     }
 }
 

@@ -53,13 +53,14 @@ impl Path {
         let views = moments.iter().zip(&clouds).map(|(&time, cloud)| {
             (share_of(&times, time), steered(level, &wishes, &span, time), cloud)
         });
-        let mut track = Track::new(views.clone().map(|(share, turned, cloud)| {
+        let frames = Vec::from_iter(views.clone().map(|(share, turned, cloud)| {
             let (centre, width) = cloud.frame(&turned, aspect, centre);
             (share, (centre, wishes.view.width.unwrap_or(width)))
         }));
+        let mut track = Track::new(frames.iter().copied());
         if wishes.view.width.is_none() {
-            let needs = views.map(|(share, turned, cloud)| {
-                cloud.least_width(&turned, aspect, track.at(share).0)
+            let needs = views.zip(&frames).map(|((share, turned, cloud), (_, (middle, _)))| {
+                cloud.least_width(&turned, aspect, *middle, track.at(share).0)
             });
             track.widen_to(&Vec::from_iter(needs));
         }
