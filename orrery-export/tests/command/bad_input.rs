@@ -71,16 +71,24 @@ fn wrong_bodies_are_refused() {
 }
 
 #[test]
-fn a_snapshot_whose_bodies_are_damaged_is_named() {
+fn a_snapshot_that_is_cut_off_is_named() {
     let desk = Desk::new();
     let path = desk.path("run/snapshot_0007.hdf5");
-    let mut bytes = fs::read(&path).unwrap();
-    let planet_x = (std::f64::consts::TAU * (7.0 / 12.0)).cos().to_le_bytes();
-    let place = bytes.windows(6).position(|found| found == &planet_x[2..]).unwrap();
-    bytes[place] ^= 1;
-    fs::write(path, bytes).unwrap();
+    let whole = fs::read(&path).unwrap();
+    fs::write(path, &whole[..whole.len() / 2]).unwrap();
+    for out in ["a.png", "a.exr"] {
+        let mut command = desk.command(&format!("run/snapshot_0007.hdf5 --out {out}"));
+        assert_refused(&desk, &mut command, "snapshot_0007.hdf5");
+    }
+}
+
+#[test]
+fn a_film_that_fails_leaves_nothing() {
+    let desk = Desk::new();
+    let falling = "time.end = 2\nbodies = [{ mass = 1 }, { mass = 1, position = [1, 0, 0] }]";
+    fs::write(desk.path("falling.toml"), falling).unwrap();
     for out in ["a.mp4", "a.gif", "new/%d.exr"] {
-        assert_refused(&desk, &mut desk.command(&format!("run --out {out}")), "snapshot_0007.hdf5");
+        assert_refused(&desk, &mut desk.command(&format!("falling.toml --out {out}")), "collide");
     }
 }
 

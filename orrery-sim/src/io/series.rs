@@ -24,6 +24,7 @@ pub(super) fn snapshots_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
             series.entry(stem.to_owned()).or_default().insert(number, first.into_owned());
         }
     }
+    series.retain(|_, files| files.len() > 1);
     if series.len() > 1 {
         series.retain(|stem, _| stem.starts_with("snap"));
     }

@@ -11,7 +11,7 @@ use super::{
     grain::{Grain, unit},
     hues::{NEBULA, NEBULA_CORE, YOUNG_CLUSTER, YOUNG_HAZE},
     medium::Member,
-    near::{Near, Neighbourhood},
+    near::Neighbourhood,
 };
 use crate::{
     Colour,
@@ -49,11 +49,12 @@ pub(super) struct Cloud {
 }
 
 /// Moves each cloud across the grain toward those that are within `grip` of its reach, some `passes`
-/// over. Gives where it ends, and its reach among these clouds.
-pub(super) fn threads(clouds: &[&Cloud], (passes, grip): (usize, f64)) -> Vec<(Vector3<f64>, f64)> {
-    let near = Near::new(clouds.iter().map(|cloud| cloud.position));
-    let rounds: Vec<Neighbourhood> =
-        clouds.par_iter().map(|cloud| near.round(cloud.position, NEIGHBOURS)).collect();
+/// over. Gives where it ends, and the radius of its neighbourhood in `rounds`.
+pub(super) fn threads(
+    clouds: &[&Cloud],
+    rounds: &[Neighbourhood],
+    (passes, grip): (usize, f64),
+) -> Vec<(Vector3<f64>, f64)> {
     let mut places = Vec::from_iter(clouds.iter().map(|cloud| cloud.position));
     for _ in 0..passes {
         let pulled = |((cloud, round), place): ((&&Cloud, &Neighbourhood), &Vector3<f64>)| {
@@ -65,7 +66,7 @@ pub(super) fn threads(clouds: &[&Cloud], (passes, grip): (usize, f64)) -> Vec<(V
             });
             place + pull.xyz() / pull.w
         };
-        places = clouds.par_iter().zip(&rounds).zip(&places).map(pulled).collect();
+        places = clouds.par_iter().zip(rounds).zip(&places).map(pulled).collect();
     }
     places.into_iter().zip(rounds.iter().map(|round| round.radius)).collect()
 }

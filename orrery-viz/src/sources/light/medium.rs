@@ -12,7 +12,7 @@ use super::{
     chance::{Dice, chance, salt},
     cloud::{Cloud, NEIGHBOURS, threads},
     grain::{Grain, Node, unit},
-    near::Near,
+    near::Neighbourhood,
 };
 use crate::{
     Colour,
@@ -103,11 +103,11 @@ impl Medium {
     pub fn paint(&self, moment: &Moment, young: f64, dust: f64) -> Painted {
         let (nodes, cores) = self.nodes_at(moment);
         let grain = Grain::new(&nodes);
-        let clouds = self.clouds_at(moment, &grain, &cores);
+        let (clouds, rounds) = self.clouds_at(moment, &grain, &cores);
         let typical = quantile(&mut Vec::from_iter(clouds.iter().map(|cloud| cloud.reach)), 0.5);
         let (mut lights, mut lanes) = (Vec::new(), Vec::new());
         if young > 0.0 {
-            let threads = threads(&Vec::from_iter(&clouds), YOUNG_THREADS);
+            let threads = threads(&Vec::from_iter(&clouds), &rounds, YOUNG_THREADS);
             let shine = |(cloud, thread): (&Cloud, &(Vector3<f64>, f64))| {
                 cloud.young_light(thread.0, typical, young * self.light)
             };
@@ -116,7 +116,8 @@ impl Medium {
         if dust > 0.0 {
             let is_dusty = |cloud: &&Cloud| chance(cloud.member.id, salt::LANE) < DUSTY;
             let dusty = Vec::from_iter(clouds.iter().filter(is_dusty));
-            let threads = threads(&dusty, DUST_THREADS);
+            let rounds = Neighbourhood::of_each(dusty.iter().map(|it| it.position), NEIGHBOURS);
+            let threads = threads(&dusty, &rounds, DUST_THREADS);
             let lane = |(cloud, thread): (&&Cloud, _)| cloud.lane(thread, &grain, typical, dust);
             lanes = dusty.par_iter().zip(threads).flat_map_iter(lane).collect();
         }
@@ -148,7 +149,12 @@ impl Medium {
         (nodes.collect(), cores.iter().map(|core| core.0 / core.2).collect())
     }
 
-    fn clouds_at(&self, moment: &Moment, grain: &Grain, cores: &[Vector3<f64>]) -> Vec<Cloud> {
+    fn clouds_at(
+        &self,
+        moment: &Moment,
+        grain: &Grain,
+        cores: &[Vector3<f64>],
+    ) -> (Vec<Cloud>, Vec<Neighbourhood>) {
         // Several clouds of one body spread out to meet those of the next.
         let spread = (STIR * (self.copies as f64).sqrt()).min(WIDEST_STIR);
         let locate = |(body, copy): (&Member, u64)| {
@@ -162,15 +168,15 @@ impl Medium {
         let copies = |body| (0..self.copies).map(move |copy| (body, copy));
         let places: Vec<_> =
             self.clouds.par_iter().flat_map_iter(copies).filter_map(locate).collect();
-        let near = Near::new(places.iter().map(|place| place.1));
-        let cloud = |&(member, position, along, coarse): &(Member, _, _, f64)| {
-            let reach = near.round(position, NEIGHBOURS).radius;
+        let rounds = Neighbourhood::of_each(places.iter().map(|place| place.1), NEIGHBOURS);
+        let reaches = rounds.iter().map(|round| round.radius);
+        let cloud = |((member, position, along, coarse), reach): ((Member, _, _, f64), f64)| {
             let inward = unit(cores[member.galaxy] - position);
             Cloud { member, position, inward, along, reach, squeeze: (coarse / reach).powi(3) }
         };
-        let mut clouds: Vec<Cloud> = places.par_iter().map(cloud).collect();
+        let mut clouds: Vec<Cloud> = places.into_iter().zip(reaches).map(cloud).collect();
         let typical = quantile(&mut Vec::from_iter(clouds.iter().map(|cloud| cloud.squeeze)), 0.5);
         clouds.iter_mut().for_each(|cloud| cloud.squeeze /= typical);
-        clouds
+        (clouds, rounds)
     }
 }

@@ -4,6 +4,7 @@ use std::{iter::Sum, num::NonZero, ops::Mul};
 
 use kiddo::{ImmutableKdTree, SquaredEuclidean};
 use orrery_core::Vector3;
+use rayon::prelude::*;
 
 pub(super) struct Near(Option<ImmutableKdTree<f64, 3>>);
 
@@ -44,6 +45,13 @@ impl Near {
 }
 
 impl Neighbourhood {
+    /// That of each of some `points` among them all, which holds `count` of them.
+    pub fn of_each(points: impl Iterator<Item = Vector3<f64>>, count: usize) -> Vec<Self> {
+        let points = Vec::from_iter(points);
+        let near = Near::new(points.iter().copied());
+        points.into_par_iter().map(|point| near.round(point, count)).collect()
+    }
+
     pub fn mean<T: Mul<f64, Output = T> + Sum>(&self, value: impl Fn(usize) -> T) -> T {
         self.weights.iter().map(|&(index, weight)| value(index) * weight).sum()
     }

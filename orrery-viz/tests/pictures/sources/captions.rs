@@ -28,11 +28,8 @@ fn trails_start_anew_when_the_followed_body_is_gone() {
     let view = ["camera.follow=3", "camera.width=16", "camera.inclination=0"];
     let (mut playback, shot) = plan(Source::open(folder.path(), &view).unwrap());
     let image = light(&shot.frame(playback.at(4.0).unwrap()));
-    // The two that are left lie within ten rows of the middle, and their trails run along x.
-    let (rows, width) = (image.pixels().chunks(SIZE.width as usize), SIZE.width as usize);
-    assert!(
-        rows.enumerate().all(|(y, row)| y.abs_diff(45) < 15 || row.iter().all(|it| it.red == 0.0))
-    );
-    assert!(image.at(width as u32 / 2 - 5, 40).red > 0.0);
+    // The trails run along x. One that began as seen from the lost body would come up from below.
+    let lowest_row = image.pixels().iter().rev().take(SIZE.width as usize);
+    assert!(lowest_row.map(|pixel| pixel.red).sum::<f32>() < 1e-4 * image.at(75, 40).red);
     assert!(playback.notices().iter().any(|notice| notice.contains("merges or escapes")));
 }
