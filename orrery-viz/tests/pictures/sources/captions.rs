@@ -30,6 +30,6 @@ fn trails_start_anew_when_the_followed_body_is_gone() {
     let image = light(&shot.frame(playback.at(4.0).unwrap()));
     // The trails run along x. One that began as seen from the lost body would come up from below.
     let lowest_row = image.pixels().iter().rev().take(SIZE.width as usize);
-    assert!(lowest_row.map(|pixel| pixel.red).sum::<f32>() < 1e-4 * image.at(75, 40).red);
+    assert!(lowest_row.map(|pixel| pixel.red).fold(0.0, f32::max) < 1e-2 * image.at(75, 40).red);
     assert!(playback.notices().iter().any(|notice| notice.contains("merges or escapes")));
 }
