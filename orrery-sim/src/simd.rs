@@ -4,6 +4,7 @@
 //! [`Simd::vectorize`]. So everything that handles vectors is `#[inline(always)]`, closures included.
 
 use fearless_simd::{Level, prelude::*};
+use orrery_core::Vector3;
 
 /// The most lanes that any vector has.
 pub const MAX_LANES: usize = 16;
@@ -110,6 +111,12 @@ pub fn norm_squared<S: Simd, V: SimdFloat<S>>([x, y, z]: [V; 3]) -> V {
 #[inline(always)]
 pub fn dot<S: Simd, V: SimdFloat<S>>(a: [V; 3], b: [V; 3]) -> V {
     a[2].mul_add(b[2], a[1].mul_add(b[1], a[0] * b[0]))
+}
+
+/// The sum of all the lanes' vectors.
+#[inline(always)]
+pub fn total<S: Simd, V: SimdFloat<S, Element: Real>>([x, y, z]: [V; 3]) -> Vector3<f64> {
+    Vector3::new(x.reduce_sum().widen(), y.reduce_sum().widen(), z.reduce_sum().widen())
 }
 
 /// `square^(-3/2)` for a vector of `f64` of any width.

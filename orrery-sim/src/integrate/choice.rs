@@ -115,26 +115,17 @@ struct Census {
     is_approximate: bool,
     /// The mass of all the others over that of the heaviest body.
     planet_share: f64,
-    /// The mass of all the others over that of the few heaviest.
-    crowd_share: f64,
 }
 
 impl Census {
     fn of(bodies: &Bodies, gravity: &GravitySettings) -> Self {
         let heaviest = bodies.masses().iter().copied().fold(0.0, f64::max);
-        let mut masses = Vec::from_iter(bodies.masses().iter().copied().filter(|&mass| mass > 0.0));
-        let (massive, mut crowd_share) = (masses.len(), 0.0);
-        if massive > FEW_MASSIVE {
-            masses.select_nth_unstable_by(FEW_MASSIVE, |a, b| b.total_cmp(a));
-            let (few, crowd) = masses.split_at(FEW_MASSIVE);
-            crowd_share = crowd.iter().sum::<f64>() / few.iter().sum::<f64>();
-        }
+        let massive = bodies.masses().iter().filter(|&&mass| mass > 0.0).count();
         // A tolerance is a bound, which the exact sum meets. Only many bodies gain by going up to it.
         let is_loose = gravity.tolerance >= Some(GravitySettings::TIGHTEST_FMM_TOLERANCE);
         Self {
             count: bodies.len(),
             massive,
-            crowd_share,
             has_softened: bodies.softenings().iter().any(|&softening| softening > 0.0),
             is_approximate: gravity.method == Method::Fmm || (is_loose && massive > FEW_MASSIVE),
             // `min` turns the NaN of no mass at all into infinity.
@@ -142,7 +133,12 @@ impl Census {
         }
     }
 
-    fn recommend(&self, has_step: bool, extras: &Extras) -> (IntegratorKind, &'static str) {
+    fn recommend(
+        &self,
+        bodies: &Bodies,
+        has_step: bool,
+        extras: &Extras,
+    ) -> (IntegratorKind, &'static str) {
         use IntegratorKind::*;
         let is_planetary = self.planet_share <= HEAVIEST_PLANETS[1];
         let is_few = self.massive <= FEW_MASSIVE;
@@ -156,7 +152,7 @@ impl Census {
             (WisdomHolman, "many bodies orbit one star")
         } else if is_few {
             (Ias15, "there are few massive bodies")
-        } else if self.crowd_share <= LIGHTEST_CLUSTER {
+        } else if crowd_share(bodies) <= LIGHTEST_CLUSTER {
             (Ias15, "a few bodies hold nearly all the mass")
         } else if Hermite.obstacle(self, extras).is_none() {
             (Hermite, "there are many point masses")
@@ -164,6 +160,14 @@ impl Census {
             (Ias15, "hermite cannot take the extra forces")
         }
     }
+}
+
+/// The mass of all the other `bodies` over that of the few heaviest. There must be more than those.
+fn crowd_share(bodies: &Bodies) -> f64 {
+    let mut masses = Vec::from_iter(bodies.masses().iter().copied().filter(|&mass| mass > 0.0));
+    masses.select_nth_unstable_by(FEW_MASSIVE, |a, b| b.total_cmp(a));
+    let (few, crowd) = masses.split_at(FEW_MASSIVE);
+    crowd.iter().sum::<f64>() / few.iter().sum::<f64>()
 }
 
 /// The integrator that a simulation uses, and its steps.
@@ -187,7 +191,8 @@ impl Choice {
         let census = Census::of(bodies, &settings.gravity);
         let (integrator, reason) = match settings.integrator {
             IntegratorKind::Auto => {
-                let (integrator, reason) = census.recommend(settings.step.is_some(), extras);
+                let (integrator, reason) =
+                    census.recommend(bodies, settings.step.is_some(), extras);
                 (integrator, Some(reason.to_owned()))
             }
             named => (named, None),

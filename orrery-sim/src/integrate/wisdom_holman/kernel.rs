@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     integrate::kepler::drift_lanes,
-    simd::{norm_squared, with_simd},
+    simd::{norm_squared, total, with_simd},
 };
 
 /// Calls `$function` with the narrowest type of vector that holds `$count` bodies of a block.
@@ -54,11 +54,6 @@ fn minus<S: Simd, V: SimdFloat<S>>(a: [V; 3], b: [V; 3]) -> [V; 3] {
 #[inline(always)]
 fn plus_times<S: Simd, V: SimdFloat<S>>(sum: [V; 3], [x, y, z]: [V; 3], factor: V) -> [V; 3] {
     [x.mul_add(factor, sum[0]), y.mul_add(factor, sum[1]), z.mul_add(factor, sum[2])]
-}
-
-#[inline(always)]
-fn total<S: Simd, V: SimdFloat<S, Element = f64>>([x, y, z]: [V; 3]) -> Vector3<f64> {
-    Vector3::new(x.reduce_sum(), y.reduce_sum(), z.reduce_sum())
 }
 
 /// Takes the planets through a `stage`, if there is one, and updates their `sources` and the `recoil`.

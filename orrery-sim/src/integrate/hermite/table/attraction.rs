@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use super::{Column, GM, Prediction};
 use crate::{
     integrate::hermite::motion::{Moving, Vector},
-    simd::{Lanes, Real, dot, norm_squared, splat},
+    simd::{Lanes, Real, dot, norm_squared, splat, total},
 };
 
 /// A root takes so long that those of this many vectors are found before any is used.
@@ -90,7 +90,7 @@ pub(super) fn sum<T: Real, S: Simd, const ROWS: usize>(
     let strength = most.reduce_max().widen();
     let lane = most.as_slice().iter().position(|each| each.widen() == strength && strength > 0.0);
     Attraction {
-        pull: Moving { value: total::<T, S>(acceleration), rate: total::<T, S>(jerk) },
+        pull: Moving { value: total(acceleration), rate: total(jerk) },
         strongest: lane.map(|lane| strongest.as_slice()[lane].widen() as usize + lane),
         strength,
     }
@@ -111,9 +111,4 @@ pub(super) fn relative<T: Real, S: Simd, const ROWS: usize>(
     [x, y, z]: [Lanes<T, S>; 3],
 ) -> [Lanes<T, S>; 3] {
     [columns[0].load(simd, row) - x, columns[1].load(simd, row) - y, columns[2].load(simd, row) - z]
-}
-
-#[inline(always)]
-pub(super) fn total<T: Real, S: Simd>([x, y, z]: [Lanes<T, S>; 3]) -> Vector {
-    Vector::new(x.reduce_sum().widen(), y.reduce_sum().widen(), z.reduce_sum().widen())
 }

@@ -9,8 +9,8 @@ pub use attraction::Attraction;
 pub use sketch::Sketch;
 
 use super::motion::{Motion, Moving, Vector};
-use crate::simd::{Lanes, Real, norm_squared, with_simd};
-use attraction::{relative, spread, total};
+use crate::simd::{Lanes, Real, norm_squared, total, with_simd};
+use attraction::{relative, spread};
 
 /// One quantity of as many rows as fill a whole number of vectors on any processor.
 #[derive(Clone, Copy, Debug)]
@@ -214,7 +214,7 @@ impl Table {
                 acceleration[axis] = steepness.mul_add(r[axis], acceleration[axis]);
             }
         }
-        total::<f64, S>(acceleration)
+        total(acceleration)
     }
 }
 
