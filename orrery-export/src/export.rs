@@ -10,19 +10,20 @@ use orrery_viz::PointRenderer;
 use serde::Serialize;
 
 use crate::{
-    ExportError, LARGEST_SIDE, Pixel, Size, Source,
+    ExportError, LARGEST_SIDE, Pixel, Size, Subject,
     film::{self, Codec, FRAMES_PER_SECOND, gif},
     pipeline::Job,
     still::{Sequence, write_exr, write_png},
     studio::{check_size, still_time},
 };
 
-/// What to make, apart from the camera and the look, which belong to the [`Source`].
+/// What to make, apart from the camera and the look, which belong to the [`Subject`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Options {
     /// The size in pixels.
     pub size: Size,
-    /// The time that a still shows. By default, that of the last snapshot, or a scene's start.
+    /// The time that a still shows. By default, that of the last snapshot, or a scene's start. A
+    /// field's film starts at it, and its default is 0.
     pub time: Option<Quantity>,
     /// The length of a film in seconds. By default, about ten, or up to sixty to show every snapshot.
     pub duration: Option<f64>,
@@ -54,7 +55,7 @@ pub struct Progress {
 pub struct Report {
     /// The number of frames; 1 for a still.
     pub frames: usize,
-    /// The number of bodies that were drawn.
+    /// The number of bodies, or of a field's points, that were drawn.
     pub points: usize,
     /// The length across the last frame, in the source's units.
     pub width: f64,
@@ -76,12 +77,12 @@ pub struct Report {
 ///
 /// `watch` is called for each frame and at least ten times a second, and may stop the export.
 pub fn export(
-    source: Source,
+    source: impl Into<Subject>,
     out: impl AsRef<Path>,
     options: &Options,
     mut watch: impl FnMut(Progress) -> ControlFlow<()>,
 ) -> Result<Report, ExportError> {
-    let (out, size, watch) = (out.as_ref(), options.size, &mut watch);
+    let (source, out, size, watch) = (source.into(), out.as_ref(), options.size, &mut watch);
     if source.path().is_some_and(|path| is_same_file(path, out)) {
         return Err(ExportError::SameFile(out.to_owned()));
     }
@@ -89,7 +90,7 @@ pub fn export(
     if options.is_deep && extension != "png" {
         return Err(ExportError::Inapplicable("--bits", "any file but a .png"));
     }
-    let film = |source: Source, rate, encoder| {
+    let film = |source: Subject, rate, encoder| {
         check_size(size, PointRenderer::MAX_SIDE)?;
         Ok::<_, ExportError>(Job {
             times: film::times(&source, options, rate)?,
@@ -126,7 +127,7 @@ pub fn export(
 
 /// One picture, or numbered ones.
 fn pictures<P: Pixel>(
-    source: Source,
+    source: Subject,
     out: &Path,
     options: &Options,
     watch: &mut impl FnMut(Progress) -> ControlFlow<()>,

@@ -1,4 +1,4 @@
-//! Stills, posters and films of snapshots, runs and scenes, with no window.
+//! Stills, posters and films of snapshots, runs, scenes and fields, with no window.
 //!
 //! [`export`] writes a file, and [`render`] gives the pixels.
 //!
@@ -24,12 +24,17 @@ mod pipeline;
 mod pixel;
 mod still;
 mod studio;
+mod subject;
 
 pub use error::ExportError;
 pub use export::{Options, Progress, Report, export};
-pub use orrery_viz::{Colour, Image, Size, sources::Source};
+pub use orrery_viz::{
+    Colour, Image, Size,
+    sources::{FieldSource, Source},
+};
 pub use pixel::Pixel;
 pub use studio::{LARGEST_SIDE, render};
+pub use subject::Subject;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/pictures.md")]

@@ -12,14 +12,14 @@ use std::{
 
 use clap::Parser;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use orrery_export::{ExportError, Options, Report, Size, Source, export};
+use orrery_export::{ExportError, Options, Report, Size, Subject, export};
 use orrery_sim::Quantity;
 
 /// Makes a picture or a film of a simulation. It needs no window and no GPU.
 #[derive(Parser)]
 #[command(version)]
 struct Arguments {
-    /// A run's folder, a snapshot file, or a scene, which is simulated as it is drawn
+    /// A run's folder, a snapshot file, a scene, which is simulated as it is drawn, or a field such as black-hole
     source: PathBuf,
     /// The file to write: a .png or .exr picture, an .mp4 or .gif film, or frames such as f/%04d.png
     #[arg(long, short, value_name = "FILE")]
@@ -27,7 +27,7 @@ struct Arguments {
     /// The width and height in pixels
     #[arg(long, default_value_t = Options::default().size)]
     size: Size,
-    /// The time that a picture shows, such as 1.5 or "800 Myr" [default: the last; a scene's start]
+    /// The time that a picture shows, such as 1.5 or "800 Myr" [default: the last; a scene's start]. A field's is in seconds, and starts its film too
     #[arg(long, value_name = "T", allow_hyphen_values = true)]
     time: Option<Quantity>,
     /// The length of a film [default: about 10]
@@ -39,7 +39,7 @@ struct Arguments {
     /// A TOML file whose [camera] and [look] replace the source's own
     #[arg(long, value_name = "FILE")]
     view: Option<PathBuf>,
-    /// Sets a key of [camera] or [look], such as camera.inclination=60 or look.exposure=2
+    /// Sets a key of [camera], [look] or a field, such as camera.inclination=60 or look.exposure=2
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
     /// The number of threads to read and to draw with [default: one for each core]
@@ -69,9 +69,9 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
     if let Some(threads) = threads {
         limit_threads(threads)?;
     }
-    let view = view.map(Source::settings_in).transpose()?.unwrap_or_default();
     let source =
-        Source::open(source, &Vec::from_iter(view.iter().chain(&set).map(String::as_str)))?;
+        Subject::open(source, view.as_deref(), &Vec::from_iter(set.iter().map(String::as_str)))?;
+    let kind = if matches!(source, Subject::Field(_)) { "points" } else { "visible bodies" };
     let options = Options { size, time, duration, is_deep: bits.as_deref() == Some("16") };
     // From here on there is a draft to remove, unless a second signal says not to wait.
     ctrlc::set_handler(|| {
@@ -98,7 +98,7 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
         let (out, Report { points, frames, width, .. }) = (out.display(), report);
         writeln!(
             io::stdout(),
-            "Wrote {out} (size {size}, frames {frames}, visible bodies {points}, camera.width {width})"
+            "Wrote {out} (size {size}, frames {frames}, {kind} {points}, camera.width {width})"
         )?;
     }
     Ok(())

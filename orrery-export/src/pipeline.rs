@@ -15,12 +15,15 @@ use std::{
     time::{Duration, Instant},
 };
 
-use orrery_viz::sources::{Playback, SourceError};
+use orrery_viz::{
+    Headless,
+    sources::{Playback, SourceError},
+};
 
 use crate::{
-    ExportError, Pixel, Progress, Report, Size, Source,
+    ExportError, FieldSource, Pixel, Progress, Report, Size, Subject,
     export::Failure,
-    studio::{draw, prepare},
+    studio::{draw, draw_field, prepare},
 };
 
 /// The longest that the caller's watch goes uncalled.
@@ -28,7 +31,7 @@ const PULSE: Duration = Duration::from_millis(100);
 
 /// The pictures to draw.
 pub(crate) struct Job {
-    pub source: Source,
+    pub source: Subject,
     pub times: Vec<f64>,
     pub size: Size,
     pub encoder: &'static str,
@@ -48,6 +51,19 @@ impl Line {
         let share = (done as f32 + part) / self.frames as f32;
         // Nobody is listening once the export has ended.
         let _ = self.progress.send(Progress { done, frames: self.frames, share });
+    }
+
+    /// What passes on each strip of the frame after those that are `done`.
+    fn passer<P>(
+        &self,
+        done: usize,
+        strips: &SyncSender<Vec<P>>,
+    ) -> impl FnMut(Vec<P>, f32) -> Result<(), ExportError> {
+        move |strip, part| {
+            self.tell(done, part);
+            let is_taken = self.flow().is_continue() && strips.send(strip).is_ok();
+            is_taken.then_some(()).ok_or(ExportError::Stopped)
+        }
     }
 
     fn flow(&self) -> ControlFlow<()> {
@@ -104,6 +120,12 @@ impl Job {
         line: Line,
     ) -> Result<(Instant, Report), ExportError> {
         let Self { source, times, size, encoder } = self;
+        let source = match source {
+            Subject::Bodies(source) => *source,
+            Subject::Field(field) => {
+                return draw_all_of(&field, &times, size, encoder, &strips, &line);
+            }
+        };
         let (start, frames) = (source.start(), times.len());
         let (last, mut told) = (times[frames - 1], 0.0);
         let mut playback = Playback::new(source)?;
@@ -133,11 +155,7 @@ impl Job {
                 line.tell(done, 0.0);
                 let frame = frame?;
                 (width, centre) = (frame.camera.width, frame.camera.centre.into());
-                draw(&mut renderer, &frame, |strip, part| {
-                    line.tell(done, part);
-                    let is_taken = line.flow().is_continue() && strips.send(strip).is_ok();
-                    is_taken.then_some(()).ok_or(ExportError::Stopped)
-                })
+                draw(&mut renderer, &frame, line.passer(done, &strips))
             })
         })?;
         let (points, notices) = (playback.count(), playback.notices().to_vec());
@@ -148,6 +166,35 @@ impl Job {
             Report { frames, points, width, centre, seconds_per_frame, renderer, encoder, notices },
         ))
     }
+}
+
+/// As [`Job::draw_all`] for a field, of which there is nothing to read.
+fn draw_all_of<P: Pixel>(
+    field: &FieldSource,
+    times: &[f64],
+    size: Size,
+    encoder: &'static str,
+    strips: &SyncSender<Vec<P>>,
+    line: &Line,
+) -> Result<(Instant, Report), ExportError> {
+    let (mut renderer, frames) = (Headless::new()?, times.len());
+    let (started, span) = (Instant::now(), times[0]..=times[frames - 1]);
+    for (done, &time) in times.iter().enumerate() {
+        let frame = field.frame(&field.moment(time, &span, size), size);
+        draw_field(&mut renderer, &frame, line.passer(done, strips))?;
+    }
+    let camera = field.moment(*span.end(), &span, size).camera;
+    let report = Report {
+        frames,
+        points: renderer.usage().selected as usize,
+        width: camera.width,
+        centre: camera.centre.into(),
+        seconds_per_frame: 0.0,
+        renderer: renderer.device().to_owned(),
+        encoder,
+        notices: field.sky().field().notices(),
+    };
+    Ok((started, report))
 }
 
 fn join<T>(thread: ScopedJoinHandle<'_, T>) -> T {

@@ -1,15 +1,24 @@
 //! The kinds of pixel that files hold.
 
-use orrery_viz::{Colour, Image, Poster, RenderError, Tile, sources::Frame};
+use orrery_viz::{Colour, Image, Poster, RenderError, Tile, sources::ColourScale};
 use rayon::prelude::*;
 
 use crate::ExportError;
+
+/// What a frame's light stands for.
+#[derive(Clone, Copy)]
+pub struct Reading {
+    /// It turns the light in a pixel into the picture's linear value.
+    pub gain: f64,
+    /// In a picture of density, the colours of those values.
+    pub density: Option<ColourScale>,
+}
 
 /// A pixel that a frame can be drawn in: `[u8; 4]` and `[u16; 4]` for sRGB with alpha, or a [`Colour`] for
 /// linear values, which have no glow, tone curve or captions.
 pub trait Pixel: Copy + Default + Send + Sync {
     #[doc(hidden)]
-    fn draw(poster: &mut Poster<'_>, frame: &Frame, tile: Tile) -> Result<Vec<Self>, ExportError>;
+    fn draw(poster: &mut Poster<'_>, frame: Reading, tile: Tile) -> Result<Vec<Self>, ExportError>;
 
     /// Lays ink of these sRGB levels over a share of the pixel.
     #[doc(hidden)]
@@ -53,7 +62,7 @@ level!(u8, draw);
 level!(u16, draw_deep);
 
 impl<L: Level> Pixel for [L; 4] {
-    fn draw(poster: &mut Poster<'_>, frame: &Frame, tile: Tile) -> Result<Vec<Self>, ExportError> {
+    fn draw(poster: &mut Poster<'_>, frame: Reading, tile: Tile) -> Result<Vec<Self>, ExportError> {
         let Some(scale) = frame.density else {
             return Ok(L::finished(poster, tile)?.into_pixels());
         };
@@ -72,7 +81,7 @@ impl<L: Level> Pixel for [L; 4] {
 }
 
 impl Pixel for Colour {
-    fn draw(poster: &mut Poster<'_>, frame: &Frame, tile: Tile) -> Result<Vec<Self>, ExportError> {
+    fn draw(poster: &mut Poster<'_>, frame: Reading, tile: Tile) -> Result<Vec<Self>, ExportError> {
         let mut pixels = poster.measure(tile)?.into_pixels();
         pixels.par_iter_mut().for_each(|pixel| {
             let [red, green, blue] =

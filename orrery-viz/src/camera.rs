@@ -1,6 +1,6 @@
 //! Where the picture is taken from.
 
-use nalgebra::{Rotation3, Vector3};
+use nalgebra::{Rotation3, Vector2, Vector3};
 use serde::Deserialize;
 
 use crate::{RenderError, error::require};
@@ -59,6 +59,39 @@ impl Camera {
         let level = Self { inclination, azimuth, roll: 0.0, ..self };
         let right = level.rotation() * right;
         Self { roll: right.y.atan2(right.x).to_degrees(), ..level }
+    }
+
+    /// The place at which it shows a `position`, in widths to the right of the middle and above it.
+    /// `None` if that is behind the eye, or nearly so.
+    pub fn project(&self, position: Vector3<f64>) -> Option<Vector2<f64>> {
+        self.projector()(position)
+    }
+
+    /// The same, for many positions.
+    pub(crate) fn projector(&self) -> impl Fn(Vector3<f64>) -> Option<Vector2<f64>> + use<> {
+        let (rotation, camera) = (self.rotation(), *self);
+        move |position| {
+            let view = rotation * (position - camera.centre) / camera.width;
+            let depth = 1.0 - view.z * camera.convergence();
+            (depth > 0.02).then(|| view.xy() / depth)
+        }
+    }
+
+    /// The point of the plane z = 0 that it shows at a `place`, if it shows one there.
+    pub fn on_plane(&self, place: impl Into<Vector2<f64>>) -> Option<Vector3<f64>> {
+        let (place, turn) = (place.into(), self.rotation().inverse());
+        let start = self.centre + turn * place.push(0.0) * self.width;
+        let to_eye = turn * (place * -self.convergence()).push(1.0);
+        let point = start - to_eye * (start.z / to_eye.z);
+        (to_eye.z.abs() > 1e-9 && self.project(point).is_some()).then_some(point)
+    }
+
+    /// The inverse of the eye's distance in widths, which is 0 if it is orthographic.
+    pub(crate) fn convergence(&self) -> f64 {
+        match self.projection {
+            Projection::Orthographic => 0.0,
+            Projection::Perspective => Self::EYE_DISTANCE.recip(),
+        }
     }
 
     pub(crate) fn check(&self) -> Result<(), RenderError> {

@@ -16,6 +16,9 @@ pub enum RenderError {
     /// The driver refused a shader or a call.
     #[error("the OpenGL driver failed: {0}")]
     Driver(String),
+    /// The card has no room. What the renderer already held is unharmed.
+    #[error("the OpenGL driver is out of memory; ask for a smaller picture or fewer points")]
+    OutOfMemory,
     /// The driver has reset the context.
     #[error("the OpenGL context was lost; make a new context and a new renderer")]
     ContextLost,

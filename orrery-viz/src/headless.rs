@@ -3,6 +3,7 @@
 
 use std::{
     ffi::{CString, c_void},
+    ops::Range,
     ptr,
 };
 
@@ -17,6 +18,7 @@ use glutin::{
 use crate::{
     Camera, Colour, DepositPath, Image, Layers, PointRenderer, Points, RenderError, RenderSettings,
     Size, Tile, Uploaded,
+    fields::{Probed, Sample, Usage},
     renderer::{Pipeline, Scene},
 };
 
@@ -128,6 +130,27 @@ impl Headless {
     ) -> Result<Poster<'_>, RenderError> {
         let scene = self.work(|pipeline| pipeline.begin(layers.into(), camera, settings, size))?;
         Ok(Poster { headless: self, scene })
+    }
+
+    /// Brings a field to the `sample`'s moment, and reads back what its code gives for one `image` of
+    /// those `ids` that it has. Pixels are those of a picture of 1920 by 1080.
+    pub fn probe(
+        &mut self,
+        sample: &Sample,
+        camera: &Camera,
+        ids: Range<u32>,
+        image: u32,
+    ) -> Result<Vec<Probed>, RenderError> {
+        self.work(|pipeline| {
+            let (settings, size) = (RenderSettings::default(), Size::new(1920, 1080));
+            pipeline.begin(sample.into(), camera, &settings, size)?;
+            pipeline.field()?.probe(ids, image)
+        })
+    }
+
+    /// What the last field that it drew took.
+    pub fn usage(&self) -> Usage {
+        self.renderer.usage()
     }
 
     fn work<T>(

@@ -2,6 +2,7 @@
 //!
 //! [`PointRenderer`] sums the light of [`Points`] as a [`Camera`] sees them, and finishes the picture
 //! as [`RenderSettings`] say. [`neighbour_sizes`] finds how far to spread each point.
+//! The points may also be a [field](fields), which is worked out on the card.
 //! It draws in a context that its caller owns. Two features, both on by
 //! default, add to it:
 //!
@@ -13,9 +14,11 @@
 #[doc = include_str!("../../docs/renderer.md")]
 struct Manual;
 
+mod black_body;
 mod camera;
 mod colour;
 mod error;
+pub mod fields;
 #[cfg(feature = "headless")]
 mod headless;
 mod image;

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use crate::{
     Camera, Colour, RenderError,
     error::{require, require_not_negative},
+    fields::Sample,
 };
 
 /// Points of light or of dust, borrowed from the caller.
@@ -102,8 +103,8 @@ impl Uploaded {
     }
 }
 
-/// Everything in a picture. A reference to a slice, array or vector of [`Points`], or to [`Uploaded`]
-/// ones, turns into this.
+/// Everything in a picture. A reference to a slice, array or vector of [`Points`], to [`Uploaded`]
+/// ones or to a [`Sample`] turns into this.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Layers<'a> {
@@ -111,6 +112,8 @@ pub enum Layers<'a> {
     Borrowed(&'a [Points<'a>]),
     /// Already there.
     Uploaded(&'a Uploaded),
+    /// Worked out there.
+    Field(&'a Sample),
 }
 
 impl<'a, T: AsRef<[Points<'a>]> + ?Sized> From<&'a T> for Layers<'a> {
@@ -122,5 +125,11 @@ impl<'a, T: AsRef<[Points<'a>]> + ?Sized> From<&'a T> for Layers<'a> {
 impl<'a> From<&'a Uploaded> for Layers<'a> {
     fn from(points: &'a Uploaded) -> Self {
         Self::Uploaded(points)
+    }
+}
+
+impl<'a> From<&'a Sample> for Layers<'a> {
+    fn from(sample: &'a Sample) -> Self {
+        Self::Field(sample)
     }
 }

@@ -8,7 +8,7 @@ mod openh264;
 use std::{io, path::Path};
 
 use self::frame::Frame;
-use crate::{ExportError, Options, Size, Source};
+use crate::{ExportError, FieldSource, Options, Size, Subject, studio::field_time};
 
 pub(crate) const FRAMES_PER_SECOND: u32 = 30;
 const USUAL_SECONDS: f64 = 10.0;
@@ -18,10 +18,14 @@ const LONGEST_SECONDS: f64 = 60.0;
 /// The time of each frame of a film that shows `rate` of them a second. By default every gap between
 /// snapshots gets the same whole number, so that the motion has an even beat.
 pub(crate) fn times(
-    source: &Source,
+    source: &Subject,
     options: &Options,
     rate: u32,
 ) -> Result<Vec<f64>, ExportError> {
+    let source = match source {
+        Subject::Bodies(source) => source,
+        Subject::Field(field) => return field_times(field, options, rate),
+    };
     if options.time.is_some() {
         return Err(ExportError::Inapplicable("--time", "a film, which shows the whole run"));
     }
@@ -31,11 +35,27 @@ pub(crate) fn times(
         _ if start == end => return Err(ExportError::NothingMoves),
         None if gaps as f64 > LONGEST_SECONDS * rate => (LONGEST_SECONDS * rate) as usize + 1,
         None => gaps * (USUAL_SECONDS * rate / gaps as f64).round().max(1.0) as usize + 1,
-        Some(seconds @ 0.1..=3600.0) => (seconds * rate).round() as usize,
-        Some(seconds) => return Err(ExportError::Duration(seconds)),
+        Some(seconds) => frames_in(seconds, rate)?,
     };
     let shares = (0..frames).map(|frame| frame as f64 / (frames - 1) as f64);
     Ok(shares.map(|share| start * (1.0 - share) + end * share).collect())
+}
+
+/// A field runs at its own speed, by default from its first keyframe to its last.
+fn field_times(field: &FieldSource, options: &Options, rate: u32) -> Result<Vec<f64>, ExportError> {
+    let (keyframed, rate) = (field.keyframed(), f64::from(rate));
+    let start = match &keyframed {
+        Some(times) if options.time.is_none() => *times.start(),
+        _ => field_time(field, options)?,
+    };
+    let left = keyframed.map(|times| times.end() - start).filter(|&seconds| seconds >= 0.1);
+    let frames = frames_in(options.duration.or(left).unwrap_or(USUAL_SECONDS), rate)?;
+    Ok((0..frames).map(|frame| start + frame as f64 / rate).collect())
+}
+
+fn frames_in(seconds: f64, rate: f64) -> Result<usize, ExportError> {
+    let frames = (0.1..=3600.0).contains(&seconds).then(|| (seconds * rate).round() as usize);
+    frames.ok_or(ExportError::Duration(seconds))
 }
 
 /// Joins `strips` into frames.

@@ -36,6 +36,11 @@ impl Filter {
         Ok(Self { gl: gl.clone(), stage, program: program? })
     }
 
+    /// Makes its program the current one, to be given more than [`apply`](Self::apply) takes.
+    pub fn program(&self) -> &Program {
+        self.program.select(&[])
+    }
+
     pub fn apply(
         &self,
         inputs: &[&Target],

@@ -30,6 +30,7 @@ pub(crate) struct Scene {
     pub(super) camera: Camera,
     pub(super) settings: RenderSettings,
     pub(super) size: Size,
+    pub(super) is_field: bool,
 }
 
 impl Scene {
@@ -44,8 +45,17 @@ impl Scene {
     }
 }
 
+/// Sums the light of a scene that has been begun.
+pub(super) trait Sum {
+    /// The quanta of light in each pixel of a `tile`, with the scene drawn at the size of `picture`.
+    fn sum(&mut self, scene: &Scene, picture: Size, tile: Tile) -> Result<&Target, RenderError>;
+
+    /// The light itself, at the scene's own size.
+    fn measure(&mut self, scene: &Scene, tile: Tile) -> Result<Image<Colour>, RenderError>;
+}
+
 /// Keeps points and sums their light, on any path.
-pub(super) trait Light {
+pub(super) trait Light: Sum {
     /// Points that are `for_reuse` are worth putting in order.
     fn upload(
         &mut self,
@@ -57,32 +67,14 @@ pub(super) trait Light {
     /// Frees the points whose handles have gone.
     fn free_dropped(&mut self);
 
-    /// Finds how deep the dust lies across the whole picture. It comes before the two below.
+    /// Finds how deep the dust lies across the whole picture. It comes before any sum.
     fn survey(&mut self, scene: &Scene) -> Result<(), RenderError>;
-
-    /// The quanta of light in each pixel of a `tile`, with the scene drawn at the size of `picture`.
-    fn sum(&mut self, scene: &Scene, picture: Size, tile: Tile) -> Result<&Target, RenderError>;
-
-    /// The light itself, at the scene's own size.
-    fn measure(&mut self, scene: &Scene, tile: Tile) -> Result<Image<Colour>, RenderError>;
-}
-
-pub(super) fn summed_by<D: Deposit + 'static>(deposit: D) -> Box<dyn Light> {
-    Box::new(Slices {
-        deposit,
-        clouds: Vec::new(),
-        workspace: Default::default(),
-        light: None,
-        dust: None,
-        depths_workspace: Default::default(),
-        depths: None,
-    })
 }
 
 /// Points, and the handle that keeps them.
 type Kept<Numbers> = (Weak<Camera>, Rc<Cloud<Numbers>>);
 
-struct Slices<D: Deposit> {
+pub(super) struct Slices<D: Deposit> {
     deposit: D,
     clouds: Vec<Kept<D::Numbers>>,
     workspace: D::Workspace,
@@ -94,6 +86,25 @@ struct Slices<D: Deposit> {
 }
 
 impl<D: Deposit> Slices<D> {
+    pub fn new(deposit: D) -> Self {
+        Self {
+            deposit,
+            clouds: Vec::new(),
+            workspace: Default::default(),
+            light: None,
+            dust: None,
+            depths_workspace: Default::default(),
+            depths: None,
+        }
+    }
+
+    /// Holds a `cloud` whose lengths refer to `origin`, for as long as the handle lasts.
+    pub fn keep(&mut self, cloud: Cloud<D::Numbers>, origin: &Camera) -> Uploaded {
+        let points = Uploaded { origin: Rc::new(*origin), quantum: cloud.light.quantum };
+        self.clouds.push((Rc::downgrade(&points.origin), Rc::new(cloud)));
+        points
+    }
+
     fn cloud(&self, scene: &Scene) -> Result<Rc<Cloud<D::Numbers>>, RenderError> {
         let handle = Rc::downgrade(&scene.points.origin);
         let found = self.clouds.iter().find(|(other, _)| other.ptr_eq(&handle));
@@ -141,9 +152,7 @@ impl<D: Deposit> Light for Slices<D> {
     ) -> Result<Uploaded, RenderError> {
         let order = if for_reuse { self.deposit.batching().1 } else { Order::AsGiven };
         let cloud = Cloud::new(&self.deposit, layers, origin, order)?;
-        let points = Uploaded { origin: Rc::new(*origin), quantum: cloud.light.quantum };
-        self.clouds.push((Rc::downgrade(&points.origin), Rc::new(cloud)));
-        Ok(points)
+        Ok(self.keep(cloud, origin))
     }
 
     fn free_dropped(&mut self) {
@@ -166,7 +175,9 @@ impl<D: Deposit> Light for Slices<D> {
             self.deposit.run(dust, Shading::Depths, &view, &mut self.depths_workspace, output)
         })
     }
+}
 
+impl<D: Deposit> Sum for Slices<D> {
     fn sum(&mut self, scene: &Scene, picture: Size, tile: Tile) -> Result<&Target, RenderError> {
         let (deposit, plane) = self.compose(scene, picture, tile)?;
         deposit.texture(plane)
@@ -174,14 +185,18 @@ impl<D: Deposit> Light for Slices<D> {
 
     fn measure(&mut self, scene: &Scene, tile: Tile) -> Result<Image<Colour>, RenderError> {
         let quanta = D::pixels(self.compose(scene, scene.size, tile)?.1);
-        let (quantum, width) = (scene.points.quantum, tile.size.width as usize);
-        let light = |quanta: f32| (f64::from(quanta) * quantum) as f32;
-        let mut pixels = vec![Colour::BLACK; quanta.len()];
-        pixels.par_chunks_mut(width).zip(quanta.par_rchunks(width)).for_each(|(row, quanta)| {
-            for (pixel, &[red, green, blue, _]) in row.iter_mut().zip(quanta) {
-                *pixel = Colour::new(light(red), light(green), light(blue));
-            }
-        });
-        Ok(Image::from_top_down(tile.size, pixels))
+        Ok(colours(&quanta, scene.points.quantum, tile.size))
     }
+}
+
+/// The light that `quanta` stand for, which are from the bottom row up.
+pub(super) fn colours(quanta: &[[f32; 4]], quantum: f64, size: Size) -> Image<Colour> {
+    let (width, light) = (size.width as usize, |quanta: f32| (f64::from(quanta) * quantum) as f32);
+    let mut pixels = vec![Colour::BLACK; quanta.len()];
+    pixels.par_chunks_mut(width).zip(quanta.par_rchunks(width)).for_each(|(row, quanta)| {
+        for (pixel, &[red, green, blue, _]) in row.iter_mut().zip(quanta) {
+            *pixel = Colour::new(light(red), light(green), light(blue));
+        }
+    });
+    Image::from_top_down(size, pixels)
 }

@@ -2,6 +2,7 @@
 
 mod cloud;
 mod deposit;
+mod field;
 mod filter;
 mod finish;
 mod gl;
@@ -17,6 +18,7 @@ pub(crate) use self::light::Scene;
 pub(crate) use self::pipeline::Pipeline;
 use crate::{
     Camera, Colour, Image, Layers, Points, RenderError, RenderSettings, Size, Tile, Uploaded,
+    fields::Usage,
 };
 
 /// How light is summed. Every way makes the same picture.
@@ -27,7 +29,8 @@ pub enum DepositPath {
     /// In integers by compute shaders, which need OpenGL 4.3. It is many times faster, and the order of
     /// the points changes no bit.
     Compute,
-    /// In f64 on every core, without the driver. It is the fastest where that is only software.
+    /// In f64 on every core, without the driver. It is the fastest where that is only software. A field is
+    /// still summed by the driver, since it is a shader.
     Processor,
 }
 
@@ -152,6 +155,11 @@ impl PointRenderer {
             let scene = pipeline.begin(layers.into(), camera, settings, size)?;
             pipeline.measure(&scene, Tile::whole(size))
         })
+    }
+
+    /// What the last field that it drew took.
+    pub fn usage(&self) -> Usage {
+        self.pipeline.as_ref().map(Pipeline::usage).unwrap_or_default()
     }
 
     /// Frees the renderer's OpenGL objects. Calling it again does nothing.

@@ -3,19 +3,23 @@
 use super::{
     DepositPath,
     deposit::{Card, Processor},
+    field::FieldLight,
     filter::Stage,
     finish::{Finish, Screen, glow_source},
     gl::{self, Gl, SavedState},
-    light::{self, Light, Scene},
+    light::{Light, Scene, Slices, Sum},
 };
 use crate::{
     Camera, Colour, Image, Layers, PointRenderer, Points, RenderError, RenderSettings, Size, Tile,
-    Uploaded, error::require,
+    Uploaded, error::require, fields::Usage,
 };
 
 pub(crate) struct Pipeline {
     gl: Gl,
     light: Box<dyn Light>,
+    /// It is made when the first field is drawn. A field needs shaders, even from a software driver.
+    field: Option<FieldLight>,
+    field_stage: Stage,
     finish: Finish,
     /// Whether `finish` holds the glow of the last scene.
     has_glow: bool,
@@ -26,13 +30,18 @@ pub(crate) struct Pipeline {
 impl Pipeline {
     pub(super) fn new(gl: &Gl, path: DepositPath) -> Result<Self, RenderError> {
         let stage = if path == DepositPath::Compute { Stage::Compute } else { Stage::Fragment };
-        let light = match path {
-            DepositPath::Processor => light::summed_by(Processor::new(gl)),
-            DepositPath::Sprites | DepositPath::Compute => light::summed_by(Card::new(gl, stage)?),
+        let light: Box<dyn Light> = match path {
+            DepositPath::Processor => Box::new(Slices::new(Processor::new(gl))),
+            DepositPath::Sprites | DepositPath::Compute => {
+                Box::new(Slices::new(Card::new(gl, stage)?))
+            }
         };
+        let computes = path != DepositPath::Sprites && gl::has_compute(gl);
         Ok(Self {
             gl: gl.clone(),
             light,
+            field: None,
+            field_stage: if computes { Stage::Compute } else { Stage::Fragment },
             finish: Finish::new(gl, stage)?,
             has_glow: false,
             #[cfg(feature = "headless")]
@@ -64,20 +73,34 @@ impl Pipeline {
         camera.check()?;
         settings.check()?;
         check_size(size, PointRenderer::MAX_POSTER_SIDE)?;
+        self.has_glow = false;
         let points = match layers {
+            Layers::Field(sample) => return self.field()?.begin(sample, camera, settings, size),
             Layers::Borrowed(layers) => self.light.upload(layers, camera, false)?,
             Layers::Uploaded(points) if points.suits(camera) => points.clone(),
             Layers::Uploaded(_) => return Err(RenderError::CameraTooFar),
         };
-        let scene = Scene { points, camera: *camera, settings: *settings, size };
-        self.has_glow = false;
+        let scene = Scene { points, camera: *camera, settings: *settings, size, is_field: false };
         self.light.survey(&scene).map(|()| scene)
+    }
+
+    pub fn field(&mut self) -> Result<&mut FieldLight, RenderError> {
+        let kept = self.field.take();
+        Ok(self.field.insert(kept.map_or_else(|| FieldLight::new(&self.gl, self.field_stage), Ok)?))
+    }
+
+    pub fn usage(&self) -> Usage {
+        self.field.as_ref().map(FieldLight::usage).unwrap_or_default()
     }
 
     /// The light in each pixel of a tile.
     pub fn measure(&mut self, scene: &Scene, tile: Tile) -> Result<Image<Colour>, RenderError> {
         self.check_tile(scene, tile)?;
-        self.light.measure(scene, tile)
+        if scene.is_field {
+            self.field()?.measure(scene, tile)
+        } else {
+            self.light.measure(scene, tile)
+        }
     }
 
     /// Draws a tile where the `caller` was drawing.
@@ -119,10 +142,14 @@ impl Pipeline {
         let source = glow_source(scene.size);
         let lacks_glow = scene.settings.glow > 0.0 && !self.has_glow;
         let is_its_own_source = (tile.size, scene.size) == (source, source);
+        let summer: &mut dyn Sum = match &mut self.field {
+            Some(field) if scene.is_field => field,
+            _ => &mut *self.light,
+        };
         if lacks_glow && !is_its_own_source {
-            self.finish.take_glow(scene, self.light.sum(scene, source, Tile::whole(source))?)?;
+            self.finish.take_glow(scene, summer.sum(scene, source, Tile::whole(source))?)?;
         }
-        let light = self.light.sum(scene, scene.size, tile)?;
+        let light = summer.sum(scene, scene.size, tile)?;
         if lacks_glow && is_its_own_source {
             self.finish.take_glow(scene, light)?;
         }

@@ -18,6 +18,7 @@ use super::{
 use crate::{
     RenderError, Tone,
     colour::LUMINANCE,
+    fields::{POINT_QUANTA, SLOTS},
     settings::{GLOW_KNEE, GLOW_THRESHOLD},
     tone::{ACES, GAMMA, WHITE_LEVEL},
 };
@@ -82,6 +83,8 @@ fn complete(version: u32, parts: &[&str]) -> String {
         ("MAX_LEVELS", MAX_LEVELS.to_string()),
         ("NEAR", floats(&[NEAR])),
         ("POINTS_BINDING", POINTS_BINDING.to_string()),
+        ("POINT_QUANTA", floats(&[POINT_QUANTA])),
+        ("SLOTS", format!("{SLOTS}u")),
         ("TARGET_IMAGE", TARGET_IMAGE.to_string()),
         ("THINNEST_DUST", floats(&[THINNEST_DUST])),
         ("TONE_ACES", (Tone::Aces as i32).to_string()),

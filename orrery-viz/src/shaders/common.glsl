@@ -1,5 +1,11 @@
 // Included by every shader.
 
+struct Point {
+    vec3 position; // with the size, in widths of the camera that it refers to, or in a field's units
+    float size;
+    vec3 light;
+};
+
 // Interpolates a texture at a place given in its own pixels.
 vec4 sample_at(sampler2D image, vec2 pixel) {
     return textureLod(image, pixel / vec2(textureSize(image, 0)), 0.0);

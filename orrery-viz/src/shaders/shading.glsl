@@ -1,11 +1,5 @@
 // Where a point falls and what it adds there. The sprite and the compute path both include this.
 
-struct Point {
-    vec3 position; // with the size, in widths of the camera that it refers to
-    float size;
-    vec3 light;
-};
-
 // A point as the camera sees it. Its light is shared between two levels, which are sharper and broader
 // than it, in the proportion that gives its variance exactly.
 struct Spot {

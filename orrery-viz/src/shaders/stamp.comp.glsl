@@ -3,19 +3,7 @@
 
 layout(local_size_x = GROUP_THREADS) in;
 
-layout(std430, binding = POINTS_BINDING) readonly buffer Batch {
-    float numbers[];
-};
-uniform ivec4 u_batch[2]; // where x, y, z, size, red, green and blue begin; then the number of points
-
-Point point_at(int index) {
-    ivec4 place = u_batch[0] + index;
-    ivec3 light = u_batch[1].xyz + index;
-    return Point(
-        vec3(numbers[place.x], numbers[place.y], numbers[place.z]),
-        numbers[place.w],
-        CHANNELS == 1 ? vec3(numbers[light.r]) : vec3(numbers[light.r], numbers[light.g], numbers[light.b]));
-}
+uniform int u_points;
 
 // A slot belongs to the first pixel that asks for it, and holds only low words.
 const uint NO_OWNER = 0xffffffffu;
@@ -87,9 +75,9 @@ void main() {
     barrier();
 
     int first = int(gl_WorkGroupID.x) * GROUP_POINTS;
-    int end = min(first + GROUP_POINTS, u_batch[1].w);
+    int end = min(first + GROUP_POINTS, u_points);
     for (int index = first + thread; index < end; index += GROUP_THREADS) {
-        Spot spot = see(point_at(index));
+        Spot spot = see(point_at(index, int(gl_WorkGroupID.y)));
         for (int which = 0; which < 2; which++) {
             Stamp stamp = stamp_of(spot, which);
             if (shows(stamp)) press(stamp, spot.level + which);

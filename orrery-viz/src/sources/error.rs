@@ -4,7 +4,7 @@ use std::{fmt::Display, path::PathBuf};
 
 use orrery_sim::{BodiesError, SimulationError, io, scene::SceneError};
 
-use crate::RenderError;
+use crate::{RenderError, fields::FieldError};
 
 /// Why a source cannot be shown.
 #[derive(Debug, thiserror::Error)]
@@ -16,6 +16,9 @@ pub enum SourceError {
     /// A scene or a `--set` cannot be used.
     #[error(transparent)]
     Scene(#[from] SceneError),
+    /// A field cannot be opened or set.
+    #[error(transparent)]
+    Field(#[from] FieldError),
     /// The bodies are not usable.
     #[error(transparent)]
     Bodies(#[from] BodiesError),

@@ -3,11 +3,14 @@
 //! A [`Source`] opens the files and checks their `[camera]` and `[look]` tables. A [`Playback`] gives
 //! its bodies at any time as a [`StarField`], with colours and sizes. A [`Shot`] chooses the camera and
 //! the exposure for a stretch of time, and makes each field a [`Frame`], which is ready to draw.
+//!
+//! A [`FieldSource`] does the same for one of the [`fields`](crate::fields), which need no bodies.
 
 mod camera;
 mod captions;
 mod error;
 mod exposure;
+mod field;
 mod frame;
 mod kin;
 mod light;
@@ -20,11 +23,12 @@ mod star_field;
 mod tables;
 mod trails;
 
-pub use crate::neighbour_sizes;
+pub use crate::{black_body::black_body, neighbour_sizes};
 pub use captions::{Captions, ColourBar, Label, ScaleBar};
 pub use error::SourceError;
+pub use field::{FieldFrame, FieldSource};
 pub use frame::Frame;
-pub use light::{ColourMap, ColourScale, black_body};
+pub use light::{ColourMap, ColourScale};
 use orrery_core::Vector3;
 pub use playback::Playback;
 pub use shot::Shot;

@@ -56,6 +56,7 @@ impl Source {
         if path.is_dir() || (io::without_time(path).exists() && !is_toml) {
             return Self::of_outputs(path, settings);
         }
+        super::field::refuse_misspelt(path)?;
         let (of_picture, of_scene): (Vec<&str>, Vec<&str>) = settings.iter().partition(|setting| {
             matches!(setting.split(['.', '=']).next().map(str::trim), Some("camera" | "look"))
         });

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{
-    Deposit, Output, Shading, View, compute,
+    Deposit, Output, Shading, Supply, View, compute,
     levels::{BORDER, Level},
     sprites,
 };
@@ -19,6 +19,9 @@ use crate::{
 
 /// The most points in a batch, if the driver's buffers hold as many.
 const BATCH: usize = 1 << 23;
+/// What stands for the [`Supply`] where there is no batch.
+const NO_POINTS: &str =
+    "#define IMAGES 1\n#define point_at(index, image) Point(vec3(0), 0.0, vec3(0))\n";
 
 #[derive(Default)]
 pub struct Workspace(Option<Textures>);
@@ -82,7 +85,7 @@ impl Card {
 }
 
 impl Deposit for Card {
-    type Numbers = Buffer;
+    type Numbers = Supply;
     type Plane = Target;
     type Workspace = Workspace;
 
@@ -94,8 +97,8 @@ impl Deposit for Card {
         (BATCH.min(1 << (bytes / size_of::<[f32; ARRAYS]>()).max(1).ilog2()), Order::Spatial)
     }
 
-    fn keep(&self, numbers: Vec<f32>) -> Result<Buffer, RenderError> {
-        Buffer::new(&self.gl, &numbers)
+    fn keep(&self, numbers: Vec<f32>) -> Result<Supply, RenderError> {
+        Buffer::new(&self.gl, &numbers).map(Supply::Stored)
     }
 
     fn fit<'a>(
@@ -108,7 +111,7 @@ impl Deposit for Card {
 
     fn run(
         &mut self,
-        points: &Batches<Buffer>,
+        points: &Batches<Supply>,
         shading: Shading<'_, Target>,
         view: &View,
         workspace: &mut Workspace,
@@ -121,8 +124,10 @@ impl Deposit for Card {
             Shading::Slice { slices, depths } => ("SLICE", slices, Some(depths)),
         };
         let defines = format!("#define SHADE_{name}\n#define CHANNELS {channels}\n");
-        let (stamp, gather) =
-            self.programs.get(defines, |defines| compile(&self.gl, self.stage, defines))?;
+        let supply = points.list.first().map_or(NO_POINTS.into(), |batch| batch.glsl(self.stage));
+        let (stamp, gather) = self
+            .programs
+            .get(defines.clone() + &supply, |_| compile(&self.gl, self.stage, &defines, &supply))?;
         let levels = Level::all(view.picture, view.tile);
         let Textures { atlas, gathered, blurred } = workspace.fit(&self.gl, self.stage, &levels)?;
 
@@ -178,8 +183,13 @@ impl Deposit for Card {
     }
 }
 
-fn compile(gl: &Gl, stage: Stage, defines: &str) -> Result<(Program, Filter), RenderError> {
-    let shading = [defines, glsl!("shading")].concat();
+fn compile(
+    gl: &Gl,
+    stage: Stage,
+    defines: &str,
+    supply: &str,
+) -> Result<(Program, Filter), RenderError> {
+    let shading = [defines, glsl!("shading"), supply].concat();
     let (stamp, reader) = match stage {
         Stage::Fragment => (sprites::program(gl, &shading)?, sprites::READER),
         Stage::Compute => (compute::program(gl, &shading)?, compute::READER),

@@ -1,8 +1,9 @@
 //! Stamps points into an atlas of 64-bit integers with a compute shader. It needs OpenGL 4.3.
 
+use super::Supply;
 use crate::renderer::{
     cloud::Batch,
-    gl::{self, Buffer, Counters, Gl, Program, Target, Uniform},
+    gl::{self, Counters, Gl, Program, Target},
     shaders::{self, glsl},
 };
 use crate::{RenderError, Size};
@@ -37,7 +38,7 @@ impl Atlas {
         &mut self,
         program: &Program,
         inputs: &[&Target],
-        batches: &[Batch<Buffer>],
+        batches: &[Batch<Supply>],
         channels: usize,
     ) -> Result<(), RenderError> {
         let kept = self.sums.take().filter(|sums| sums.layers >= 2 * channels);
@@ -45,11 +46,8 @@ impl Atlas {
         self.sums.insert(sums).bind_image();
         program.select(inputs);
         for batch in batches {
-            let [x, y, z, size, red, green, blue] = batch.starts.map(|start| start as i32);
-            let starts = [[x, y, z, size], [red, green, blue, batch.count as i32]];
-            batch.numbers.bind_storage();
-            program.set(&[("u_batch", Uniform::IntegerQuads(&starts))]);
-            program.dispatch([batch.count.div_ceil(GROUP_POINTS) as u32, 1]);
+            batch.feed_groups(program);
+            program.dispatch([batch.count.div_ceil(GROUP_POINTS) as u32, batch.images() as u32]);
         }
         gl::finish_writes(&self.gl);
         Ok(())

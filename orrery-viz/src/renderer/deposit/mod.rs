@@ -6,17 +6,18 @@ pub(super) mod compute;
 pub(super) mod levels;
 mod processor;
 mod sprites;
+mod supply;
 
 use std::borrow::Cow;
 
 use nalgebra::{Matrix3, Vector3};
 
-pub(super) use self::{card::Card, processor::Processor};
+pub(super) use self::{card::Card, processor::Processor, supply::Supply};
 use super::{
     cloud::{Batches, Order},
     gl::{Blend, Target},
 };
-use crate::{Camera, Projection, RenderError, Size, Tile};
+use crate::{Camera, RenderError, Size, Tile};
 
 /// The nearest that a point is drawn to the eye, as a share of the centre's distance.
 pub(super) const NEAR: f32 = 0.05;
@@ -105,10 +106,7 @@ impl View {
             rotation: (rotation * scale).cast(),
             shift: (rotation * ((origin.centre - camera.centre) / camera.width)).cast(),
             scale: scale as f32,
-            inverse_distance: match camera.projection {
-                Projection::Orthographic => 0.0,
-                Projection::Perspective => Camera::EYE_DISTANCE.recip() as f32,
-            },
+            inverse_distance: camera.convergence() as f32,
             seeing: seeing.min(1e6) * picture.width as f32,
             picture,
             tile,

@@ -1,9 +1,10 @@
 //! Stamps points into an atlas of f32 by blending quads. It needs only OpenGL 3.3.
 
+use super::Supply;
 use crate::renderer::{
     cloud::Batch,
     filter::{Filter, Stage},
-    gl::{Blend, Buffer, Gl, Program, Target, Uniform},
+    gl::{Blend, Gl, Program, Target, Uniform},
     shaders::{self, glsl},
 };
 use crate::{RenderError, Size};
@@ -36,7 +37,7 @@ impl Atlas {
         &mut self,
         program: &Program,
         inputs: &[&Target],
-        batches: &[Batch<Buffer>],
+        batches: &[Batch<Supply>],
     ) -> Result<(), RenderError> {
         let size = self.sums.size;
         if self.spare.is_none() && batches.iter().map(|batch| batch.count).sum::<usize>() > RUN {
@@ -61,8 +62,8 @@ impl Atlas {
                 program.select(inputs);
                 program.set(&[("u_atlas", Uniform::Pair(size.sides().map(|side| side as f32)))]);
                 // A point is a quad in each of two levels.
-                batch.numbers.feed_attributes(&batch.starts.map(|start| start + first), 2);
-                program.draw(2 * count, Blend::Add);
+                batch.feed_quads(program, first);
+                program.draw(2 * batch.images() * count, Blend::Add);
                 first += count;
                 done += count;
             }

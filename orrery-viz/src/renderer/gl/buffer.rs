@@ -5,7 +5,7 @@ use glow::HasContext;
 use super::{Gl, POINTS_BINDING, check_errors};
 use crate::RenderError;
 
-/// An array of f32.
+/// An array of 32-bit numbers.
 pub struct Buffer {
     gl: Gl,
     buffer: glow::Buffer,
@@ -14,17 +14,26 @@ pub struct Buffer {
 impl Buffer {
     /// Takes under 2 GiB.
     pub fn new(gl: &Gl, numbers: &[f32]) -> Result<Self, RenderError> {
+        let (made, bytes) = (Self::bound(gl)?, bytemuck::cast_slice(numbers));
         // SAFETY: the context is current, and glow passes the slice's length.
+        unsafe { gl.buffer_data_u8_slice(glow::ARRAY_BUFFER, bytes, glow::STATIC_DRAW) };
+        check_errors(gl).map(|()| made)
+    }
+
+    /// Room of under 2 GiB for shaders to fill.
+    pub fn reserve(gl: &Gl, bytes: usize) -> Result<Self, RenderError> {
+        let made = Self::bound(gl)?;
+        // SAFETY: the context is current, and no data is passed.
+        unsafe { gl.buffer_data_size(glow::ARRAY_BUFFER, bytes as i32, glow::DYNAMIC_COPY) };
+        check_errors(gl).map(|()| made)
+    }
+
+    fn bound(gl: &Gl) -> Result<Self, RenderError> {
+        // SAFETY: the context is current.
         unsafe {
             let buffer = gl.create_buffer().map_err(RenderError::Driver)?;
-            let made = Self { gl: gl.clone(), buffer };
             gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffer));
-            gl.buffer_data_u8_slice(
-                glow::ARRAY_BUFFER,
-                bytemuck::cast_slice(numbers),
-                glow::STATIC_DRAW,
-            );
-            check_errors(gl).map(|()| made)
+            Ok(Self { gl: gl.clone(), buffer })
         }
     }
 

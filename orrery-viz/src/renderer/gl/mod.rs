@@ -28,6 +28,9 @@ pub(super) type Gl = Rc<glow::Context>;
 
 /// The names that shaders give to the textures that they read, in the order of their units.
 const INPUTS: [&str; 2] = ["u_first", "u_second"];
+/// A field's tables take the units after those.
+pub(super) const FIRST_TABLE_UNIT: u32 = INPUTS.len() as u32;
+pub(super) const TABLES: usize = 4;
 /// The image units through which a compute shader writes.
 pub(super) const TARGET_IMAGE: u32 = 0;
 pub(super) const COUNTERS_IMAGE: u32 = 1;
@@ -75,9 +78,7 @@ pub(super) fn check_errors(gl: &Gl) -> Result<(), RenderError> {
     match unsafe { gl.get_error() } {
         glow::NO_ERROR => Ok(()),
         glow::CONTEXT_LOST => Err(RenderError::ContextLost),
-        glow::OUT_OF_MEMORY => Err(RenderError::Driver(
-            "out of memory; ask for a smaller picture or fewer points".into(),
-        )),
+        glow::OUT_OF_MEMORY => Err(RenderError::OutOfMemory),
         code => Err(RenderError::Driver(format!("error {code:#06x}"))),
     }
 }
@@ -91,6 +92,7 @@ pub(super) fn forget_errors(gl: &Gl) -> Result<(), RenderError> {
 /// Makes what compute shaders have written visible to whatever follows.
 pub(super) fn finish_writes(gl: &Gl) {
     let readers = glow::SHADER_IMAGE_ACCESS_BARRIER_BIT
+        | glow::SHADER_STORAGE_BARRIER_BIT
         | glow::TEXTURE_FETCH_BARRIER_BIT
         | glow::FRAMEBUFFER_BARRIER_BIT;
     // SAFETY: the context is current, and has run a compute shader.

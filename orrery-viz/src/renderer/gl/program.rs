@@ -18,8 +18,10 @@ pub enum Uniform<'a> {
     Float(f32),
     Pair([f32; 2]),
     Triple([f32; 3]),
+    Quads(&'a [[f32; 4]]),
     /// 3 by 3, column by column.
     Matrix([[f32; 3]; 3]),
+    Natural(u32),
     Integer(i32),
     IntegerPair([i32; 2]),
     IntegerQuads(&'a [[i32; 4]]),
@@ -71,13 +73,21 @@ impl Program {
         unsafe {
             self.gl.use_program(Some(self.program));
             self.gl.bind_vertex_array(Some(self.vertex_array));
-            for (unit, (name, input)) in (0..).zip(INPUTS.into_iter().zip(inputs)) {
-                self.gl.active_texture(glow::TEXTURE0 + unit);
-                self.gl.bind_texture(glow::TEXTURE_2D, Some(input.texture));
-                self.set(&[(name, Uniform::Integer(unit as i32))]);
-            }
+        }
+        for (unit, (name, input)) in (0..).zip(INPUTS.into_iter().zip(inputs)) {
+            self.read(unit, name, input);
         }
         self
+    }
+
+    /// Has this program, which is the current one, read a texture by this `name` through a `unit`.
+    pub fn read(&self, unit: u32, name: &str, input: &Target) {
+        // SAFETY: the context is current and owns the texture.
+        unsafe {
+            self.gl.active_texture(glow::TEXTURE0 + unit);
+            self.gl.bind_texture(glow::TEXTURE_2D, Some(input.texture));
+        }
+        self.set(&[(name, Uniform::Integer(unit as i32))]);
     }
 
     /// Sets those of `uniforms` that this program, which is the current one, uses.
@@ -95,6 +105,8 @@ impl Program {
                     Uniform::Matrix(all) => {
                         gl.uniform_matrix_3_f32_slice(at, false, all.as_flattened())
                     }
+                    Uniform::Quads(all) => gl.uniform_4_f32_slice(at, all.as_flattened()),
+                    Uniform::Natural(value) => gl.uniform_1_u32(at, value),
                     Uniform::Integer(value) => gl.uniform_1_i32(at, value),
                     Uniform::IntegerPair([x, y]) => gl.uniform_2_i32(at, x, y),
                     Uniform::IntegerQuads(all) => gl.uniform_4_i32_slice(at, all.as_flattened()),

@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use glow::HasContext;
 
-use super::{COUNTERS_IMAGE, Gl, INPUTS, POINTS_BINDING, TARGET_IMAGE, has_compute};
+use super::{COUNTERS_IMAGE, Gl, INPUTS, POINTS_BINDING, TABLES, TARGET_IMAGE, has_compute};
 use crate::Size;
 
 /// What is off while the renderer works, unless a pass turns it on.
@@ -114,7 +114,8 @@ struct State {
     switches: [bool; SWITCHES.len()],
     packing: [i32; PACKING.len()],
     buffers: [Option<glow::Buffer>; BUFFERS.len()],
-    units: [([Option<glow::Texture>; TEXTURES.len()], Option<glow::Sampler>); INPUTS.len()],
+    units:
+        [([Option<glow::Texture>; TEXTURES.len()], Option<glow::Sampler>); INPUTS.len() + TABLES],
     active_unit: u32,
     draw_framebuffer: Option<glow::Framebuffer>,
     read_framebuffer: Option<glow::Framebuffer>,

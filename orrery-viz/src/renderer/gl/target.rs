@@ -73,6 +73,11 @@ impl Target {
         Ok(slot.insert(kept.map_or_else(|| Self::new::<T>(gl, size), Ok)?))
     }
 
+    /// The memory that it takes, if it holds f32.
+    pub fn bytes(&self) -> u64 {
+        (self.size.area() * size_of::<[f32; 4]>()) as u64
+    }
+
     /// Directs drawing and reading to the whole of this target.
     pub fn bind(&self) {
         // SAFETY: the context is current and owns the framebuffer.

@@ -15,7 +15,7 @@ use self::{
     track::Track,
 };
 use super::{Source, tables::CameraTable};
-use crate::{Camera, Projection};
+use crate::Camera;
 
 /// The positions that are to be seen at one time, from the followed point if there is one.
 pub(super) type Sighting = (f64, Vec<Vector3<f64>>);
@@ -75,7 +75,12 @@ impl Path {
     }
 }
 
-fn steered(camera: Camera, wishes: &CameraTable, span: &RangeInclusive<f64>, time: f64) -> Camera {
+pub(super) fn steered(
+    camera: Camera,
+    wishes: &CameraTable,
+    span: &RangeInclusive<f64>,
+    time: f64,
+) -> Camera {
     let camera = keyframes::steer(camera, &wishes.keyframes, time);
     Camera { azimuth: camera.azimuth + wishes.orbit * share_of(span, time), ..camera }
 }
@@ -90,13 +95,5 @@ fn share_of(times: &RangeInclusive<f64>, time: f64) -> f64 {
 pub(super) fn project(
     camera: &Camera,
 ) -> impl Fn(Vector3<f64>) -> Option<nalgebra::Vector2<f64>> + use<> {
-    let (rotation, Camera { centre, width, projection, .. }) = (camera.rotation(), *camera);
-    move |position| {
-        let view = rotation * (position - centre) / width;
-        let depth = match projection {
-            Projection::Orthographic => 1.0,
-            Projection::Perspective => 1.0 - view.z / Camera::EYE_DISTANCE,
-        };
-        (depth > 0.02).then(|| view.xy() / depth)
-    }
+    camera.projector()
 }

@@ -2,7 +2,6 @@
 //!
 //! Most of it is decided once, from the first snapshot, so that a body keeps its colour through a film.
 
-mod black_body;
 mod chance;
 mod cloud;
 mod dust;
@@ -20,10 +19,7 @@ use std::{collections::BTreeSet, sync::Arc};
 use orrery_core::{Bodies, Column, Species, Vector3};
 use rayon::prelude::*;
 
-pub use self::{
-    black_body::black_body,
-    scale::{ColourMap, ColourScale},
-};
+pub use self::scale::{ColourMap, ColourScale};
 pub(super) use self::{
     chance::{chance, salt},
     medium::{Painted, Plane},

@@ -6,7 +6,6 @@ use orrery_core::{Bodies, Dimension, Species, Units, constants::YEAR};
 use rayon::prelude::*;
 
 use super::{
-    black_body,
     chance::{Dice, chance, salt},
     hues::{AMBER, ICE, Ramp},
     medium::Member,
@@ -15,6 +14,7 @@ use super::{
 };
 use crate::{
     Colour,
+    black_body::black_body,
     sources::{
         kin::{among_kin, families, gather},
         quantile, smoothstep,

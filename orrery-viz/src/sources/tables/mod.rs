@@ -1,6 +1,7 @@
 //! The `[camera]` and `[look]` tables of a scene.
 
 mod camera;
+mod field_look;
 mod look;
 
 use std::{fmt::Display, ops::RangeInclusive};
@@ -12,6 +13,7 @@ use toml::{Table, Value};
 
 pub(super) use self::{
     camera::{CameraTable, View},
+    field_look::FieldLook,
     look::{Between, Colouring, Look, Shown},
 };
 use super::SourceError;
@@ -53,7 +55,7 @@ pub(super) fn check_keys(table: &Table, prefix: &str, known: &[&str]) -> Result<
 }
 
 /// One table of a scene, whose keys are all known.
-struct Keys<'a> {
+pub(super) struct Keys<'a> {
     name: &'a str,
     table: Option<&'a Table>,
     units: &'a Units,
@@ -81,6 +83,11 @@ impl<'a> Keys<'a> {
         Ok(Self { name, table, units })
     }
 
+    /// The keys that are in no table.
+    pub fn outermost(tables: &'a Table) -> Self {
+        Self { name: "", table: Some(tables), units: &Units::NBODY }
+    }
+
     fn get<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>, SourceError> {
         let value = self.table.and_then(|table| table.get(key)).cloned();
         value.map(Value::try_into).transpose().map_err(|error| self.fault(key, error.message()))
@@ -98,7 +105,7 @@ impl<'a> Keys<'a> {
     }
 
     /// A list of `N` quantities. `advice` is for a list of another length.
-    fn quantities<const N: usize>(
+    pub fn quantities<const N: usize>(
         &self,
         key: &str,
         dimension: Dimension,
@@ -115,6 +122,6 @@ impl<'a> Keys<'a> {
     }
 
     fn fault(&self, key: &str, problem: impl Display) -> SourceError {
-        SourceError::key(format!("{}.{key}", self.name), problem)
+        SourceError::key(format!("{}.{key}", self.name).trim_start_matches('.'), problem)
     }
 }

@@ -1,0 +1,18 @@
+//! The built-in fields, by name.
+
+use super::{Field, FieldError, black_hole::BlackHole, error::advice};
+
+type Maker = fn() -> Result<Box<dyn Field>, FieldError>;
+
+const BUILT_IN: &[(&str, Maker)] = &[("black-hole", || Ok(Box::new(BlackHole)))];
+
+/// The names of the built-in fields, which [`Sky::open`](super::Sky::open) takes.
+pub fn names() -> impl Iterator<Item = &'static str> + Clone {
+    BUILT_IN.iter().map(|&(name, _)| name)
+}
+
+pub(super) fn make(name: &str) -> Result<Box<dyn Field>, FieldError> {
+    let unknown = || FieldError::Unknown { name: name.to_owned(), advice: advice(name, names()) };
+    let (_, maker) = BUILT_IN.iter().find(|entry| entry.0 == name).ok_or_else(unknown)?;
+    maker()
+}

@@ -1,0 +1,209 @@
+//! A field with the user's wishes for the camera and the look.
+
+use std::{fs, ops::RangeInclusive, path::Path};
+
+use orrery_core::{Dimension, Units, nearest_name};
+use orrery_sim::scene::BuiltIn;
+use toml::{Table, Value};
+
+use super::{
+    Captions, Label, SourceError,
+    camera::steered,
+    tables::{CameraTable, FieldLook, Keys, apply},
+};
+use crate::{
+    Camera, Projection, RenderSettings, Size,
+    fields::{self, FieldError, Moment, Sample, Sky},
+};
+
+/// The aspect for which fields are staged.
+const STAGE: f64 = 16.0 / 9.0;
+/// The keys that are not the field's own.
+const TABLES: [&str; 3] = ["camera", "look", "pointer"];
+
+/// A [`Sky`] with a `[camera]` and a `[look]`, which change its own staging where they are given.
+pub struct FieldSource {
+    sky: Sky,
+    wishes: Wishes,
+}
+
+/// One picture of a field, ready to draw.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FieldFrame {
+    /// What to give the renderer. Its moment has the camera.
+    pub sample: Sample,
+    /// How it is finished.
+    pub settings: RenderSettings,
+    /// The pixels that it is meant for.
+    pub size: Size,
+    /// What is written over it.
+    pub captions: Captions,
+}
+
+struct Wishes {
+    tables: Table,
+    camera: CameraTable,
+    projection: Option<Projection>,
+    look: FieldLook,
+    pointer: Option<[f64; 2]>,
+}
+
+impl Wishes {
+    fn read(mut tables: Table, settings: &[&str]) -> Result<Self, SourceError> {
+        apply(&mut tables, settings)?;
+        let camera = CameraTable::read(&tables, &FieldSource::UNITS)?;
+        if camera.follow.is_some() {
+            return Err(SourceError::key("camera.follow", "a field has no bodies; leave this out"));
+        }
+        let has_projection = tables.get("camera").is_some_and(|it| it.get("projection").is_some());
+        let advice = "give a place in widths to the right of the middle and up, as in [0.2, 0]";
+        Ok(Self {
+            projection: has_projection.then_some(camera.projection),
+            look: FieldLook::read(&tables)?,
+            pointer: Keys::outermost(&tables).quantities("pointer", Dimension::NONE, advice)?,
+            camera,
+            tables,
+        })
+    }
+}
+
+impl FieldSource {
+    /// A field's time is in seconds. Its lengths are its own, and are given as bare numbers.
+    pub const UNITS: Units = Units::SI;
+
+    /// Whether `name` is that of a built-in field, and of no file or folder.
+    pub fn is_named(name: impl AsRef<Path>) -> bool {
+        let name = name.as_ref();
+        fields::names().any(|field| name == Path::new(field)) && !name.exists()
+    }
+
+    /// Opens a built-in field. `settings` are as after `--set`: its parameters, keys of `camera` and
+    /// `look`, and `pointer`.
+    pub fn open(name: &str, settings: &[&str]) -> Result<Self, SourceError> {
+        let (of_picture, of_field) = split(settings);
+        let wishes = Wishes::read(Table::new(), &of_picture)?;
+        Ok(Self { sky: Sky::open(name, &of_field).map_err(with_tables)?, wishes })
+    }
+
+    /// The same for any `sky`.
+    pub fn of_sky(sky: Sky, settings: &[&str]) -> Result<Self, SourceError> {
+        let mut source = Self { sky, wishes: Wishes::read(Table::new(), &[])? };
+        source.set(settings).map(|()| source)
+    }
+
+    /// Applies all of `settings`, or none if one is wrong.
+    pub fn set(&mut self, settings: &[&str]) -> Result<(), SourceError> {
+        let (of_picture, of_field) = split(settings);
+        let wishes = Wishes::read(self.wishes.tables.clone(), &of_picture)?;
+        if !of_field.is_empty() {
+            self.sky.set(&of_field).map_err(with_tables)?;
+        }
+        self.wishes = wishes;
+        Ok(())
+    }
+
+    /// The settings that a TOML file makes with its `[camera]`, `[look]` and `[field]`.
+    pub fn settings_in(path: impl AsRef<Path>) -> Result<Vec<String>, SourceError> {
+        let fault =
+            |problem: String| SourceError::key(path.as_ref().display().to_string(), problem);
+        let text = fs::read_to_string(&path).map_err(|error| fault(error.to_string()))?;
+        let mut tables = text.parse::<Table>().map_err(|error| fault(error.to_string()))?;
+        let of_field = match tables.remove("field") {
+            Some(Value::Table(table)) => table,
+            _ => Table::new(),
+        };
+        tables.retain(|name, _| TABLES.contains(&name));
+        let setting = |(key, value): (String, Value)| match value {
+            Value::String(text) => format!("{key}={text}"),
+            value => format!("{key}={value}"),
+        };
+        let settings = Vec::from_iter(tables.into_iter().chain(of_field).map(setting));
+        if settings.is_empty() {
+            return Err(fault("found no [camera], [look] or [field] table there".into()));
+        }
+        Ok(settings)
+    }
+
+    /// The field and its values.
+    pub fn sky(&self) -> &Sky {
+        &self.sky
+    }
+
+    /// The times of the first and the last of the camera's keyframes, if there are two or more.
+    pub fn keyframed(&self) -> Option<RangeInclusive<f64>> {
+        let [first, .., last] = &self.wishes.camera.keyframes[..] else { return None };
+        Some(first.0..=last.0)
+    }
+
+    /// The moment at `time` in a picture of this `size`. `camera.orbit` is made through the `span`.
+    pub fn moment(&self, time: f64, span: &RangeInclusive<f64>, size: Size) -> Moment {
+        let (own, Wishes { camera: wishes, projection, pointer, .. }) =
+            (self.sky.staging(time).0, &self.wishes);
+        let [inclination, azimuth, roll] = wishes.view.angles;
+        let camera = Camera {
+            centre: wishes.view.centre.unwrap_or(own.centre),
+            width: wishes.view.width.unwrap_or(own.width * (size.aspect() / STAGE).max(1.0)),
+            inclination: inclination.unwrap_or(own.inclination),
+            azimuth: azimuth.unwrap_or(own.azimuth),
+            roll: roll.unwrap_or(own.roll),
+            projection: projection.unwrap_or(own.projection),
+        };
+        Moment { pointer: *pointer, ..Moment::new(time, steered(camera, wishes, span, time)) }
+    }
+
+    /// The picture of a `moment`.
+    pub fn frame(&self, moment: &Moment, size: Size) -> FieldFrame {
+        let (sky, look) = (&self.sky, &self.wishes.look);
+        let labels = look.names.then(|| sky.field().labels(sky.values(), moment));
+        let [width, height] = size.sides().map(f64::from);
+        let labels = labels.into_iter().flatten().filter_map(|label| {
+            let place = moment.camera.project(label.position)? * width;
+            let is_in_view = place.x.abs() < width / 2.0 && place.y.abs() < height / 2.0;
+            let place = [width / 2.0 + place.x, height / 2.0 - place.y].map(|along| along as f32);
+            is_in_view.then_some(Label {
+                text: label.text,
+                place,
+                radius: 0.0,
+                colour: label.colour,
+            })
+        });
+        FieldFrame {
+            sample: sky.sample(moment),
+            settings: look.applied_to(sky.staging(moment.time).1),
+            size,
+            captions: Captions { labels: labels.collect(), ..Captions::default() },
+        }
+    }
+}
+
+/// Fails if `path` is nearer to the name of a field than to that of a scene, and is no file.
+pub(super) fn refuse_misspelt(path: &Path) -> Result<(), FieldError> {
+    let name = path.to_string_lossy();
+    let known = fields::names().chain(BuiltIn::ALL.iter().map(|scene| scene.name));
+    let is_a_name = !path.exists() && !name.contains(['.', '/']);
+    match nearest_name(&name, known) {
+        Some(field) if is_a_name && field != name && fields::names().any(|it| it == field) => {
+            let advice = format!("did you mean `{field}`?");
+            Err(FieldError::Unknown { name: name.into_owned(), advice })
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The settings of the picture, and those of the field.
+fn split<'a>(settings: &[&'a str]) -> (Vec<&'a str>, Vec<&'a str>) {
+    let table = |setting: &'a str| setting.split(['.', '=']).next().unwrap_or_default().trim();
+    settings.iter().partition(|setting| TABLES.contains(&table(setting)))
+}
+
+/// A field does not know of the tables, so it cannot suggest them.
+fn with_tables(error: FieldError) -> SourceError {
+    if let FieldError::Key { key, .. } = &error
+        && let Some((table, rest)) = key.split_once('.')
+        && let Some(table) = nearest_name(table, TABLES)
+    {
+        return SourceError::key(key, format!("unknown key; did you mean `{table}.{rest}`?"));
+    }
+    error.into()
+}
