@@ -19,7 +19,6 @@
 mod error;
 mod export;
 mod film;
-mod lettering;
 mod pipeline;
 mod pixel;
 mod still;

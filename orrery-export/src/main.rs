@@ -14,6 +14,7 @@ use clap::Parser;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use orrery_export::{ExportError, Options, Report, Size, Subject, export};
 use orrery_sim::Quantity;
+use orrery_viz::sources::limit_threads;
 
 /// Makes a picture or a film of a simulation. It needs no window and no GPU.
 #[derive(Parser)]
@@ -64,10 +65,12 @@ fn main() -> ExitCode {
     }
 }
 
+#[expect(unsafe_code, reason = "Mesa's software driver is configured only through the environment")]
 fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
     let Arguments { source, out, size, time, duration, bits, view, set, threads, json } = arguments;
     if let Some(threads) = threads {
-        limit_threads(threads)?;
+        // SAFETY: no other thread has been started yet.
+        unsafe { limit_threads(threads) }?;
     }
     let source =
         Subject::open(source, view.as_deref(), &Vec::from_iter(set.iter().map(String::as_str)))?;
@@ -102,11 +105,4 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
         )?;
     }
     Ok(())
-}
-
-#[expect(unsafe_code, reason = "Mesa's software driver is configured only through the environment")]
-fn limit_threads(threads: NonZero<u16>) -> Result<(), rayon::ThreadPoolBuildError> {
-    // SAFETY: no other thread has been started yet.
-    unsafe { std::env::set_var("LP_NUM_THREADS", threads.to_string()) };
-    rayon::ThreadPoolBuilder::new().num_threads(threads.get().into()).build_global()
 }

@@ -1,6 +1,6 @@
 //! The kinds of pixel that files hold.
 
-use orrery_viz::{Colour, Image, Poster, RenderError, Tile, sources::ColourScale};
+use orrery_viz::{Colour, Poster, Tile, sources::{ColourScale, Level}};
 use rayon::prelude::*;
 
 use crate::ExportError;
@@ -25,60 +25,30 @@ pub trait Pixel: Copy + Default + Send + Sync {
     fn cover(&mut self, ink: [f32; 3], share: f32);
 }
 
-/// One channel of an sRGB pixel.
-pub trait Level: Copy + Default + Into<f32> + Send + Sync {
-    const FULL: f32;
-
-    fn rounded(level: f32) -> Self;
-    fn finished(poster: &mut Poster<'_>, tile: Tile) -> Result<Image<[Self; 4]>, RenderError>;
-    /// In PNG's order of bytes.
-    fn append_to(self, bytes: &mut Vec<u8>);
-}
-
-macro_rules! level {
-    ($type:ty, $draw:ident) => {
-        impl Level for $type {
-            const FULL: f32 = <$type>::MAX as f32;
-
-            fn rounded(level: f32) -> Self {
-                (level + 0.5) as Self
-            }
-
-            fn finished(
+macro_rules! srgb_pixel {
+    ($level:ty, $draw:ident) => {
+        impl Pixel for [$level; 4] {
+            fn draw(
                 poster: &mut Poster<'_>,
+                frame: Reading,
                 tile: Tile,
-            ) -> Result<Image<[Self; 4]>, RenderError> {
-                poster.$draw(tile)
+            ) -> Result<Vec<Self>, ExportError> {
+                let Some(scale) = frame.density else {
+                    return Ok(poster.$draw(tile)?.into_pixels());
+                };
+                let densities = Colour::draw(poster, frame, tile)?.into_par_iter();
+                Ok(densities.map(|density| scale.pixel(density.green.into())).collect())
             }
 
-            fn append_to(self, bytes: &mut Vec<u8>) {
-                bytes.extend(self.to_be_bytes());
+            fn cover(&mut self, ink: [f32; 3], share: f32) {
+                Level::cover(self, ink, share);
             }
         }
     };
 }
 
-level!(u8, draw);
-level!(u16, draw_deep);
-
-impl<L: Level> Pixel for [L; 4] {
-    fn draw(poster: &mut Poster<'_>, frame: Reading, tile: Tile) -> Result<Vec<Self>, ExportError> {
-        let Some(scale) = frame.density else {
-            return Ok(L::finished(poster, tile)?.into_pixels());
-        };
-        let mapped = |density: Colour| {
-            let [red, green, blue] = scale.map.srgb(scale.share(density.green.into()));
-            [red, green, blue, 1.0].map(|level| L::rounded(level * L::FULL))
-        };
-        Ok(Colour::draw(poster, frame, tile)?.into_par_iter().map(mapped).collect())
-    }
-
-    fn cover(&mut self, ink: [f32; 3], share: f32) {
-        for (level, ink) in self.iter_mut().zip(ink) {
-            *level = L::rounded((*level).into() * (1.0 - share) + ink * L::FULL * share);
-        }
-    }
-}
+srgb_pixel!(u8, draw);
+srgb_pixel!(u16, draw_deep);
 
 impl Pixel for Colour {
     fn draw(poster: &mut Poster<'_>, frame: Reading, tile: Tile) -> Result<Vec<Self>, ExportError> {

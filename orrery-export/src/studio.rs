@@ -5,11 +5,11 @@ use std::ops::RangeInclusive;
 use orrery_sim::Dimension;
 use orrery_viz::{
     Camera, Headless, Image, Layers, RenderError, RenderSettings, Tile,
-    sources::{Captions, FieldFrame, Frame, Playback, Shot},
+    sources::{Captions, FieldFrame, Frame, Lettering, Playback, Shot},
 };
 
 use crate::{
-    ExportError, FieldSource, Options, Pixel, Size, Subject, lettering::Lettering, pixel::Reading,
+    ExportError, FieldSource, Options, Pixel, Size, Subject, pixel::Reading,
 };
 
 /// The longest side of a picture.
@@ -71,7 +71,7 @@ pub(crate) fn still_time(source: &Subject, options: &Options) -> Result<f64, Exp
         (Subject::Bodies(source), Some(time)) => {
             time.in_units(source.units(), Dimension::TIME).map_err(ExportError::Time)
         }
-        (Subject::Bodies(source), None) => Ok(source.end()),
+        (Subject::Bodies(source), None) => Ok(source.camera_time().unwrap_or(source.end())),
     }
 }
 
@@ -150,7 +150,9 @@ fn draw_sheet<P: Pixel>(
                 row[x as usize..][..part.len()].copy_from_slice(part);
             }
         }
-        lettering.ink(&mut strip, y);
+        lettering.ink(y..y + height, |[column, row], ink, share| {
+            strip[(row - y as usize) * width + column].cover(ink, share);
+        });
         take(strip, (y + height) as f32 / size.height as f32)?;
     }
     Ok(())

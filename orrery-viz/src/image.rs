@@ -101,7 +101,7 @@ impl<Pixel: Copy> Image<Pixel> {
     }
 
     /// Takes pixels as OpenGL gives them, from the bottom row up.
-    #[cfg(feature = "headless")]
+    #[cfg(any(feature = "headless", feature = "viewer"))]
     pub(crate) fn from_bottom_up(size: Size, mut pixels: Vec<Pixel>) -> Self {
         let mut rows = pixels.chunks_exact_mut(size.width as usize);
         while let (Some(low), Some(high)) = (rows.next(), rows.next_back()) {

@@ -3,12 +3,13 @@
 //! [`PointRenderer`] sums the light of [`Points`] as a [`Camera`] sees them, and finishes the picture
 //! as [`RenderSettings`] say. [`neighbour_sizes`] finds how far to spread each point.
 //! The points may also be a [field](fields), which is worked out on the card.
-//! It draws in a context that its caller owns. Two features, both on by
+//! It draws in a context that its caller owns. Three features, all on by
 //! default, add to it:
 //!
 //! - `headless`: `Headless`, a renderer with a context of its own, which needs no display.
 //! - `sources`: the module `sources`, which opens snapshots and runs, and chooses their colours, sizes,
 //!   camera and exposure.
+//! - `viewer`: the module `viewer` and the program `orrery-view`, which show them in a window.
 
 #[cfg(all(doctest, feature = "headless"))]
 #[doc = include_str!("../../docs/renderer.md")]
@@ -30,6 +31,8 @@ mod settings;
 #[cfg(feature = "sources")]
 pub mod sources;
 mod tone;
+#[cfg(feature = "viewer")]
+pub mod viewer;
 
 pub use camera::{Camera, Projection};
 pub use colour::Colour;

@@ -1,12 +1,13 @@
 //! Single pictures, written a strip at a time so that a poster is never whole in memory.
 
 mod exr;
-mod png;
 mod sequence;
 
 use std::io;
 
-pub(crate) use self::{exr::write_exr, png::write_png, sequence::Sequence};
+pub(crate) use orrery_viz::sources::write_png;
+
+pub(crate) use self::{exr::write_exr, sequence::Sequence};
 
 /// The next strip: some whole rows of pixels. There is none if the drawing failed.
 pub(crate) fn next<P>(strips: &mut impl Iterator<Item = Vec<P>>) -> io::Result<Vec<P>> {

@@ -1,6 +1,6 @@
 //! Points as the deposit keeps them: in batches of f32.
 
-use std::ops::Range;
+use std::{ops::Range, rc::Rc};
 
 use rayon::prelude::*;
 
@@ -50,15 +50,17 @@ pub(super) struct Batches<Numbers> {
 }
 
 pub(super) struct Batch<Numbers> {
-    pub numbers: Numbers,
+    pub numbers: Rc<Numbers>,
     pub count: usize,
     /// Where each array begins. Grey points have one array for all three channels.
     pub starts: [usize; ARRAYS],
 }
 
 impl<Numbers> Cloud<Numbers> {
+    /// It shares the points of any `base`, which must have the same `origin`.
     pub fn new(
         deposit: &impl Deposit<Numbers = Numbers>,
+        base: Option<&Self>,
         layers: &[Points<'_>],
         origin: &Camera,
         order: Order,
@@ -67,7 +69,10 @@ impl<Numbers> Cloud<Numbers> {
         let packer = Packer { deposit, origin, order };
         let (dust, light): (Vec<_>, Vec<_>) =
             layers.iter().partition(|layer| matches!(layer.content, Content::Dust(_)));
-        Ok(Self { light: packer.pack(&light)?, dust: packer.pack(&dust)? })
+        Ok(Self {
+            light: packer.pack(base.map(|base| &base.light), &light)?,
+            dust: packer.pack(base.map(|base| &base.dust), &dust)?,
+        })
     }
 }
 
@@ -78,7 +83,11 @@ struct Packer<'a, D> {
 }
 
 impl<D: Deposit> Packer<'_, D> {
-    fn pack(&self, layers: &[Points<'_>]) -> Result<Batches<D::Numbers>, RenderError> {
+    fn pack(
+        &self,
+        base: Option<&Batches<D::Numbers>>,
+        layers: &[Points<'_>],
+    ) -> Result<Batches<D::Numbers>, RenderError> {
         let tally = layers.iter().map(Tally::of).fold(Tally::NONE, Tally::and);
         let channels = if tally.is_grey { 1 } else { 3 };
         let is_crowd = layers.iter().map(|layer| layer.positions.len()).sum::<usize>() > CROWD;
@@ -88,6 +97,11 @@ impl<D: Deposit> Packer<'_, D> {
             _ => TOTAL_QUANTA,
         };
         let mut batches = Batches { list: Vec::new(), quantum: tally.quantum(enough), channels };
+        if let Some(base) = base.filter(|base| !base.list.is_empty()) {
+            let shared = |it: &Batch<_>| Batch { numbers: Rc::clone(&it.numbers), ..*it };
+            batches.list.extend(base.list.iter().map(shared));
+            (batches.quantum, batches.channels) = (base.quantum, channels.max(base.channels));
+        }
         for layer in layers.iter().filter(|_| tally.total > 0.0) {
             let (count, capacity) = (layer.positions.len(), self.deposit.batching().0);
             let order = (self.order == Order::Spatial)
@@ -131,7 +145,7 @@ impl<D: Deposit> Packer<'_, D> {
                 }),
             }
         }
-        Ok(Batch { numbers: self.deposit.keep(numbers)?, count, starts })
+        Ok(Batch { numbers: self.deposit.keep(numbers)?.into(), count, starts })
     }
 }
 

@@ -64,6 +64,10 @@ pub(super) trait Light: Sum {
         for_reuse: bool,
     ) -> Result<Uploaded, RenderError>;
 
+    /// The points of `base` and of `layers`, under a new handle.
+    #[cfg_attr(not(feature = "viewer"), expect(dead_code))]
+    fn extend(&mut self, base: &Uploaded, layers: &[Points<'_>]) -> Result<Uploaded, RenderError>;
+
     /// Frees the points whose handles have gone.
     fn free_dropped(&mut self);
 
@@ -105,8 +109,8 @@ impl<D: Deposit> Slices<D> {
         points
     }
 
-    fn cloud(&self, scene: &Scene) -> Result<Rc<Cloud<D::Numbers>>, RenderError> {
-        let handle = Rc::downgrade(&scene.points.origin);
+    fn cloud(&self, points: &Uploaded) -> Result<Rc<Cloud<D::Numbers>>, RenderError> {
+        let handle = Rc::downgrade(&points.origin);
         let found = self.clouds.iter().find(|(other, _)| other.ptr_eq(&handle));
         found.map(|(_, cloud)| cloud.clone()).ok_or(RenderError::OtherRenderer)
     }
@@ -118,7 +122,7 @@ impl<D: Deposit> Slices<D> {
         picture: Size,
         tile: Tile,
     ) -> Result<(&mut D, &D::Plane), RenderError> {
-        let Cloud { light, dust } = &*self.cloud(scene)?;
+        let Cloud { light, dust } = &*self.cloud(&scene.points)?;
         let view = scene.view(scene.settings.seeing, picture, tile);
         let (deposit, workspace) = (&mut self.deposit, &mut self.workspace);
         let whole = |plane| Output { plane, blend: Blend::Replace, weight: 1.0, veil: None };
@@ -151,7 +155,12 @@ impl<D: Deposit> Light for Slices<D> {
         for_reuse: bool,
     ) -> Result<Uploaded, RenderError> {
         let order = if for_reuse { self.deposit.batching().1 } else { Order::AsGiven };
-        let cloud = Cloud::new(&self.deposit, layers, origin, order)?;
+        Ok(self.keep(Cloud::new(&self.deposit, None, layers, origin, order)?, origin))
+    }
+
+    fn extend(&mut self, base: &Uploaded, layers: &[Points<'_>]) -> Result<Uploaded, RenderError> {
+        let (shared, origin) = (self.cloud(base)?, &base.origin);
+        let cloud = Cloud::new(&self.deposit, Some(&shared), layers, origin, Order::AsGiven)?;
         Ok(self.keep(cloud, origin))
     }
 
@@ -160,7 +169,7 @@ impl<D: Deposit> Light for Slices<D> {
     }
 
     fn survey(&mut self, scene: &Scene) -> Result<(), RenderError> {
-        let dust = &self.cloud(scene)?.dust;
+        let dust = &self.cloud(&scene.points)?.dust;
         if dust.list.is_empty() {
             (self.depths, self.dust) = (None, None);
             return Ok(());

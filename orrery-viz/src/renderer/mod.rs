@@ -123,6 +123,17 @@ impl PointRenderer {
         self.work(|pipeline| pipeline.upload(layers, near))
     }
 
+    /// The points of `base`, which are shared and not copied, with `layers` in the order given. Light is
+    /// counted in the quanta of `base`, which leave room for several hundred times its own.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn extend(
+        &mut self,
+        base: &Uploaded,
+        layers: &[Points<'_>],
+    ) -> Result<Uploaded, RenderError> {
+        self.work(|pipeline| pipeline.extend(base, layers))
+    }
+
     /// Draws the sum of `layers` over the current viewport of the bound framebuffer, within the scissor
     /// box if that is on. The values written are already sRGB.
     pub fn draw<'a>(

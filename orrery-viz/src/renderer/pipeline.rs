@@ -62,6 +62,15 @@ impl Pipeline {
         self.light.upload(layers, near, true)
     }
 
+    #[cfg(feature = "viewer")]
+    pub fn extend(
+        &mut self,
+        base: &Uploaded,
+        layers: &[Points<'_>],
+    ) -> Result<Uploaded, RenderError> {
+        self.light.extend(base, layers)
+    }
+
     /// Begins a picture. Its tiles can be drawn until another is begun.
     pub fn begin(
         &mut self,

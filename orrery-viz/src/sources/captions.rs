@@ -92,6 +92,14 @@ fn figure(value: f64) -> String {
     text.replace('-', "−")
 }
 
+/// `value` to three figures, in a unit that suits it.
+#[cfg(feature = "viewer")]
+pub(super) fn amount(value: f64, dimension: Dimension, units: &Units) -> String {
+    let (unit, size) = unit_for(value, 0.05, dimension, units);
+    let rounded = format!("{:.2e}", value / size).parse().unwrap_or(value / size);
+    format!("{} {unit}", figure(rounded)).trim_end().to_owned()
+}
+
 /// What a source's times count.
 #[derive(Clone, Copy)]
 pub(super) enum Calendar {

@@ -28,6 +28,7 @@ const GLOW: [f32; 2] = [0.1, 0.4];
 const EXTINCTION: Colour = Colour::new(0.6, 1.0, 1.5);
 
 /// The settings that suit a kind of source, before its exposure is known.
+#[derive(Clone, Copy)]
 pub(super) struct Optics {
     pub settings: RenderSettings,
     overexposure: f64,
@@ -63,8 +64,9 @@ impl Optics {
     }
 
     /// The settings for what a [`Meter`] found.
-    pub fn exposed(self, (exposure, stretch): (f64, f32), look: &Look) -> RenderSettings {
-        let stretch = look.stretch.unwrap_or(stretch.min(self.most_stretch));
+    pub fn exposed(self, reading: &Reading, look: &Look) -> RenderSettings {
+        let exposure = look.white.map_or(reading.exposure, f64::recip);
+        let stretch = look.stretch.unwrap_or(reading.stretch.min(self.most_stretch));
         let settings = RenderSettings { stretch, ..self.settings };
         // The other curves have no stretch, and lift faint light by exposure alone.
         let metered = RenderSettings { tone: Tone::Asinh, ..settings };
@@ -75,11 +77,29 @@ impl Optics {
 
 /// The exposed light that the tone curve shows as this `grey`.
 pub(super) fn light_showing(grey: f32, settings: &RenderSettings) -> f32 {
-    let mut exposed = 1e-8_f32;
-    while exposed < 1e3 && settings.tone(Colour::WHITE * exposed).green < grey {
-        exposed *= 1.02;
+    let (mut low, mut high) = (1e-8_f32, 1e3_f32);
+    while high > 1.002 * low {
+        let middle = (low * high).sqrt();
+        let is_dark = settings.tone(Colour::WHITE * middle).green < grey;
+        *(if is_dark { &mut low } else { &mut high }) = middle;
     }
-    exposed
+    high
+}
+
+/// What a [`Meter`] found.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Reading {
+    /// That of the typical picture.
+    pub exposure: f64,
+    /// That of the faintest picture.
+    pub stretch: f32,
+    /// From the faintest level worth showing to the brightest.
+    pub levels: [f64; 2],
+}
+
+impl Reading {
+    /// For a picture with nothing in it.
+    pub const BLANK: Self = Self { exposure: 1.0, stretch: 1.0, levels: [1.0, 10.0] };
 }
 
 /// The surface brightnesses between which lies most of the light of some pictures.
@@ -119,19 +139,17 @@ impl Meter {
         self.shadows.extend(level_after(1.0 - SHADOWS));
     }
 
-    /// The exposure for the typical picture and the stretch for the faintest, unless all were black.
-    pub fn settle(&mut self) -> Option<(f64, f32)> {
+    /// Nothing if all the pictures were black.
+    pub fn settle(mut self) -> Option<Reading> {
         let (white, shadow) = (quantile(&mut self.whites, 0.5), quantile(&mut self.shadows, 0.15));
-        if white > 0.0 {
-            Some((white.recip(), (SHADOW_LIFT * white / shadow).clamp(STRETCH.0, STRETCH.1) as f32))
-        } else {
-            self.with_individual.map(|width| (width * width, STARRY_STRETCH))
-        }
-    }
-
-    /// From the faintest level worth showing to the brightest.
-    pub fn range(&mut self) -> [f64; 2] {
         let peak = quantile(&mut self.peaks, 0.85);
-        [(0.5 * quantile(&mut self.shadows, 0.15)).clamp(1e-7 * peak, 0.1 * peak), peak]
+        let levels = [(0.5 * shadow).clamp(1e-7 * peak, 0.1 * peak), peak];
+        if white > 0.0 {
+            let stretch = (SHADOW_LIFT * white / shadow).clamp(STRETCH.0, STRETCH.1) as f32;
+            Some(Reading { exposure: white.recip(), stretch, levels })
+        } else {
+            let width = self.with_individual?;
+            Some(Reading { exposure: width * width, stretch: STARRY_STRETCH, ..Reading::BLANK })
+        }
     }
 }

@@ -9,7 +9,7 @@ use super::{
     Captions, ColourScale, Label, StarField,
     camera::project,
     exposure::light_showing,
-    star_field::{Individual, Speck, Specks},
+    star_field::{Carried, Individual, Speck, Specks},
     trails::Trail,
 };
 use crate::{Camera, Colour, Points, RenderSettings, Size};
@@ -30,7 +30,7 @@ const LONGEST_STRETCH: f64 = 20_000.0;
 pub struct Frame {
     field: Arc<StarField>,
     marks: Specks<Colour>,
-    lifted: [Vec3Array; 2],
+    lifted: [Vec3Array; 3],
     /// Where it is seen from.
     pub camera: Camera,
     /// How it is finished.
@@ -55,7 +55,7 @@ impl Frame {
         size: Size,
         strength: f64,
     ) -> Self {
-        let mut pen = Pen { camera, settings, size, strength, specks: Vec::new() };
+        let mut pen = Pen { camera, settings, size, strength, specks: Vec::new(), carrier: 0 };
         let mut individuals = Vec::from_iter(&field.individuals);
         individuals.sort_by(|a, b| b.prominence.total_cmp(&a.prominence));
         let labels = individuals.into_iter().filter_map(|body| pen.draw(body)).collect();
@@ -70,6 +70,14 @@ impl Frame {
             settings,
             size,
         }
+    }
+
+    /// The frame for bodies of which only a `share` are drawn, each with no more than its own light.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn standing_for(mut self, share: f64) -> Self {
+        self.marks.amounts.iter_mut().for_each(|light| *light = *light * share as f32);
+        self.settings.exposure /= share;
+        Self { gain: self.gain / share, ..self }
     }
 
     /// The time that it shows.
@@ -90,7 +98,9 @@ struct Pen {
     settings: RenderSettings,
     size: Size,
     strength: f64,
-    specks: Vec<Speck<Colour>>,
+    specks: Vec<Carried<Colour>>,
+    /// The place of the body that is being drawn.
+    carrier: usize,
 }
 
 impl Pen {
@@ -109,11 +119,13 @@ impl Pen {
     fn dab(&mut self, place: Vector2<f64>, size: f64, amount: Colour) {
         let Camera { centre, width, .. } = self.camera;
         let offset = self.camera.rotation().inverse() * Vector3::new(place.x, place.y, 0.0);
-        self.specks.push(Speck { position: centre + offset * width, size: size * width, amount });
+        let speck = Speck { position: centre + offset * width, size: size * width, amount };
+        self.specks.push((self.carrier, speck));
     }
 
     /// Draws a body, and gives its label if it is in view.
     fn draw(&mut self, body: &Individual) -> Option<Label> {
+        self.carrier = body.index;
         if let Some(trail) = &body.trail {
             self.draw_trail(trail, body);
         }

@@ -13,27 +13,36 @@ mod exposure;
 mod field;
 mod frame;
 mod kin;
+mod lettering;
 mod light;
 mod moment;
 mod playback;
+mod png;
 mod rehearsal;
 mod shot;
 mod source;
 mod star_field;
+mod style;
 mod tables;
+mod threads;
 mod trails;
+#[cfg(feature = "viewer")]
+pub(crate) mod watch;
 
 pub use crate::{black_body::black_body, neighbour_sizes};
 pub use captions::{Captions, ColourBar, Label, ScaleBar};
 pub use error::SourceError;
 pub use field::{FieldFrame, FieldSource};
 pub use frame::Frame;
+pub use lettering::Lettering;
 pub use light::{ColourMap, ColourScale};
 use orrery_core::Vector3;
 pub use playback::Playback;
+pub use png::{Level, write_png};
 pub use shot::Shot;
 pub use source::Source;
 pub use star_field::StarField;
+pub use threads::limit_threads;
 
 /// Up to this many bodies are individuals, such as planets, each of which must be seen.
 const FEW: usize = 64;

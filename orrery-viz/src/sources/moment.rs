@@ -65,15 +65,24 @@ impl Moment {
         State { time: self.time, position: positions.at(index), velocity: velocities.at(index) }
     }
 
-    /// The bodies a `share` of the way to `next`. Those that are gone by then keep straight on.
+    /// That of a body a `share` of the way to `next`. One that is gone by then keeps straight on.
+    pub fn state_toward(&self, index: usize, next: &Self, share: f64) -> State {
+        let (now, elapsed) = (self.state(index), share * (next.time - self.time));
+        match next.find(self.bodies.ids()[index], index) {
+            Some(other) => now.toward(&next.state(other), share),
+            None => State {
+                time: now.time + elapsed,
+                position: now.position + now.velocity * elapsed,
+                ..now
+            },
+        }
+    }
+
+    /// The bodies a `share` of the way to `next`.
     pub fn toward(&self, next: &Self, share: f64) -> Self {
         let elapsed = share * (next.time - self.time);
         let partner = |index: usize| next.find(self.bodies.ids()[index], index);
-        let state = |index: usize| {
-            let now = self.state(index);
-            let straight = State { position: now.position + now.velocity * elapsed, ..now };
-            partner(index).map_or(straight, |other| now.toward(&next.state(other), share))
-        };
+        let state = |index: usize| self.state_toward(index, next, share);
         let mut bodies = self.bodies.clone();
         bodies.positions_mut().par_update(|index, _| state(index).position);
         bodies.velocities_mut().par_update(|index, _| state(index).velocity);

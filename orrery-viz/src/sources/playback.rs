@@ -9,8 +9,13 @@ use std::{
 use orrery_sim::{Settings, Simulation};
 
 use super::{
-    FEW, Source, SourceError, StarField, camera::Followed, light::Palette, moment::Moment,
-    rehearsal::thinned, tables::Between, trails::Trails,
+    FEW, Source, SourceError, StarField,
+    camera::Followed,
+    light::Palette,
+    moment::Moment,
+    rehearsal::thinned,
+    tables::{self, Between, Look},
+    trails::Trails,
 };
 
 /// The most snapshots, and the most bodies in all, that are read to find where trails have been.
@@ -35,7 +40,7 @@ enum Way {
 
 /// Turns a [`Source`] into light, holding no more than two of its snapshots besides the first.
 pub struct Playback {
-    source: Source,
+    pub(super) source: Source,
     pub(super) palette: Palette,
     pub(super) followed: Option<Followed>,
     recent: VecDeque<(usize, Arc<Moment>)>,
@@ -44,7 +49,7 @@ pub struct Playback {
     /// Found when it is first needed.
     physics: Option<Option<Settings>>,
     /// With the snapshot from which it started.
-    simulation: Option<(usize, Simulation)>,
+    pub(super) simulation: Option<(usize, Simulation)>,
     trails: Trails,
     watch: Watch,
     notices: Vec<String>,
@@ -98,6 +103,29 @@ impl Playback {
     pub fn at(&mut self, time: f64) -> Result<Arc<StarField>, SourceError> {
         let moment = self.moment(time)?;
         Ok(Arc::new(self.paint(moment)))
+    }
+
+    /// Changes keys of `[look]`, as in `look.colour=speed`, and keeps any simulation where it is. After
+    /// an error the look is as it was.
+    pub fn restyle(&mut self, settings: &[&str]) -> Result<(), SourceError> {
+        let mut tables = self.source.tables.clone();
+        tables::apply(&mut tables, settings)?;
+        let look = Look::read(&tables, self.source.units())?;
+        let look = Look { between: self.source.look.between, ..look };
+        let before = std::mem::replace(&mut self.source.look, look);
+        let (palette, first) =
+            Palette::new(&self.source).inspect_err(|_| self.source.look = before.clone())?;
+        let (ids, trail) = (palette.individual_ids(), self.source.look.trail);
+        if (&ids, trail) != (&self.palette.individual_ids(), before.trail) {
+            self.trails = Trails::new(&ids, trail, self.followed.as_ref().and_then(Followed::body));
+            if let Some((_, simulation)) = &self.simulation {
+                let (time, now) = (simulation.time(), simulation.bodies());
+                self.trails.record(time, now.ids(), now.positions(), now.velocities());
+            }
+        }
+        (self.source.tables, self.palette) = (tables, palette);
+        self.recent = [(0, Arc::new(first))].into();
+        Ok(())
     }
 
     pub(super) fn paint(&self, moment: Arc<Moment>) -> StarField {
@@ -171,7 +199,7 @@ impl Playback {
     }
 
     /// Whether `time` comes before `other` as the source plays.
-    fn precedes(&self, time: f64, other: f64) -> bool {
+    pub(super) fn precedes(&self, time: f64, other: f64) -> bool {
         let (start, end) = self.source.span().into_inner();
         (other - time) * (end - start).signum() > 0.0
     }
@@ -188,10 +216,12 @@ impl Playback {
             }
         };
         let trails = Some(&mut self.trails).filter(|trails| !trails.is_empty());
-        advance(&mut simulation, time, &mut self.watch, trails)?;
-        let moment = Moment::new(time, self.palette.visible(simulation.bodies()));
-        self.simulation = Some((index, simulation));
-        Ok(moment)
+        let outcome = advance(&mut simulation, time, &mut self.watch, trails);
+        let moment = outcome.map(|()| Moment::new(time, self.palette.visible(simulation.bodies())));
+        if matches!(moment, Ok(_) | Err(SourceError::Stopped)) {
+            self.simulation = Some((index, simulation));
+        }
+        moment
     }
 
     /// Brings the trails as far as the snapshot at `index`, on the way to `time`.

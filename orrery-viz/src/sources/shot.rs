@@ -2,20 +2,16 @@
 
 use std::{ops::RangeInclusive, sync::Arc};
 
-use orrery_core::Units;
-
 use super::{
-    ColourBar, ColourMap, ColourScale, FEW, Frame, Playback, ScaleBar, Source, SourceError,
-    StarField,
+    ColourScale, FEW, Frame, Playback, Source, SourceError, StarField,
     camera::{Path, Sighting},
-    captions::Calendar,
-    exposure::{Meter, Optics},
-    light::SURFACE_DENSITY,
+    exposure::{Meter, Reading},
     moment::Moment,
     spread,
-    tables::{Look, Shown},
+    style::Style,
+    tables::Shown,
 };
-use crate::{Camera, Colour, Image, PointRenderer, Points, RenderError, RenderSettings, Size};
+use crate::{Camera, Colour, Image, Points, RenderError, RenderSettings, Size};
 
 /// How many snapshots are read to frame a crowd and a few bodies, and to set the exposure.
 const CROWD_SAMPLES: usize = 24;
@@ -23,24 +19,13 @@ const INDIVIDUAL_SAMPLES: usize = 256;
 const EXPOSURE_SAMPLES: usize = 7;
 /// How many bodies of each snapshot are framed.
 const FRAMED_BODIES: usize = 8192;
-/// The longer side of a trial picture. It is fixed, so that pictures of any size have one exposure.
-const TRIAL_SIDE: f64 = 640.0;
-/// Wider than this many pixels, a picture gets finer stars, or it would be only an enlargement.
-const SCREEN_WIDTH: f32 = 2000.0;
 
 /// How to show a stretch of a source: a camera that moves smoothly, and one exposure throughout.
 pub struct Shot {
     path: Path,
-    settings: RenderSettings,
+    style: Style,
+    reading: Reading,
     size: Size,
-    look: Look,
-    units: Units,
-    calendar: Calendar,
-    /// The time furthest from 0, which sets the clock's unit.
-    latest: f64,
-    /// The mass that a unit of light stands for, and the colours, in a picture of density.
-    density: Option<(f64, ColourScale)>,
-    colour_bar: Option<ColourBar>,
 }
 
 impl Shot {
@@ -61,87 +46,49 @@ impl Shot {
     ) -> Result<Self, SourceError> {
         let source = playback.source();
         source.locate(*times.start()).and(source.locate(*times.end()))?;
-        let (look, units, count) = (source.look.clone(), *source.units(), playback.count());
+        let count = playback.count();
         let is_rehearsed = source.is_scene() && times.start() != times.end();
         let mut rehearsal = is_rehearsed.then(|| playback.rehearse(&times)).transpose()?;
         let sampled = rehearsal.as_mut().unwrap_or(playback);
         let sightings = survey(sampled, &times, count)?;
+        playback.palette.scale = sampled.palette.scale;
         let path = Path::new(playback.source(), sightings, count <= FEW, size.aspect());
-        let optics = Optics::of(playback);
+        let style = Style::of(playback, times.start().abs().max(times.end().abs()));
 
-        // Its rows are counted from its whole columns, so that it holds all that the picture does.
-        let columns = (TRIAL_SIDE * size.aspect().min(1.0)).ceil();
-        let rows = (columns * f64::from(size.height) / f64::from(size.width)).ceil() as u32;
-        let trial = Size::new(columns as u32, rows.min(PointRenderer::MAX_SIDE));
         let mut metered = |playback: &mut Playback, times: &RangeInclusive<f64>| {
             let mut meter = Meter::default();
             for_samples(playback, times, EXPOSURE_SAMPLES, |playback, moment| {
                 let field = Arc::new(playback.paint(moment));
                 let camera = path.at(field.time(), field.followed);
-                // Single bodies are drawn to suit the exposure, and so have no say in it.
-                let frame = Frame::new(field, camera, optics.settings, trial, 0.0);
-                meter.read(&measure(&frame.layers(), &camera, &frame.settings, trial)?, &frame);
+                let trial = style.trial(field, camera, size);
+                meter
+                    .read(&measure(&trial.layers(), &camera, &trial.settings, trial.size)?, &trial);
                 Ok(())
             })?;
-            Ok::<_, SourceError>(meter)
+            Ok::<_, SourceError>(meter.settle())
         };
         let sampled = rehearsal.as_mut().unwrap_or(playback);
-        let (scale, mass_unit) = (sampled.palette.scale, sampled.palette.mass_unit);
-        let mut meter = metered(sampled, &times)?;
-        // A map of a place that was asked for may well find nothing there.
-        let is_map = look.quantity == Shown::Density
+        let mass_unit = sampled.palette.mass_unit;
+        // A map of a place that was asked for may well find nothing there, and so may a saved view.
+        let is_map = style.look.quantity == Shown::Density
             && mass_unit > f64::MIN_POSITIVE
             && sampled.source().camera.view.width.is_some();
-        let found = meter.settle();
-        let (mut exposure, stretch) =
-            found.or(is_map.then_some((1.0, 1.0))).ok_or_else(|| blankness(sampled))?;
-        playback.palette.scale = scale;
+        let blank = (is_map || style.look.white.is_some()).then_some(Reading::BLANK);
+        let mut reading = metered(sampled, &times)?.or(blank).ok_or_else(|| blankness(sampled))?;
         if let Some(rehearsal) = &mut rehearsal {
             // Fewer stars are each brighter, by a factor that the start shows.
             let start = playback.source().start()..=playback.source().start();
-            let both =
-                metered(playback, &start)?.settle().zip(metered(rehearsal, &start)?.settle());
-            exposure *= both.map_or(1.0, |(real, rehearsed)| real.0 / rehearsed.0);
+            let both = metered(playback, &start)?.zip(metered(rehearsal, &start)?);
+            reading.exposure *= both.map_or(1.0, |(real, trial)| real.exposure / trial.exposure);
+            reading.levels = reading.levels.map(|level| level * (mass_unit / style.mass_unit));
         }
-        let mut settings = optics.exposed((exposure, stretch), &look);
-        settings.seeing *= (SCREEN_WIDTH / size.width as f32).min(1.0).powf(0.7);
-
-        let density = (look.quantity == Shown::Density).then(|| {
-            let levels = found.map_or([1.0, 10.0], |_| meter.range());
-            let range = look.range.unwrap_or(levels.map(|level| level * mass_unit));
-            let scale = ColourScale {
-                map: look.map.unwrap_or(ColourMap::Inferno),
-                range: range.map(|end| end / look.exposure),
-                is_logarithmic: look.log.unwrap_or(true),
-            };
-            (playback.palette.mass_unit, scale)
-        });
-        let of_density = density.map(|it| ColourBar::of(&it.1, "density", SURFACE_DENSITY, &units));
-        let of_number = (playback.palette.measure().zip(scale)).map(|(number, scale)| {
-            ColourBar::of(&scale, &number.name(), number.dimension(), &units)
-        });
-        let colour_bar = of_density.or(of_number).filter(|_| look.colour_bar);
-        let latest = times.start().abs().max(times.end().abs());
-        let calendar = playback.source().calendar;
-        Ok(Self { path, settings, size, look, units, calendar, latest, density, colour_bar })
+        Ok(Self { path, style, reading, size })
     }
 
     /// The picture of a `field`.
     pub fn frame(&self, field: Arc<StarField>) -> Frame {
-        let (look, time) = (&self.look, field.time());
-        let camera = self.path.at(time, field.followed);
-        let stars = look.stars.filter(|_| field.positions().len() <= FEW).unwrap_or(1.0);
-        let mut frame = Frame::new(field, camera, self.settings, self.size, stars * look.exposure);
-        if let Some((mass_unit, scale)) = self.density {
-            frame.gain = mass_unit * (f64::from(self.size.width) / camera.width).powi(2);
-            frame.density = Some(scale);
-        }
-        let captions = &mut frame.captions;
-        captions.labels.retain(|label| look.names && !label.text.is_empty());
-        captions.clock = look.clock.then(|| self.calendar.clock(time, self.latest, &self.units));
-        captions.scale_bar = look.scale_bar.then(|| ScaleBar::for_width(camera.width, &self.units));
-        captions.colour_bar.clone_from(&self.colour_bar);
-        frame
+        let camera = self.path.at(field.time(), field.followed);
+        self.style.frame(field, camera, self.size, &self.reading)
     }
 }
 
@@ -186,7 +133,7 @@ fn survey(
 }
 
 /// What the camera should hold of a `moment`: a sample of its bodies, and the trails of a few.
-fn sight(playback: &Playback, moment: &Arc<Moment>) -> Sighting {
+pub(super) fn sight(playback: &Playback, moment: &Arc<Moment>) -> Sighting {
     let positions = moment.bodies.positions();
     let mut seen = Vec::from_iter(positions.iter().step_by(positions.len() / FRAMED_BODIES + 1));
     if positions.len() <= FEW {

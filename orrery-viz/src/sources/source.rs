@@ -30,6 +30,8 @@ pub struct Source {
     pub(super) calendar: Calendar,
     pub(super) camera: CameraTable,
     pub(super) look: Look,
+    /// Those two as they were given.
+    pub(super) tables: Table,
 }
 
 /// Where the bodies come from after the start.
@@ -57,9 +59,8 @@ impl Source {
             return Self::of_outputs(path, settings);
         }
         super::field::refuse_misspelt(path)?;
-        let (of_picture, of_scene): (Vec<&str>, Vec<&str>) = settings.iter().partition(|setting| {
-            matches!(setting.split(['.', '=']).next().map(str::trim), Some("camera" | "look"))
-        });
+        let (of_picture, of_scene): (Vec<&str>, Vec<&str>) =
+            settings.iter().partition(|setting| Self::is_of_picture(setting));
         let setup = Scene::open(path, &of_scene)?.build()?;
         let (start, units) = (setup.settings.start, setup.units);
         let end = setup.scene.time.end.as_ref().map(|end| end.in_units(&units, Dimension::TIME));
@@ -67,6 +68,11 @@ impl Source {
         let source = Self::new(setup.bodies, start, Some(units), Some(&setup.scene), &of_picture)?;
         let later = Later::Simulated(setup.settings, end.unwrap_or(start));
         Ok(Self { later, notices: setup.notices, ..source })
+    }
+
+    /// Whether a `setting` is for `[camera]` or `[look]`.
+    pub(crate) fn is_of_picture(setting: &str) -> bool {
+        matches!(setting.split(['.', '=']).next().map(str::trim), Some("camera" | "look"))
     }
 
     /// Bodies that are already in memory, at time 0. `settings` are as for [`open`](Self::open).
@@ -105,20 +111,11 @@ impl Source {
         if header.cosmological && source.look.between == Between::Auto {
             source.look.between = Between::Nearest;
         }
-        let mut sound = vec![first];
-        for index in first + 1..outputs.len() {
-            let Ok((_, time)) = outputs.first_sound([index], io::Outputs::time, &mut notices)
-            else {
-                continue;
-            };
-            sound.push(index);
-            let time = Some(time).filter(|&time| source.continues_to(time));
-            let out_of_order = || SourceError::OutOfOrder(outputs.file(index).to_owned());
-            source.times.push(time.ok_or_else(out_of_order)?);
-        }
-        let later = Later::Stored { outputs: outputs.into(), sound, scene: scene.map(Box::new) };
+        let (sound, scene) = (vec![first], scene.map(Box::new));
+        let later = Later::Stored { outputs: outputs.into(), sound, scene };
         let calendar = Calendar::of(&header);
-        Ok(Self { path: Some(path.to_owned()), later, calendar, notices, ..source })
+        let mut source = Self { path: Some(path.to_owned()), later, calendar, notices, ..source };
+        source.list_from(first + 1).map(|()| source)
     }
 
     fn new(
@@ -153,6 +150,7 @@ impl Source {
             calendar: Calendar::Elapsed,
             camera: CameraTable::read(&tables, &units)?,
             look: Look::read(&tables, &units)?,
+            tables,
         })
     }
 
@@ -168,13 +166,8 @@ impl Source {
             calendar: self.calendar,
             camera: self.camera.clone(),
             look: self.look.clone(),
+            tables: self.tables.clone(),
         }
-    }
-
-    /// Whether `time` is a further step in the direction that the run has taken.
-    fn continues_to(&self, time: f64) -> bool {
-        let step = time - self.end();
-        step.is_finite() && step != 0.0 && step.signum() * (self.end() - self.start()) >= 0.0
     }
 
     /// The file or folder from which the bodies come, if any.
@@ -196,6 +189,48 @@ impl Source {
     /// The time of the last snapshot.
     pub fn end(&self) -> f64 {
         self.times[self.times.len() - 1]
+    }
+
+    /// `camera.time`: the time that a single picture shows, unless another is asked for.
+    pub fn camera_time(&self) -> Option<f64> {
+        self.camera.time
+    }
+
+    /// The number of bodies at the start, seen or not.
+    pub fn count(&self) -> usize {
+        self.first.len()
+    }
+
+    /// Takes in the snapshots that a run has written since it was opened, and tells whether there are any.
+    pub fn catch_up(&mut self) -> Result<bool, SourceError> {
+        let Some(path) = self.path.as_ref().filter(|path| path.is_dir()) else { return Ok(false) };
+        let known = self.times.len();
+        let Later::Stored { outputs, .. } = &mut self.later else { return Ok(false) };
+        // Even with none, the segments of a trajectory may have been joined.
+        let fresh = io::Outputs::salvage(path)?;
+        if fresh.len() >= outputs.len() {
+            let first_new = std::mem::replace(&mut **outputs, fresh).len();
+            self.list_from(first_new)?;
+        }
+        Ok(self.times.len() > known)
+    }
+
+    /// Notes the time of each stored output from the one at `first` on.
+    fn list_from(&mut self, first: usize) -> Result<(), SourceError> {
+        let Self { later: Later::Stored { outputs, sound, .. }, times, notices, .. } = self else {
+            return Ok(());
+        };
+        for index in first..outputs.len() {
+            let Ok((_, time)) = outputs.first_sound([index], io::Outputs::time, notices) else {
+                continue;
+            };
+            if !continues_to(times, time) {
+                return Err(SourceError::OutOfOrder(outputs.file(index).to_owned()));
+            }
+            sound.push(index);
+            times.push(time);
+        }
+        Ok(())
     }
 
     /// The times that can be shown: those of the snapshots, or for a scene up to its `time.end`.
@@ -260,6 +295,13 @@ impl Source {
         let is_stored = (time - before).abs() <= slack;
         Ok((index, if is_stored { 0.0 } else { (time - before) / (after - before) }))
     }
+}
+
+/// Whether `time` is a further step in the direction that the earlier `times` have taken.
+fn continues_to(times: &[f64], time: f64) -> bool {
+    let (start, end) = (times[0], times[times.len() - 1]);
+    let step = time - end;
+    step.is_finite() && step != 0.0 && step.signum() * (end - start) >= 0.0
 }
 
 fn tables_of(scene: Option<&Scene>) -> Table {

@@ -33,30 +33,37 @@ pub(super) struct Speck<Amount> {
     pub amount: Amount,
 }
 
+/// A speck, after the place of the body that it moves with.
+pub(super) type Carried<Amount> = (usize, Speck<Amount>);
+
 /// Specks, laid out for the renderer.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Specks<Amount> {
-    positions: Vec3Array,
-    sizes: Vec<f64>,
-    amounts: Vec<Amount>,
+    pub positions: Vec3Array,
+    pub sizes: Vec<f64>,
+    pub amounts: Vec<Amount>,
+    #[cfg_attr(not(feature = "viewer"), expect(dead_code))]
+    pub carriers: Vec<usize>,
 }
 
 impl<Amount: Copy> Specks<Amount> {
     /// Leaves out those that coincident or extreme bodies have given no finite `measure`.
-    fn of(specks: &[Speck<Amount>], measure: impl Fn(Amount) -> f64) -> Self {
-        let is_sound =
-            |it: &&Speck<Amount>| (it.position.sum() + it.size + measure(it.amount)).is_finite();
+    fn of(specks: &[Carried<Amount>], measure: impl Fn(Amount) -> f64) -> Self {
+        let is_sound = |(_, it): &&Carried<Amount>| {
+            (it.position.sum() + it.size + measure(it.amount)).is_finite()
+        };
         let specks = specks.iter().filter(is_sound);
         Self {
-            positions: specks.clone().map(|speck| speck.position).collect(),
-            sizes: specks.clone().map(|speck| speck.size).collect(),
-            amounts: specks.map(|speck| speck.amount).collect(),
+            positions: specks.clone().map(|(_, speck)| speck.position).collect(),
+            sizes: specks.clone().map(|(_, speck)| speck.size).collect(),
+            amounts: specks.clone().map(|(_, speck)| speck.amount).collect(),
+            carriers: specks.map(|&(carrier, _)| carrier).collect(),
         }
     }
 }
 
 impl Specks<Colour> {
-    pub fn of_light(specks: &[Speck<Colour>]) -> Self {
+    pub fn of_light(specks: &[Carried<Colour>]) -> Self {
         Self::of(specks, |light| light.luminance().into())
     }
 
@@ -73,6 +80,8 @@ impl Specks<Colour> {
 /// A body that is shown singly, as a point with a name and a trail.
 #[derive(Clone, Debug)]
 pub(super) struct Individual {
+    /// Its place among the bodies.
+    pub index: usize,
     pub name: String,
     pub position: Vector3<f64>,
     pub colour: Colour,
@@ -85,17 +94,21 @@ pub(super) struct Individual {
 #[derive(Clone, Debug)]
 pub struct StarField {
     pub(super) moment: Arc<Moment>,
+    pub(super) time: f64,
+    /// The positions and sizes of the bodies that are drawn, unless they are the moment's.
+    pub(super) sketched: Option<(Vec3Array, Vec<f64>)>,
     /// Each body's light among its neighbours, in a sharp star, and in a wider haze.
-    smooth: Vec<Colour>,
-    sharp: Vec<Colour>,
-    haze: (Vec<Colour>, Vec<f64>),
-    glows: Specks<Colour>,
-    dust: Specks<f64>,
-    lift: f64,
-    plane: Option<Plane>,
+    pub(super) smooth: Vec<Colour>,
+    pub(super) sharp: Vec<Colour>,
+    pub(super) haze: (Vec<Colour>, Vec<f64>),
+    pub(super) glows: Specks<Colour>,
+    pub(super) nuclei: Specks<Colour>,
+    pub(super) dust: Specks<f64>,
+    pub(super) lift: f64,
+    pub(super) plane: Option<Plane>,
     pub(super) individuals: Vec<Individual>,
     /// Where the point that the camera follows is.
-    pub(super) followed: Option<Vector3<f64>>,
+    pub(crate) followed: Option<Vector3<f64>>,
 }
 
 impl StarField {
@@ -107,13 +120,16 @@ impl StarField {
     ) -> Self {
         // The search for neighbours is the slow part, and belongs to whichever thread reads.
         moment.sizes();
-        let (sharp, haze, glows, dust, individuals) = Default::default();
+        let (sharp, haze, glows, nuclei, dust, individuals) = Default::default();
         Self {
+            time: moment.time,
+            sketched: None,
             moment,
             smooth,
             sharp,
             haze,
             glows,
+            nuclei,
             dust,
             lift: 0.0,
             plane: None,
@@ -135,28 +151,38 @@ impl StarField {
             self.haze.1 = self.moment.sizes().iter().map(|size| size * width).collect();
             self.smooth.iter_mut().for_each(|light| *light = *light * (1.0 - share));
         }
-        let (glows, dust) =
-            (Specks::of_light(&painted.lights), Specks::of(&painted.dust, |area| area));
-        Self { sharp, glows, dust, lift: painted.lift, plane: painted.plane, individuals, ..self }
+        let [glows, nuclei] = [&painted.lights, &painted.nuclei].map(|it| Specks::of_light(it));
+        let (dust, &Painted { lift, plane, .. }) =
+            (Specks::of(&painted.dust, |area| area), painted);
+        Self { sharp, glows, nuclei, dust, lift, plane, individuals, ..self }
+    }
+
+    /// Leaves out the trails.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn drop_trails(&mut self) {
+        self.individuals.iter_mut().for_each(|body| body.trail = None);
     }
 
     /// The time that it shows.
     pub fn time(&self) -> f64 {
-        self.moment.time
+        self.time
     }
 
     /// Where the bodies are, in order of id.
     pub fn positions(&self) -> Vec3Span<'_> {
-        self.moment.bodies.positions()
+        self.sketched.as_ref().map_or(self.moment.bodies.positions(), |(at, _)| at.span())
     }
 
     /// Where the painted light and the dust are drawn for this `camera`.
-    pub(super) fn lifted(&self, camera: &Camera) -> [Vec3Array; 2] {
+    pub(super) fn lifted(&self, camera: &Camera) -> [Vec3Array; 3] {
         let eye = camera.rotation().inverse() * Vector3::z();
-        let (glows, dust) = (&self.glows.positions, &self.dust.positions);
+        // Young stars have blown away the dust in front of them.
+        let raised =
+            |at: &Vec3Array| Vec3Array::from_fn(at.len(), |i| at.at(i) + eye * self.lift * 1.1);
+        let dust = &self.dust.positions;
         [
-            // Young stars have blown away the dust in front of them.
-            Vec3Array::from_fn(glows.len(), |index| glows.at(index) + eye * self.lift * 1.1),
+            raised(&self.glows.positions),
+            raised(&self.nuclei.positions),
             Vec3Array::from_fn(dust.len(), |index| {
                 self.settled(dust.at(index), eye) + eye * self.lift
             }),
@@ -174,16 +200,26 @@ impl StarField {
             + (eye * (ADVANCE * self.lift) - axis * (SETTLING * height)) * (edgewise * is_in_disc)
     }
 
-    pub(super) fn layers<'a>(&'a self, [glows_at, dust_at]: &'a [Vec3Array; 2]) -> Vec<Points<'a>> {
-        let (at, (haze, widths), dust) = (self.positions(), &self.haze, &self.dust);
+    /// The light of the bodies themselves, which is the same for any camera.
+    pub(crate) fn crowd(&self) -> impl Iterator<Item = Points<'_>> {
+        let (at, (haze, widths)) = (self.positions(), &self.haze);
+        let sizes = self.sketched.as_ref().map_or_else(|| self.moment.sizes(), |(_, sizes)| sizes);
         let layers = [
-            Some(Points::new(at, &self.smooth).with_sizes(self.moment.sizes())),
+            Some(Points::new(at, &self.smooth).with_sizes(sizes)),
             (!self.sharp.is_empty()).then(|| Points::new(at, &self.sharp)),
             (!haze.is_empty()).then(|| Points::new(at, haze).with_sizes(widths)),
+        ];
+        layers.into_iter().flatten()
+    }
+
+    pub(super) fn layers<'a>(&'a self, lifted: &'a [Vec3Array; 3]) -> Vec<Points<'a>> {
+        let ([glows_at, nuclei_at, dust_at], dust) = (lifted, &self.dust);
+        let painted = [
             self.glows.layer_at(glows_at.span()),
+            self.nuclei.layer_at(nuclei_at.span()),
             (!dust.amounts.is_empty())
                 .then(|| Points::of_dust(dust_at.span(), &dust.amounts).with_sizes(&dust.sizes)),
         ];
-        layers.into_iter().flatten().collect()
+        self.crowd().chain(painted.into_iter().flatten()).collect()
     }
 }

@@ -28,7 +28,7 @@ pub(super) struct Trail {
 }
 
 impl Trail {
-    fn extend(&mut self, state: State) {
+    pub fn extend(&mut self, state: State) {
         if let Some(kept) = self.knots.len().checked_sub(2).map(|index| self.knots[index].state)
             && (state.velocity - kept.velocity).norm() < LEAST_CHANGE * kept.velocity.norm()
         {

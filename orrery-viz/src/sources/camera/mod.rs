@@ -21,7 +21,7 @@ use crate::Camera;
 pub(super) type Sighting = (f64, Vec<Vector3<f64>>);
 
 /// The camera at every time of a shot.
-pub(super) struct Path {
+pub(crate) struct Path {
     wishes: CameraTable,
     /// The source's whole span, through which an orbit is made, and the part of it that is shown.
     span: RangeInclusive<f64>,
@@ -32,7 +32,12 @@ pub(super) struct Path {
 
 impl Path {
     /// The path that holds the `sightings`, of which there is at least one, in their order.
-    pub fn new(source: &Source, sightings: Vec<Sighting>, are_few: bool, aspect: f64) -> Self {
+    pub(super) fn new(
+        source: &Source,
+        sightings: Vec<Sighting>,
+        are_few: bool,
+        aspect: f64,
+    ) -> Self {
         let wishes = source.camera.clone();
         let times = sightings[0].0..=sightings[sightings.len() - 1].0;
         let moments = Vec::from_iter(sightings.iter().map(|sighting| sighting.0));
@@ -92,7 +97,7 @@ fn share_of(times: &RangeInclusive<f64>, time: f64) -> f64 {
 
 /// Where `camera` shows a `position`, in widths to the right of the middle and above it. `None` if it
 /// is behind the eye, or nearly so.
-pub(super) fn project(
+pub(crate) fn project(
     camera: &Camera,
 ) -> impl Fn(Vector3<f64>) -> Option<nalgebra::Vector2<f64>> + use<> {
     camera.projector()

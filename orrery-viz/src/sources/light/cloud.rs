@@ -37,6 +37,8 @@ const STRIDE: f64 = 0.14;
 /// A cloud at one time.
 pub(super) struct Cloud {
     pub member: Member,
+    /// The place of its body among those of the moment.
+    pub carrier: usize,
     pub position: Vector3<f64>,
     /// The direction to its galaxy's core.
     pub inward: Vector3<f64>,

@@ -5,6 +5,8 @@
 //! clusters and nebulae, and some trail lanes of dust. Everything varies smoothly with the positions,
 //! so nothing flickers in a film.
 
+use std::iter::repeat;
+
 use nalgebra::Vector3;
 use rayon::prelude::*;
 
@@ -16,7 +18,7 @@ use super::{
 };
 use crate::{
     Colour,
-    sources::{moment::Moment, quantile, smoothstep, star_field::Speck},
+    sources::{moment::Moment, quantile, smoothstep, star_field::Carried},
 };
 
 /// Fewer bodies than this have no arms to paint.
@@ -60,8 +62,9 @@ pub(super) struct Medium {
 /// Light and dust that are no bodies.
 #[derive(Default)]
 pub(in crate::sources) struct Painted {
-    pub lights: Vec<Speck<Colour>>,
-    pub dust: Vec<Speck<f64>>,
+    pub lights: Vec<Carried<Colour>>,
+    pub nuclei: Vec<Carried<Colour>>,
+    pub dust: Vec<Carried<f64>>,
     /// How far they are moved toward the eye. Simulated discs are thick, and lanes in the middle of
     /// one would be washed out by the stars in front.
     pub lift: f64,
@@ -109,7 +112,8 @@ impl Medium {
         if young > 0.0 {
             let threads = threads(&Vec::from_iter(&clouds), &rounds, YOUNG_THREADS);
             let shine = |(cloud, thread): (&Cloud, &(Vector3<f64>, f64))| {
-                cloud.young_light(thread.0, typical, young * self.light)
+                let specks = cloud.young_light(thread.0, typical, young * self.light);
+                repeat(cloud.carrier).zip(specks)
             };
             lights = clouds.par_iter().zip(&threads).flat_map_iter(shine).collect();
         }
@@ -118,13 +122,15 @@ impl Medium {
             let dusty = Vec::from_iter(clouds.iter().filter(is_dusty));
             let rounds = Neighbourhood::of_each(dusty.iter().map(|it| it.position), NEIGHBOURS);
             let threads = threads(&dusty, &rounds, DUST_THREADS);
-            let lane = |(cloud, thread): (&&Cloud, _)| cloud.lane(thread, &grain, typical, dust);
+            let lane = |(cloud, thread): (&&Cloud, _)| {
+                repeat(cloud.carrier).zip(cloud.lane(thread, &grain, typical, dust))
+            };
             lanes = dusty.par_iter().zip(threads).flat_map_iter(lane).collect();
         }
         let spin = || unit(nodes.iter().map(|node| unit(node.arm.cross(&node.velocity))).sum());
         let plane =
             (cores.len() == 1 && typical > 0.0).then(|| Plane { middle: cores[0], axis: spin() });
-        Painted { lights, dust: lanes, lift: typical / 2.0, plane }
+        Painted { lights, nuclei: Vec::new(), dust: lanes, lift: typical / 2.0, plane }
     }
 
     /// The nodes, and where the core of each galaxy is.
@@ -158,21 +164,24 @@ impl Medium {
         // Several clouds of one body spread out to meet those of the next.
         let spread = (STIR * (self.copies as f64).sqrt()).min(WIDEST_STIR);
         let locate = |(body, copy): (&Member, u64)| {
-            let position = moment.state(moment.find(body.id, 0)?).position;
+            let carrier = moment.find(body.id, 0)?;
+            let position = moment.state(carrier).position;
             let member = Member { id: body.id ^ copy.reverse_bits(), ..*body };
             let (along, coarse) = grain.at(position);
             // Tracers with no random motion fold into creases that are sharper than any real arm.
             let stir = Dice::new(member.id, salt::STIR).scatter() * (spread * coarse);
-            Some((member, position + stir, along, coarse))
+            Some(((member, carrier), position + stir, along, coarse))
         };
         let copies = |body| (0..self.copies).map(move |copy| (body, copy));
         let places: Vec<_> =
             self.clouds.par_iter().flat_map_iter(copies).filter_map(locate).collect();
         let rounds = Neighbourhood::of_each(places.iter().map(|place| place.1), NEIGHBOURS);
         let reaches = rounds.iter().map(|round| round.radius);
-        let cloud = |((member, position, along, coarse), reach): ((Member, _, _, f64), f64)| {
+        let cloud = |((body, position, along, coarse), reach): ((_, _, _, f64), f64)| {
+            let (member, carrier): (Member, _) = body;
             let inward = unit(cores[member.galaxy] - position);
-            Cloud { member, position, inward, along, reach, squeeze: (coarse / reach).powi(3) }
+            let squeeze = (coarse / reach).powi(3);
+            Cloud { member, carrier, position, inward, along, reach, squeeze }
         };
         let mut clouds: Vec<Cloud> = places.into_iter().zip(reaches).map(cloud).collect();
         let typical = quantile(&mut Vec::from_iter(clouds.iter().map(|cloud| cloud.squeeze)), 0.5);

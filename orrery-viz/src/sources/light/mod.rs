@@ -19,6 +19,8 @@ use std::{collections::BTreeSet, sync::Arc};
 use orrery_core::{Bodies, Column, Species, Vector3};
 use rayon::prelude::*;
 
+#[cfg(feature = "viewer")]
+pub(super) use self::scale::colourings;
 pub use self::scale::{ColourMap, ColourScale};
 pub(super) use self::{
     chance::{chance, salt},
@@ -59,7 +61,7 @@ struct Single {
 
 pub(super) struct Palette {
     look: Look,
-    species: BTreeSet<Species>,
+    pub species: BTreeSet<Species>,
     ids: Vec<u64>,
     lights: Vec<Light>,
     /// Each body's cross section, unless dust is painted.
@@ -229,22 +231,22 @@ impl Palette {
         if let Some(sections) = &self.dust {
             painted.dust.extend(bodies.positions().iter().enumerate().map(|(index, position)| {
                 let amount = sections[original(index)] * self.look.dust;
-                Speck { position, size: moment.sizes()[index], amount }
+                (index, Speck { position, size: moment.sizes()[index], amount })
             }));
-            painted.dust.retain(|speck| speck.amount > 0.0);
+            painted.dust.retain(|(_, speck)| speck.amount > 0.0);
             (painted.lift, painted.plane) = (0.0, None);
         }
         let total: f64 = self.nuclei.iter().map(|nucleus| nucleus.prominence).sum();
         for (nucleus, index) in present(&self.nuclei, &moment) {
             let share = (NUCLEI_LIGHT * nucleus.prominence / total) as f32;
             let (colour, body) = (tinted(nucleus.colour, index) * share, bodies.at(index));
-            painted.lights.extend(NUCLEUS.map(|(size, share)| Speck {
-                position: body.position,
-                size: size * body.softening,
-                amount: colour * share,
+            painted.nuclei.extend(NUCLEUS.map(|(size, share)| {
+                let (size, amount) = (size * body.softening, colour * share);
+                (index, Speck { position: body.position, size, amount })
             }));
         }
         let individuals = present(&self.individuals, &moment).map(|(single, index)| Individual {
+            index,
             name: single.name.clone(),
             position: bodies.positions().at(index),
             colour: tinted(single.colour, index),

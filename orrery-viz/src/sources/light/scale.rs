@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use crate::{
     Colour,
-    sources::{SourceError, quantile, tables::Look},
+    sources::{Level, SourceError, quantile, tables::Look},
 };
 
 pub(in crate::sources) const SURFACE_DENSITY: Dimension =
@@ -95,6 +95,12 @@ impl ColourScale {
         }
     }
 
+    /// The opaque sRGB pixel that shows a `value`.
+    pub fn pixel<L: Level>(&self, value: f64) -> [L; 4] {
+        let [red, green, blue] = self.map.srgb(self.share(value));
+        [red, green, blue, 1.0].map(|level| L::rounded(level * L::FULL))
+    }
+
     /// Grey stands for a missing value.
     pub(super) fn light(&self, value: f64) -> Colour {
         if value.is_nan() { Colour::WHITE * 0.1 } else { self.map.light(self.share(value)) }
@@ -156,10 +162,7 @@ impl Measure {
     /// Refuses a column that the bodies lack.
     pub fn check(&self, bodies: &Bodies) -> Result<(), SourceError> {
         let Self::Column(name) = self else { return Ok(()) };
-        let columns = bodies.columns().iter().filter(|column| !matches!(column.1, Column::Text(_)));
-        let words =
-            "crowding species group galaxy temperature mass speed x y z vx vy vz".split(' ');
-        let known = Vec::from_iter(words.chain(columns.map(|column| column.0.as_str())));
+        let known = Vec::from_iter(colourings(bodies));
         let advice = match nearest_name(name, known.iter().copied()) {
             _ if known.contains(&name.as_str()) => return Ok(()),
             Some(nearest) => format!("did you mean `{nearest}`?"),
@@ -170,6 +173,13 @@ impl Measure {
             format!("the bodies have no number `{name}`; {advice}"),
         ))
     }
+}
+
+/// All that `look.colour` can be for these `bodies`.
+pub(in crate::sources) fn colourings(bodies: &Bodies) -> impl Iterator<Item = &str> {
+    let columns = bodies.columns().iter().filter(|column| !matches!(column.1, Column::Text(_)));
+    let words = "crowding species group galaxy temperature mass speed x y z vx vy vz".split(' ');
+    words.chain(columns.map(|column| column.0.as_str()))
 }
 
 /// The column of numbers that has this name, in any letter case.

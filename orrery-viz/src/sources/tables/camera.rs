@@ -43,11 +43,13 @@ pub(in crate::sources) struct CameraTable {
     pub orbit: f64,
     /// In rising order of time.
     pub keyframes: Vec<(f64, View)>,
+    /// The time that a single picture shows.
+    pub time: Option<f64>,
 }
 
 impl CameraTable {
     pub fn read(scene: &Table, units: &Units) -> Result<Self, SourceError> {
-        let known = [&VIEW[..], &["projection", "follow", "orbit", "keyframes"]].concat();
+        let known = [&VIEW[..], &["projection", "follow", "orbit", "keyframes", "time"]].concat();
         let keys = Keys::of(scene.get("camera"), "camera", &known, units)?;
         let follow = match keys.get("follow")? {
             Some(Value::Integer(id)) => Some(id.to_string()),
@@ -61,6 +63,7 @@ impl CameraTable {
         Ok(Self {
             projection: keys.get("projection")?.unwrap_or_default(),
             orbit: keys.number("orbit", -LARGEST_ANGLE..=LARGEST_ANGLE)?.unwrap_or(0.0),
+            time: keys.quantity("time", Dimension::TIME)?,
             view,
             follow,
             keyframes,

@@ -13,8 +13,9 @@ use crate::{
     },
 };
 
-const KEYS: [&str; 19] = [
+const KEYS: [&str; 20] = [
     "exposure",
+    "white",
     "stretch",
     "glow",
     "tone",
@@ -74,8 +75,13 @@ pub(in crate::sources) struct Look {
     pub quantity: Shown,
     /// Multiplies the automatic exposure.
     pub exposure: f64,
+    /// The light for each unit of area that is white, in place of what a meter finds.
+    pub white: Option<f64>,
     pub stretch: Option<f32>,
     pub glow: Option<f32>,
+    /// Whether a window keeps the glow however slow it is.
+    #[cfg_attr(not(feature = "viewer"), expect(dead_code))]
+    pub is_glow_forced: bool,
     pub tone: Tone,
     pub species: Option<Vec<Species>>,
     pub colour: Option<Colouring>,
@@ -120,11 +126,15 @@ impl Look {
             _ => None,
         };
         let advice = "give the values at the two ends, the lower first";
+        let is_glow_forced = keys.get::<Value>("glow")? == Some("force".into());
+        let glow = if is_glow_forced { None } else { keys.number("glow", 0.0..=10.0)? };
         let look = Self {
             quantity,
             exposure: keys.number("exposure", 1e-6..=1e6)?.unwrap_or(1.0),
             stretch: keys.number("stretch", 1.0..=1e6)?.map(|value| value as f32),
-            glow: keys.number("glow", 0.0..=10.0)?.map(|value| value as f32),
+            white: keys.number("white", f64::MIN..=f64::MAX).unwrap_or(Some(0.0)),
+            glow: glow.map(|value| value as f32),
+            is_glow_forced,
             tone: keys.get("tone")?.unwrap_or_default(),
             species,
             colour,
@@ -148,6 +158,9 @@ impl Look {
                 return Err(keys.fault("range", "a logarithmic scale must start above 0"));
             }
             _ => {}
+        }
+        if look.white.is_some_and(|white| white < f64::MIN_POSITIVE) {
+            return Err(keys.fault("white", "give a bare number above 0"));
         }
         if look.trail.is_some_and(|trail| trail < 0.0) {
             return Err(keys.fault("trail", "give a time above 0, or 0 for no trails"));

@@ -77,12 +77,14 @@ impl<const C: usize> Bands<C> {
         for batch in batches {
             let count = batch.count.div_ceil(SHARE);
             self.shares.resize_with(count.max(self.shares.len()), Share::default);
-            let shares = &mut self.shares[..count];
+            let (shares, numbers, starts) =
+                (&mut self.shares[..count], &*batch.numbers, batch.starts);
+            let points = batch.count;
             shares.par_iter_mut().enumerate().for_each_init(
                 Vec::new,
                 |unsorted, (number, share)| {
-                    let range = number * SHARE..batch.count.min((number + 1) * SHARE);
-                    let arrays = batch.starts.map(|start| &batch.numbers[start..][range.clone()]);
+                    let range = number * SHARE..points.min((number + 1) * SHARE);
+                    let arrays = starts.map(|start| &numbers[start..][range.clone()]);
                     let count = dispatch!(simd, _ => list(arrays, shader, &self.layout, unsorted));
                     share.sort(&unsorted[..count], strides.len());
                 },

@@ -1,11 +1,11 @@
 //! Writes a frame's captions over its pixels.
 
-use std::sync::LazyLock;
+use std::{ops::Range, sync::LazyLock};
 
 use ab_glyph::{Font, FontRef, OutlinedGlyph, Rect, ScaleFont, point};
-use orrery_viz::sources::{Captions, ColourBar, Label};
 
-use crate::{Pixel, Size};
+use super::{Captions, ColourBar, Label};
+use crate::Size;
 
 static FONT: LazyLock<FontRef<'static>> = LazyLock::new(|| {
     FontRef::try_from_slice(dejavu::sans::regular()).expect("the built-in font is sound")
@@ -24,7 +24,7 @@ enum Mark {
 }
 
 /// Captions laid out on a picture: each mark with its sRGB ink and its opacity.
-pub(crate) struct Lettering {
+pub struct Lettering {
     marks: Vec<(Mark, [f32; 3], f32)>,
     width: usize,
     /// The height of the letters, in which all else is measured.
@@ -32,6 +32,7 @@ pub(crate) struct Lettering {
 }
 
 impl Lettering {
+    /// Lays `captions` out on a picture of this `size`.
     pub fn new(captions: &Captions, size: Size) -> Self {
         let [width, height] = [size.width, size.height].map(|side| side as f32);
         let em = (LETTER_SHARE * height.min(width)).max(LEAST_LETTER);
@@ -110,15 +111,14 @@ impl Lettering {
         self.marks.push((Mark::Block(block), ink, 1.0));
     }
 
-    /// Inks the part of the picture that is in a `strip` of whole rows, the first of which is `top`.
-    pub fn ink<P: Pixel>(&self, strip: &mut [P], top: u32) {
-        let (columns, rows) = (0.0..self.width as f32, 0.0..(strip.len() / self.width) as f32);
+    /// Gives `cover` each pixel within these `rows` that a mark touches: its column and row, the ink's
+    /// sRGB levels from 0 to 1, and the share of it that is covered.
+    pub fn ink(&self, rows: Range<u32>, mut cover: impl FnMut([usize; 2], [f32; 3], f32)) {
+        let (columns, rows) = (0.0..self.width as f32, rows.start as f32..rows.end as f32);
         for (mark, ink, opacity) in &self.marks {
             let mut dot = |x: f32, y: f32, share: f32| {
-                let row = y - top as f32;
-                if columns.contains(&x) && rows.contains(&row) {
-                    strip[row as usize * self.width + x as usize]
-                        .cover(*ink, share.min(1.0) * opacity);
+                if columns.contains(&x) && rows.contains(&y) {
+                    cover([x as usize, y as usize], *ink, share.min(1.0) * opacity);
                 }
             };
             match mark {

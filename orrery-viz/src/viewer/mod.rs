@@ -1,0 +1,44 @@
+//! A window in which a source is watched, steered and recorded.
+//!
+//! [`run`] is the whole program. It is made of three parts, of which only the last needs a display:
+//!
+//! - A [`Viewer`] turns input into changes of a [`Stage`] and lays out the panel, with no OpenGL.
+//! - A [`Screen`] draws a viewer in the current context, and times that for the [`Governor`].
+//! - The window gives them events and a context.
+//!
+//! What is watched is a [`Show`].
+
+mod app;
+mod bodies;
+mod catalogue;
+mod controls;
+mod error;
+mod governor;
+mod overlay;
+mod panel;
+mod rig;
+mod saving;
+mod screen;
+mod show;
+mod stage;
+mod theme;
+mod timer;
+mod transport;
+mod window;
+
+pub use egui;
+
+pub use self::{
+    app::{Options, Status, Viewer},
+    error::ViewerError,
+    governor::{Allowance, Costs, Governor, Limits, Work},
+    rig::Rig,
+    screen::{Canvas, Screen},
+    show::{Card, Show},
+    stage::{Clock, Grade, Pointer, Stage},
+    window::run,
+};
+pub use crate::sources::watch::SLOTS;
+
+/// Asks for another frame, from any thread.
+type Waker = std::sync::Arc<dyn Fn() + Send + Sync>;
