@@ -194,7 +194,7 @@ fn batches(
 ) -> Batches<Supply> {
     let batch = |share: Share| Batch {
         count: share.indices(),
-        numbers: Supply::Computed(share),
+        numbers: Supply::Computed(share).into(),
         starts: [0; ARRAYS],
     };
     Batches { list: shares.map(batch).collect(), quantum: sample.quantum(), channels }

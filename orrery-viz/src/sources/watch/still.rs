@@ -80,7 +80,7 @@ pub(crate) struct Still {
     pub(super) top_speed: f64,
     pub(super) followed_body: Option<u64>,
     pub(super) style: Style,
-    path: Arc<Path>,
+    pub(super) path: Arc<Path>,
     /// Those of a scene, seen or not. They are stored nowhere else.
     pub(super) bodies: Option<Arc<Bodies>>,
 }
