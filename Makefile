@@ -63,10 +63,10 @@ bench: build .venv/peers
 	cargo bench --locked -p orrery-benches --bench gravity --bench orbits --bench models
 	RUSTFLAGS="-C target-cpu=native" cargo bench --locked -p orrery-benches --bench direct --target-dir "$(TARGET)/native"
 
-## Times frames of 10 and 100 million bodies on a graphics card. It takes 20 GB of memory.
+## Times frames of 10 and 100 million bodies, and of fields, on a graphics card. It takes 20 GB of memory.
 bench-card:
 	@scripts/system-packages build draw
-	cargo run --locked --release -p orrery-benches --example card -- 10000000 100000000
+	cargo run --locked --release -p orrery-benches --example card -- 10000000 100000000 black-hole=30000000
 
 .venv/tests: tests/python/requirements.txt
 .venv/peers: benches/requirements.txt

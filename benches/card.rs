@@ -1,7 +1,7 @@
 //! Times whole frames of 1920 by 1080, with glow and tone, from points that are already on the card.
 //!
-//! The arguments are numbers of bodies. Each frame is drawn into a framebuffer from a new angle, and
-//! waited for.
+//! An argument is a number of bodies, or a field and its count, as in `black-hole=30000000`. Each frame is
+//! drawn into a framebuffer from a new angle or at a new time, and waited for.
 #![expect(unsafe_code, reason = "the OpenGL edge")]
 
 use std::{env, error::Error, f64::consts::TAU, time::Instant};
@@ -9,7 +9,9 @@ use std::{env, error::Error, f64::consts::TAU, time::Instant};
 use glow::HasContext;
 use orrery_core::{Vec3Array, Vector3};
 use orrery_viz::{
-    Camera, Colour, DepositPath, Headless, PointRenderer, Points, RenderSettings, Size, Uploaded,
+    Camera, Colour, DepositPath, Headless, PointRenderer, Points, RenderError, RenderSettings,
+    Size,
+    fields::{Moment, Sky},
     neighbour_sizes,
 };
 use rand_chacha::{
@@ -94,13 +96,12 @@ impl Screen {
     /// The median of as many frames as half a second holds, after one that is not counted.
     fn milliseconds(
         &mut self,
-        points: &Uploaded,
-        camera: impl Fn(u32) -> Camera,
+        draw: impl Fn(&mut PointRenderer, u32) -> Result<(), RenderError>,
     ) -> Result<f64, Box<dyn Error>> {
         let mut times = Vec::new();
         while times.iter().skip(1).sum::<f64>() < 500.0 {
             let began = Instant::now();
-            self.renderer.draw(points, &camera(times.len() as u32), &RenderSettings::default())?;
+            draw(&mut self.renderer, times.len() as u32)?;
             // SAFETY: the context is current.
             unsafe { self.gl.finish() };
             times.push(1e3 * began.elapsed().as_secs_f64());
@@ -110,15 +111,41 @@ impl Screen {
     }
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
-    println!("{}", Headless::new()?.device());
-    for count in env::args().skip(1) {
-        let galaxy = Galaxy::new(count.parse()?);
-        for path in [DepositPath::Compute, DepositPath::Sprites, DepositPath::Processor] {
-            let mut screen = Screen::new(path)?;
-            let points = screen.renderer.upload(&[galaxy.points()], &camera(0))?;
-            println!("{count} bodies, {path:?}: {:.2} ms", screen.milliseconds(&points, camera)?);
-        }
+fn time_bodies(count: usize) -> Result<(), Box<dyn Error>> {
+    let (galaxy, settings) = (Galaxy::new(count), RenderSettings::default());
+    for path in [DepositPath::Compute, DepositPath::Sprites, DepositPath::Processor] {
+        let mut screen = Screen::new(path)?;
+        let points = screen.renderer.upload(&[galaxy.points()], &camera(0))?;
+        let time = screen.milliseconds(|it, frame| it.draw(&points, &camera(frame), &settings))?;
+        println!("{count} bodies, {path:?}: {time:.2} ms");
     }
     Ok(())
+}
+
+/// Every point is drawn, at 60 frames to a second of the field's time.
+fn time_field(name: &str, count: &str) -> Result<(), Box<dyn Error>> {
+    let sky = Sky::open(name, &[&format!("count={count}")])?;
+    let history = sky.field().manner(sky.values()).history;
+    for (view, zoom, tilt) in
+        [("its own view", 1.0, 1.0), ("from above", 1.0, 0.0), ("twice as near", 2.0, 1.0)]
+    {
+        let time = Screen::new(DepositPath::Compute)?.milliseconds(|renderer, frame| {
+            let time = f64::from(frame) / 60.0;
+            let (own, settings) = sky.staging(time);
+            let camera =
+                Camera { width: own.width / zoom, inclination: own.inclination * tilt, ..own };
+            let moment = Moment { history, ..Moment::new(time, camera) };
+            renderer.draw(&sky.sample(&moment), &camera, &settings)
+        })?;
+        println!("{name}, {count} points, {view}: {time:.2} ms");
+    }
+    Ok(())
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("{}", Headless::new()?.device());
+    env::args().skip(1).try_for_each(|argument| match argument.split_once('=') {
+        Some((name, count)) => time_field(name, count),
+        None => time_bodies(argument.parse()?),
+    })
 }

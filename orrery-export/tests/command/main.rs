@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod density;
+mod fields;
 mod films;
 mod manual;
 mod sources;

@@ -2,6 +2,7 @@
 
 mod dust;
 mod embedding;
+mod fields;
 mod finish;
 mod light;
 mod measurement;

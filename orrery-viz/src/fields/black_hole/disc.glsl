@@ -10,9 +10,12 @@ struct Gas {
 
 Gas gas_of(uint id) {
     uint filament = id / PIECES % FILAMENTS;
-    vec4 birth = chance(filament, 0u), shape = chance(filament, 1u), own = chance(id, 2u);
+    vec4 birth = chance(filament, 0u), shape = chance(filament, 1u);
+    // A piece is filled by the R3 sequence, which leaves no clumps wherever it stops.
+    uvec3 steps = uvec3(0xd1b54a33u, 0xabc98389u, 0x8cb92ba7u) * (id / (PIECES * FILAMENTS));
+    vec3 own = fract(chance(id % (PIECES * FILAMENTS), 2u).xyz + vec3(steps >> 9) / 8388608.0);
     float along = (float(id % PIECES) + own.x) * (2.0 / float(PIECES)) - 1.0;
-    vec2 across = normal_pair(own.yz);
+    vec2 across = normal_pair(max(own.yz, 1e-7));
 
     // Filaments are even in the logarithm of the radius, which puts most where the disc is bright.
     float least = p_inner * inversesqrt(1.0 - p_infall), range = log(p_outer / least);
@@ -33,7 +36,8 @@ Gas gas_of(uint id) {
     // Each of these has a mean of 1.
     float flare = 6.0 * age * (1.0 - age), taper = 1.5 * (1.0 - along * along);
     float worth = -log(shape.z) * (0.5 + 1.5 * shape.x * shape.x);
-    gas.area = TAU * gas.radius * gas.radius * range * flare * taper * worth;
+    float fade = 1.0 - smoothstep(0.5, 1.0, gas.radius / p_outer);
+    gas.area = TAU * gas.radius * gas.radius * range * flare * taper * worth * fade;
     return gas;
 }
 
@@ -46,6 +50,6 @@ float flux_at(float radius) {
 // The share of light from behind that the disc passes, at 1 / `nearness`.
 float clearness_at(float nearness) {
     float radius = 1.0 / max(nearness, 1e-6);
-    float cover = smoothstep(1.0, 1.25, radius / p_inner) * (1.0 - smoothstep(0.7, 1.0, radius / p_outer));
+    float cover = smoothstep(1.0, 1.25, radius / p_inner) * (1.0 - smoothstep(0.5, 1.0, radius / p_outer));
     return p_disc ? exp(-p_opacity * cover) : 1.0;
 }

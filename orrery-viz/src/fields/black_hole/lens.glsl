@@ -52,7 +52,8 @@ Point light_of(uint id, int image) {
     vec3 colour = look_up(t_colours, vec2(log(kelvin / KELVINS.x) / log(KELVINS.y / KELVINS.x), 0.0)).rgb;
 
     // Fewer particles are each broader, beyond the blur that every point has.
-    float size = 3.0 * gas.radius * inversesqrt(float(u_count)) * min(stretch, 1.0), blur = 0.7 * u_pixel * u_width;
+    float size = 3.5 * gas.radius * inversesqrt(float(u_count)) * min(1.5 * stretch, 1.0);
+    float blur = 0.7 * u_pixel * u_width;
     vec3 position = seen * u_axes;
     if (u_pointer.z > 0.0) position = moved_to(position, stirred(place_of(position), 1.0));
     float light = flux * gas.area * gain * (shift * shift) * (shift * shift);

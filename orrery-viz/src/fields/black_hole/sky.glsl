@@ -2,7 +2,7 @@
 
 // How far off the stars are, and the cells in a radian that each hold one.
 const float SKY_RADIUS = 100.0;
-const float SKY_CELLS = 45.0;
+const float SKY_CELLS = 90.0;
 
 // The stars in a `direction`. A pixel spans these `angles` along `outward` and across it.
 vec3 starlight(vec3 direction, vec3 outward, vec2 angles) {
@@ -16,7 +16,7 @@ vec3 starlight(vec3 direction, vec3 outward, vec2 angles) {
     vec2 spread = sqrt(0.5 * angles * angles + 1.5e-8);
     vec2 apart = vec2(dot(offset, outward), dot(offset, cross(direction, outward))) / spread;
     vec3 colour = look_up(t_colours, vec2(mix(0.28, 0.6, kind.y), 0.0)).rgb;
-    return colour * (3e-9 / (kind.x + 0.01) * exp(-0.5 * dot(apart, apart)) / (spread.x * spread.y));
+    return colour * (3e-8 / (kind.x + 0.01) * exp(-0.5 * dot(apart, apart)) / (spread.x * spread.y));
 }
 
 vec3 backdrop(vec2 place) {
