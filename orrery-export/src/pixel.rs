@@ -1,6 +1,9 @@
 //! The kinds of pixel that files hold.
 
-use orrery_viz::{Colour, Poster, Tile, sources::{ColourScale, Level}};
+use orrery_viz::{
+    Colour, Poster, Tile,
+    sources::{ColourScale, Level},
+};
 use rayon::prelude::*;
 
 use crate::ExportError;

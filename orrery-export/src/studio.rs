@@ -8,9 +8,7 @@ use orrery_viz::{
     sources::{Captions, FieldFrame, Frame, Lettering, Playback, Shot},
 };
 
-use crate::{
-    ExportError, FieldSource, Options, Pixel, Size, Subject, pixel::Reading,
-};
+use crate::{ExportError, FieldSource, Options, Pixel, Size, Subject, pixel::Reading};
 
 /// The longest side of a picture.
 pub const LARGEST_SIDE: u32 = 32_768;
@@ -76,9 +74,9 @@ pub(crate) fn still_time(source: &Subject, options: &Options) -> Result<f64, Exp
 }
 
 /// The time of a field's picture, or of its film's first frame.
-pub(crate) fn field_time(_field: &FieldSource, options: &Options) -> Result<f64, ExportError> {
+pub(crate) fn field_time(field: &FieldSource, options: &Options) -> Result<f64, ExportError> {
     let seconds = options.time.as_ref().map(|it| it.in_units(&FieldSource::UNITS, Dimension::TIME));
-    seconds.unwrap_or(Ok(0.0)).map_err(ExportError::Time)
+    seconds.unwrap_or(Ok(field.camera_time().unwrap_or(0.0))).map_err(ExportError::Time)
 }
 
 /// A renderer for this thread, and the shot of these `times`.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use orrery_viz::sources::{FieldSource, Source, SourceError};
+use orrery_viz::sources::{FieldSource, Source, SourceError, view_settings};
 
 /// Bodies, or a field. Either kind of source turns into this.
 #[non_exhaustive]
@@ -20,12 +20,11 @@ impl Subject {
         view: Option<&Path>,
         settings: &[&str],
     ) -> Result<Self, SourceError> {
-        let (source, is_field) = (source.as_ref(), FieldSource::is_named(&source));
-        let read = if is_field { FieldSource::settings_in } else { Source::settings_in };
-        let view = view.map(read).transpose()?.unwrap_or_default();
+        let source = source.as_ref();
+        let view = view.map(|view| view_settings(source, view)).transpose()?.unwrap_or_default();
         let settings =
             Vec::from_iter(view.iter().map(String::as_str).chain(settings.iter().copied()));
-        if is_field {
+        if FieldSource::is_named(source) {
             FieldSource::open(&source.to_string_lossy(), &settings).map(Self::from)
         } else {
             Source::open(source, &settings).map(Self::from)

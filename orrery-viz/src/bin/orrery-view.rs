@@ -6,7 +6,7 @@ use clap::Parser;
 use orrery_sim::Quantity;
 use orrery_viz::{
     Size,
-    sources::{Source, limit_threads},
+    sources::{limit_threads, view_settings},
     viewer::{self, Options},
 };
 
@@ -14,7 +14,7 @@ use orrery_viz::{
 #[derive(Parser)]
 #[command(name = "orrery-view", version)]
 struct Arguments {
-    /// A scene, which is simulated as you watch; a run's folder; or a snapshot file
+    /// A scene, which is simulated as you watch; a run's folder; a snapshot file; or a field such as black-hole
     #[arg(default_value_os_t = Options::default().source)]
     source: PathBuf,
     /// The window's width and height in pixels [default: 1280x720, more on a dense screen]
@@ -29,7 +29,7 @@ struct Arguments {
     /// A TOML file whose camera and look replace the source's own, such as a saved view
     #[arg(long, value_name = "FILE")]
     view: Option<PathBuf>,
-    /// Sets a key of the scene, the camera or the look, such as count=1e6 or look.exposure=2
+    /// Sets a key of the scene or field, the camera or the look, such as count=1e6 or look.exposure=2
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
     /// The folder in which pictures, views and snapshots are saved [default: this one]
@@ -57,7 +57,7 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
         // SAFETY: no other thread has been started yet.
         unsafe { limit_threads(threads) }?;
     }
-    let view = view.map(Source::settings_in).transpose()?.unwrap_or_default();
+    let view = view.map(|view| view_settings(&source, view)).transpose()?.unwrap_or_default();
     let (settings, folder) = ([view, set].concat(), out.unwrap_or_default());
     Ok(viewer::run(Options { source, settings, time, is_paused: paused, size, folder })?)
 }

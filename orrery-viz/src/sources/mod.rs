@@ -32,7 +32,7 @@ pub(crate) mod watch;
 pub use crate::{black_body::black_body, neighbour_sizes};
 pub use captions::{Captions, ColourBar, Label, ScaleBar};
 pub use error::SourceError;
-pub use field::{FieldFrame, FieldSource};
+pub use field::{FieldFrame, FieldSource, view_settings};
 pub use frame::Frame;
 pub use lettering::Lettering;
 pub use light::{ColourMap, ColourScale};

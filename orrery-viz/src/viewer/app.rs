@@ -31,7 +31,7 @@ const LONGEST_FRAME: [f64; 2] = [0.25, 1.0 / 60.0];
 /// What to open, and how.
 #[derive(Clone, Debug)]
 pub struct Options {
-    /// A run's folder, a snapshot or a scene.
+    /// A run's folder, a snapshot, a scene or a field's name.
     pub source: PathBuf,
     /// As after `--set`.
     pub settings: Vec<String>,

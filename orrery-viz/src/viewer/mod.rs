@@ -13,6 +13,7 @@ mod bodies;
 mod catalogue;
 mod controls;
 mod error;
+mod field;
 mod governor;
 mod overlay;
 mod panel;
@@ -31,6 +32,7 @@ pub use egui;
 pub use self::{
     app::{Options, Status, Viewer},
     error::ViewerError,
+    field::FieldShow,
     governor::{Allowance, Costs, Governor, Limits, Work},
     rig::Rig,
     screen::{Canvas, Screen},

@@ -48,8 +48,9 @@ impl Panel {
         about: About<'_>,
     ) {
         let window = ui.content_rect();
-        let float =
-            |name: &str, side: Align2, offset: Vec2| Area::new(Id::unique(name)).anchor(side, offset);
+        let float = |name: &str, side: Align2, offset: Vec2| {
+            Area::new(Id::unique(name)).anchor(side, offset)
+        };
         self.tell(ui, stage, about.1);
         let Some(show) = show else { return };
         if stage.has_panel {
@@ -152,7 +153,8 @@ impl Panel {
         let shown = self.notices.iter().rev().take(4).map(|(notice, _)| notice.clone());
         let lines = Vec::from_iter(opening.into_iter().chain(shown));
         if !lines.is_empty() {
-            let area = Area::new(Id::unique("notices")).anchor(Align2::LEFT_TOP, Vec2::splat(MARGIN));
+            let area =
+                Area::new(Id::unique("notices")).anchor(Align2::LEFT_TOP, Vec2::splat(MARGIN));
             area.interactable(false).show(ui, |ui| {
                 ui.set_max_width(
                     (ui.ctx().content_rect().width() - WIDTH - 6.0 * MARGIN).clamp(120.0, 520.0),

@@ -107,7 +107,9 @@ pub(super) fn view(
     show.save(&mut view, stage);
 
     numbered(&stage.folder, ("view", "toml"), |path| {
-        let settings = options.settings.iter().filter(|setting| !Source::is_of_picture(setting));
+        // A field's view holds all of its settings.
+        let is_saved = |setting: &str| view.contains_key("field") || Source::is_of_picture(setting);
+        let settings = options.settings.iter().filter(|setting| !is_saved(setting));
         let settings = String::from_iter(settings.map(|it| format!(" --set {}", quoted(it))));
         let [source, path_name] = [&options.source, path].map(|it| quoted(&it.to_string_lossy()));
         let out =

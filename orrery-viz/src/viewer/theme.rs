@@ -86,11 +86,13 @@ pub(super) fn row<T>(ui: &mut Ui, name: &str, control: impl FnOnce(&mut Ui) -> T
     line.inner
 }
 
-/// Facts, each after its name.
+/// Facts, each after its name if it has one.
 pub(super) fn facts<'a>(ui: &mut Ui, id: &str, lines: impl IntoIterator<Item = (&'a str, String)>) {
     Grid::new(id).min_col_width(NAMES).min_row_height(0.0).spacing([6.0, 4.0]).show(ui, |ui| {
         for (name, fact) in lines {
-            ui.label(faint(name));
+            if !name.is_empty() {
+                ui.label(faint(name));
+            }
             ui.label(fact);
             ui.end_row();
         }

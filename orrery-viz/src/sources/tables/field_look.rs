@@ -12,9 +12,11 @@ const KEYS: [&str; 5] = ["exposure", "stretch", "glow", "tone", "names"];
 #[derive(Clone, Debug)]
 pub(in crate::sources) struct FieldLook {
     /// Multiplies the field's.
-    exposure: f64,
+    pub exposure: f64,
     stretch: Option<f32>,
     glow: Option<f32>,
+    #[cfg_attr(not(feature = "viewer"), expect(dead_code))]
+    pub is_glow_forced: bool,
     tone: Option<Tone>,
     pub names: bool,
 }
@@ -27,6 +29,7 @@ impl FieldLook {
             exposure: look.exposure,
             stretch: look.stretch,
             glow: look.glow,
+            is_glow_forced: look.is_glow_forced,
             tone: keys.get("tone")?,
             names: look.names,
         })

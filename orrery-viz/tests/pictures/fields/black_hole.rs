@@ -45,13 +45,13 @@ fn geodesic(impact: f64, sweep: f64) -> (Vector3<f64>, Vector3<f64>) {
     let pull = |at: Vector3<f64>| at * (-3.0 * impact * impact / at.norm().powi(5));
     let (mut at, mut velocity) = (Vector3::new(impact, 0.0, 1e7), -Vector3::z());
     let mut swept = (impact / 1e7).atan();
-    while sweep - swept > 1e-10 && (2.0..2e7).contains(&at.norm()) {
+    while (sweep - swept).abs() > 1e-11 && (2.0..2e7).contains(&at.norm()) {
         let step = (0.03 * at.norm()).min((sweep - swept) * at.norm_squared() / impact);
         let first = pull(at);
         let middle = pull(at + velocity * (step / 2.0) + first * (step * step / 8.0));
         let last = pull(at + velocity * step + middle * (step * step / 2.0));
         let next = at + velocity * step + (first + middle * 2.0) * (step * step / 6.0);
-        swept += at.cross(&next).norm().atan2(at.dot(&next));
+        swept += at.cross(&next).y.atan2(at.dot(&next));
         (at, velocity) = (next, velocity + (first + middle * 4.0 + last) * (step / 6.0));
     }
     (at, velocity)

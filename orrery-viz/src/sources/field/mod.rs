@@ -1,11 +1,14 @@
 //! A field with the user's wishes for the camera and the look.
 
-use std::{fs, ops::RangeInclusive, path::Path};
+mod views;
+
+use std::{ops::RangeInclusive, path::Path};
 
 use orrery_core::{Dimension, Units, nearest_name};
 use orrery_sim::scene::BuiltIn;
-use toml::{Table, Value};
+use toml::Table;
 
+pub use self::views::view_settings;
 use super::{
     Captions, Label, SourceError,
     camera::steered,
@@ -41,6 +44,7 @@ pub struct FieldFrame {
     pub captions: Captions,
 }
 
+#[derive(Clone)]
 struct Wishes {
     tables: Table,
     camera: CameraTable,
@@ -103,31 +107,14 @@ impl FieldSource {
         Ok(())
     }
 
-    /// The settings that a TOML file makes with its `[camera]`, `[look]` and `[field]`.
-    pub fn settings_in(path: impl AsRef<Path>) -> Result<Vec<String>, SourceError> {
-        let fault =
-            |problem: String| SourceError::key(path.as_ref().display().to_string(), problem);
-        let text = fs::read_to_string(&path).map_err(|error| fault(error.to_string()))?;
-        let mut tables = text.parse::<Table>().map_err(|error| fault(error.to_string()))?;
-        let of_field = match tables.remove("field") {
-            Some(Value::Table(table)) => table,
-            _ => Table::new(),
-        };
-        tables.retain(|name, _| TABLES.contains(&name));
-        let setting = |(key, value): (String, Value)| match value {
-            Value::String(text) => format!("{key}={text}"),
-            value => format!("{key}={value}"),
-        };
-        let settings = Vec::from_iter(tables.into_iter().chain(of_field).map(setting));
-        if settings.is_empty() {
-            return Err(fault("found no [camera], [look] or [field] table there".into()));
-        }
-        Ok(settings)
-    }
-
     /// The field and its values.
     pub fn sky(&self) -> &Sky {
         &self.sky
+    }
+
+    /// The time that the `[camera]` names, for a single picture.
+    pub fn camera_time(&self) -> Option<f64> {
+        self.wishes.camera.time
     }
 
     /// The times of the first and the last of the camera's keyframes, if there are two or more.
@@ -154,8 +141,17 @@ impl FieldSource {
 
     /// The picture of a `moment`.
     pub fn frame(&self, moment: &Moment, size: Size) -> FieldFrame {
-        let (sky, look) = (&self.sky, &self.wishes.look);
-        let labels = look.names.then(|| sky.field().labels(sky.values(), moment));
+        let (settings, captions) = (self.settings(moment.time), self.captions(moment, size));
+        FieldFrame { sample: self.sky.sample(moment), settings, size, captions }
+    }
+
+    pub(crate) fn settings(&self, time: f64) -> RenderSettings {
+        self.wishes.look.applied_to(self.sky.staging(time).1)
+    }
+
+    pub(crate) fn captions(&self, moment: &Moment, size: Size) -> Captions {
+        let labels =
+            self.wishes.look.names.then(|| self.sky.field().labels(self.sky.values(), moment));
         let [width, height] = size.sides().map(f64::from);
         let labels = labels.into_iter().flatten().filter_map(|label| {
             let place = moment.camera.project(label.position)? * width;
@@ -168,11 +164,30 @@ impl FieldSource {
                 colour: label.colour,
             })
         });
-        FieldFrame {
-            sample: sky.sample(moment),
-            settings: look.applied_to(sky.staging(moment.time).1),
-            size,
-            captions: Captions { labels: labels.collect(), ..Captions::default() },
+        Captions { labels: labels.collect(), ..Captions::default() }
+    }
+}
+
+#[cfg(feature = "viewer")]
+impl FieldSource {
+    /// `look.exposure`, and whether `look.glow` is `force`.
+    pub(crate) fn exposure_and_forced_glow(&self) -> (f64, bool) {
+        (self.wishes.look.exposure, self.wishes.look.is_glow_forced)
+    }
+
+    /// What opens this built-in field anew on any thread, with one `setting` more.
+    pub(crate) fn reopening(
+        &self,
+        setting: String,
+    ) -> impl FnOnce() -> Result<Self, SourceError> + Send + use<> {
+        let (name, wishes, values) =
+            (self.sky.name().to_owned(), self.wishes.clone(), self.sky.values());
+        let set = values.iter().filter(|(parameter, _)| values.is_set(parameter.name));
+        let settings = set.map(|(parameter, value)| format!("{}={value}", parameter.name));
+        let settings = Vec::from_iter(settings.chain([setting]));
+        move || {
+            let sky = Sky::open(&name, &Vec::from_iter(settings.iter().map(String::as_str)))?;
+            Ok(Self { sky, wishes })
         }
     }
 }
