@@ -4,6 +4,7 @@ const float TAU = 6.283185307179586;
 const Point NO_POINT = Point(vec3(0.0), 0.0, vec3(0.0));
 
 uniform uint u_count;
+uniform uint u_slots;
 uniform uint u_seed;
 uniform int u_hovered;
 uniform vec3 u_pointer;

@@ -2,7 +2,6 @@
 
 uniform uint u_first_id;
 uniform uint u_ids;
-uniform uint u_slots;
 uniform uint u_members; // of each flock
 
 #if defined(KEEPS_STATE)

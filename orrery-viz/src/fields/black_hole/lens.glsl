@@ -2,6 +2,8 @@
 
 // The radius of a particle, which keeps its magnification finite straight behind the hole.
 const float GRAIN = 0.02;
+// The third image is a ring thinner than a pixel, so one piece in this many draws it for them all.
+const uint RING_STRIDE = 8u;
 // The reach of the pointer, in widths of the view.
 const float STIRRED = 0.07;
 
@@ -21,12 +23,13 @@ vec2 stirred(vec2 place, float sense) {
 }
 
 Point light_of(uint id, int image) {
+    if (image == 2 && id % RING_STRIDE != 0u) return NO_POINT;
     Gas gas = gas_of(id);
     float flux = flux_at(gas.radius);
     if (flux <= 0.0 || (image > 0 && !p_lensing)) return NO_POINT;
 
     vec3 seen = u_axes * gas.position;
-    float aside = length(seen.xy), stretch = 1.0, gain = 1.0;
+    float aside = length(seen.xy), stretch = 1.0, gain = 1.0, passed = image == 2 ? float(RING_STRIDE) : 1.0;
     if (p_lensing) {
         float direct = atan(aside, seen.z);
         float sweep = image == 0 ? direct : image == 1 ? TAU - direct : TAU + direct;
@@ -39,7 +42,7 @@ Point light_of(uint id, int image) {
         gain = stretch * length(vec2(impact, GRAIN)) / length(vec2(aside, GRAIN));
         // The ray comes through the disc's plane after each half turn.
         for (int half_turns = 1; half_turns <= image; half_turns++) {
-            gain *= clearness_at(ray_at(impact, sweep - 0.5 * TAU * float(half_turns)).x);
+            passed *= clearness_at(ray_at(impact, sweep - 0.5 * TAU * float(half_turns)).x);
         }
     }
 
@@ -52,10 +55,11 @@ Point light_of(uint id, int image) {
     vec3 colour = look_up(t_colours, vec2(log(kelvin / KELVINS.x) / log(KELVINS.y / KELVINS.x), 0.0)).rgb;
 
     // Fewer particles are each broader, beyond the blur that every point has.
-    float size = 3.5 * gas.radius * inversesqrt(float(u_count)) * min(1.5 * stretch, 1.0);
+    float size = 3.0 * gas.radius * inversesqrt(float(u_count) * float(u_slots) / float(SLOTS));
+    size *= min(sqrt(gain), 2.5 * stretch);
     float blur = 0.7 * u_pixel * u_width;
     vec3 position = seen * u_axes;
     if (u_pointer.z > 0.0) position = moved_to(position, stirred(place_of(position), 1.0));
-    float light = flux * gas.area * gain * (shift * shift) * (shift * shift);
+    float light = flux * gas.area * gain * passed * (shift * shift) * (shift * shift);
     return Point(position, sqrt(max(size * size - blur * blur, 0.0)), colour * light);
 }

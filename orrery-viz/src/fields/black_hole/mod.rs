@@ -33,14 +33,14 @@ impl Field for BlackHole {
     fn parameters(&self) -> Vec<Parameter> {
         use Parameter as P;
         vec![
-            P::count(4_000_000),
+            P::count(8_000_000),
             P::choice("quality", "high", &TIERS, "Draws the first 1/16, 1/4 or all of the count."),
             P::switch("disc", true, "Shows the disc."),
             P::number("inner", 6.0, 4.0..=30.0, "The disc's inner radius, in GM/c²."),
             P::number("outer", 30.0, 8.0..=100.0, "Its outer radius."),
             P::number("thickness", 0.008, 0.0..=0.1, "Its height over its radius."),
             P::number("opacity", 4.0, 0.0..=20.0, "Its optical depth to what lies behind it."),
-            P::number("temperature", 3900.0, 2000.0..=40_000.0, "Its peak, in kelvin."),
+            P::number("temperature", 3700.0, 2000.0..=40_000.0, "Its peak, in kelvin."),
             P::number("period", 6.0, 0.5..=600.0, "The seconds that an orbit at radius 6 takes."),
             P::number(
                 "infall",
@@ -73,9 +73,9 @@ impl Field for BlackHole {
 
     fn staging(&self, values: &Values, _: f64) -> (Camera, RenderSettings) {
         let outer = values.number("outer");
-        let level = Camera::new([0.0, 0.0, 0.06 * outer], 1.9 * outer);
+        let level = Camera::new([0.0, 0.0, 0.06 * outer], 2.0 * outer);
         let settings =
-            RenderSettings { exposure: 0.22, tone: Tone::Aces, glow: 0.5, ..Default::default() };
+            RenderSettings { exposure: 0.18, tone: Tone::Aces, glow: 0.5, ..Default::default() };
         (Camera { inclination: 81.0, roll: -8.0, ..level }, settings)
     }
 

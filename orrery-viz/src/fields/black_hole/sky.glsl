@@ -16,7 +16,7 @@ vec3 starlight(vec3 direction, vec3 outward, vec2 angles) {
     vec2 spread = sqrt(0.5 * angles * angles + 1.5e-8);
     vec2 apart = vec2(dot(offset, outward), dot(offset, cross(direction, outward))) / spread;
     vec3 colour = look_up(t_colours, vec2(mix(0.28, 0.6, kind.y), 0.0)).rgb;
-    return colour * (3e-8 / (kind.x + 0.01) * exp(-0.5 * dot(apart, apart)) / (spread.x * spread.y));
+    return colour * (1.5e-8 / (kind.x + 0.01) * exp(-0.5 * dot(apart, apart)) / (spread.x * spread.y));
 }
 
 vec3 backdrop(vec2 place) {

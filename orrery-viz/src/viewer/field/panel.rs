@@ -2,7 +2,7 @@
 
 use std::{sync::mpsc, thread};
 
-use egui::{ComboBox, DragValue, Key, Slider, SliderClamping, TextEdit, Ui};
+use egui::{ComboBox, DragValue, Key, ScrollArea, Slider, SliderClamping, TextEdit, Ui};
 
 use super::FieldShow;
 use crate::{
@@ -11,6 +11,8 @@ use crate::{
     viewer::theme::{faint, row, section},
 };
 
+/// In points. More parameters than this holds scroll, so that the display below them stays in view.
+const TALLEST: f32 = 220.0;
 /// A range whose ends differ by this factor gets a logarithmic slider.
 const WIDE: f64 = 20.0;
 /// Whole numbers that have more values than this are dragged or typed, and get no slider.
@@ -19,6 +21,14 @@ const MANY: u32 = 1000;
 impl FieldShow {
     pub(super) fn controls(&mut self, ui: &mut Ui) {
         section(ui, "Field");
+        let list = ScrollArea::vertical().id_salt("parameters").max_height(TALLEST);
+        list.show(ui, |ui| self.parameters(ui));
+        if self.loading.is_some() {
+            ui.label(faint("Loading…"));
+        }
+    }
+
+    fn parameters(&mut self, ui: &mut Ui) {
         let values = self.source.sky().values().clone();
         // A field that is told what to show may have to read it again.
         let reads = values.iter().any(|(parameter, _)| parameter.kind == Kind::Text);
@@ -37,9 +47,6 @@ impl FieldShow {
                 self.set(&[setting]);
             }
             ui.ctx().request_repaint();
-        }
-        if self.loading.is_some() {
-            ui.label(faint("Loading…"));
         }
     }
 

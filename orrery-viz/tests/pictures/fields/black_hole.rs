@@ -112,7 +112,8 @@ fn images_are_where_geodesics_put_them_and_as_bright_as_they_are_magnified() {
             let sine = impact * (1.0 - 2.0 / radius).sqrt() / radius;
             let breadth = (outer - inner) / (1.0 - 2.0 / radius).sqrt() * sine;
             let magnification = 2.0 * nudge / breadth * impact / truly.xy().norm();
-            let gain = f64::from(seen.light.red / source.light.red);
+            // One particle in eight draws the third image for them all.
+            let gain = f64::from(seen.light.red / source.light.red) / [1.0, 1.0, 8.0][image as usize];
             worst_gain = worst_gain.max((gain / magnification - 1.0).abs());
             checked += 1;
         }
@@ -121,6 +122,17 @@ fn images_are_where_geodesics_put_them_and_as_bright_as_they_are_magnified() {
         "{checked} images: places within {worst_place:.1e}, magnifications within {worst_gain:.1e}"
     );
     assert!(checked > 600 && worst_place < 0.002 && worst_gain < 0.01);
+}
+
+#[test]
+fn one_particle_in_eight_has_a_third_image() {
+    let moment = Moment::new(3.0, inclined(60.0));
+    let (sample, mut gpu) = (hole(&[]).sample(&moment), headless());
+    let [first, third] = [0, 2].map(|image| {
+        let points = gpu.probe(&sample, &moment.camera, 0..4096, image).unwrap();
+        points.iter().filter(|point| point.light.red > 0.0).count() as f64
+    });
+    assert!((first / third - 8.0).abs() < 0.1, "{first} and {third}");
 }
 
 #[test]
