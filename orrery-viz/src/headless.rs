@@ -148,7 +148,7 @@ impl Headless {
         })
     }
 
-    /// What the last field that it drew took.
+    /// What the last picture took, if it was of a field.
     pub fn usage(&self) -> Usage {
         self.renderer.usage()
     }

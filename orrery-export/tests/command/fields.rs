@@ -20,6 +20,15 @@ fn a_still_is_the_same_twice_and_is_a_frame_of_the_film() {
 }
 
 #[test]
+fn opengl_3_3_draws_the_same_picture() {
+    let desk = Desk::new();
+    report(&mut desk.command(&format!("{HOLE} --out new.png")));
+    report(desk.command(&format!("{HOLE} --out old.png")).env("MESA_GL_VERSION_OVERRIDE", "3.3"));
+    let (new, old) = (desk.png("new.png").rgb, desk.png("old.png").rgb);
+    assert!(new.iter().zip(old).all(|(new, old)| new.abs_diff(old) <= 1));
+}
+
+#[test]
 fn a_view_file_sets_what_the_command_line_would() {
     let desk = Desk::new();
     let view = "pointer = [0.1, 0]\n[camera]\ninclination = 40\n[look]\nexposure = 3\n\

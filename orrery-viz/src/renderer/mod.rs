@@ -168,7 +168,7 @@ impl PointRenderer {
         })
     }
 
-    /// What the last field that it drew took.
+    /// What the last picture took, if it was of a field.
     pub fn usage(&self) -> Usage {
         self.pipeline.as_ref().map(Pipeline::usage).unwrap_or_default()
     }

@@ -89,6 +89,7 @@ impl Pipeline {
             Layers::Uploaded(points) if points.suits(camera) => points.clone(),
             Layers::Uploaded(_) => return Err(RenderError::CameraTooFar),
         };
+        self.field.iter_mut().for_each(FieldLight::release);
         let scene = Scene { points, camera: *camera, settings: *settings, size, is_field: false };
         self.light.survey(&scene).map(|()| scene)
     }

@@ -142,6 +142,14 @@ impl FieldLight {
         Ok(points)
     }
 
+    /// Frees what depends on the last sample, which may be most of the card's memory.
+    pub fn release(&mut self) {
+        self.begun = None;
+        self.states.free();
+        self.history.forget();
+        self.slices.free_dropped();
+    }
+
     pub fn usage(&self) -> Usage {
         let Some((feed, _)) = &self.begun else { return Usage::default() };
         let tables: u64 = feed.tables.iter().map(|table| table.bytes()).sum();

@@ -113,7 +113,8 @@ fn images_are_where_geodesics_put_them_and_as_bright_as_they_are_magnified() {
             let breadth = (outer - inner) / (1.0 - 2.0 / radius).sqrt() * sine;
             let magnification = 2.0 * nudge / breadth * impact / truly.xy().norm();
             // One particle in eight draws the third image for them all.
-            let gain = f64::from(seen.light.red / source.light.red) / [1.0, 1.0, 8.0][image as usize];
+            let gain =
+                f64::from(seen.light.red / source.light.red) / [1.0, 1.0, 8.0][image as usize];
             worst_gain = worst_gain.max((gain / magnification - 1.0).abs());
             checked += 1;
         }

@@ -2,6 +2,7 @@
 
 mod black_hole;
 mod drawing;
+mod memory;
 mod parameters;
 mod state;
 

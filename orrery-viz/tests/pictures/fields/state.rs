@@ -25,7 +25,7 @@ fn a_phase_is_exact_after_years_and_before_the_start() {
 }
 
 /// It counts the frames since its state was last lost, which no real field may.
-const COUNTER: &str = "uint advance(uint id, uint state) { return state + 1u; }
+pub const COUNTER: &str = "uint advance(uint id, uint state) { return state + 1u; }
     Point light_of(uint id, int image) { return Point(vec3(0.0), 0.0, vec3(state_of(id))); }";
 
 fn states(gpu: &mut Headless, sky: &Sky, moment: Moment, first: u32) -> Vec<u32> {
