@@ -66,7 +66,7 @@ bench: build .venv/peers
 ## Times frames of 10 and 100 million bodies, and of fields, on a graphics card. It takes 20 GB of memory.
 bench-card:
 	@scripts/system-packages build draw
-	cargo run --locked --release -p orrery-benches --example card -- 10000000 100000000 black-hole=30000000
+	cargo run --locked --release -p orrery-benches --example card -- 10000000 100000000 black-hole=30000000 astral-crown=100000000
 
 .venv/tests: tests/python/requirements.txt
 .venv/peers: benches/requirements.txt

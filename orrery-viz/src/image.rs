@@ -81,6 +81,12 @@ impl Tile {
     pub(crate) fn corner_in(self, picture: Size) -> [i32; 2] {
         [self.x as i32, (picture.height - self.y - self.size.height) as i32]
     }
+
+    /// The same corner, in pixels from the middle of the picture.
+    pub(crate) fn corner_from_middle(self, picture: Size) -> [f32; 2] {
+        let (corner, sides) = (self.corner_in(picture), picture.sides());
+        [0, 1].map(|axis| corner[axis] as f32 - sides[axis] as f32 / 2.0)
+    }
 }
 
 /// A picture: 8-bit sRGB with alpha by default, or the [`Colour`](crate::Colour) summed in each pixel.

@@ -8,12 +8,16 @@
 //!
 //! - `headless`: `Headless`, a renderer with a context of its own, which needs no display.
 //! - `sources`: the module `sources`, which opens snapshots and runs, and chooses their colours, sizes,
-//!   camera and exposure.
+//!   camera and exposure; and the atlas, whose studies are TOML.
 //! - `viewer`: the module `viewer` and the program `orrery-view`, which show them in a window.
 
 #[cfg(all(doctest, feature = "headless"))]
 #[doc = include_str!("../../docs/renderer.md")]
 struct Manual;
+
+#[cfg(all(doctest, feature = "headless", feature = "sources"))]
+#[doc = include_str!("../../docs/atlas.md")]
+struct AtlasManual;
 
 mod black_body;
 mod camera;

@@ -6,6 +6,8 @@ use rayon::prelude::*;
 
 use crate::Size;
 
+/// Code in planes has three families of light, and then one of dust.
+pub(crate) const FAMILIES: usize = 4;
 /// The length of a row of a [`Table::list`].
 const LIST_WIDTH: u32 = 1 << 12;
 
@@ -19,6 +21,7 @@ pub struct Code {
     pub(crate) has_dust: bool,
     pub(crate) has_state: bool,
     pub(crate) has_backdrop: bool,
+    pub(crate) planes: Option<[u32; FAMILIES]>,
 }
 
 impl Code {
@@ -31,6 +34,7 @@ impl Code {
             has_dust: false,
             has_state: false,
             has_backdrop: false,
+            planes: None,
         }
     }
 
@@ -61,6 +65,18 @@ impl Code {
     /// It also defines `vec3 backdrop(vec2 place)`: light for each unit of area, which no dust dims.
     pub fn with_backdrop(self) -> Self {
         Self { has_backdrop: true, ..self }
+    }
+
+    /// Where there are compute shaders it is summed in planes, and its families take turns to have these
+    /// numbers of `blocks` of 256 identities. The turns must come round after a power of two. It defines:
+    ///
+    /// - `Point tracer_of(uint id, int family)`: red is its light, and green its chance of being behind dust.
+    /// - `float fullest_pixel()`: more of one family's light than any pixel holds.
+    /// - `vec3 developed(vec2 place, vec3 near, vec3 far, float depth, vec3 extinction)`: the colour of a
+    ///   pixel, from each family's light on either side of dust of that optical depth.
+    #[cfg(feature = "sources")]
+    pub(super) fn in_planes(self, blocks: [u32; FAMILIES]) -> Self {
+        Self { planes: Some(blocks), ..self }
     }
 }
 

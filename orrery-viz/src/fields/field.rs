@@ -79,7 +79,7 @@ pub struct Manner {
     /// The count at which it starts, to grow for as long as there is time and memory. A count that the
     /// user has set is kept.
     pub first_count: Option<u32>,
-    /// What it gives as [`Moment::history`].
+    /// What it gives as [`Moment::history`] at 60 frames a second. Slower frames keep less.
     pub history: f32,
     /// Whether a drag with the left button is the [`Moment::pointer`], and does not turn the camera.
     pub takes_pointer: bool,

@@ -17,6 +17,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[cfg(feature = "sources")]
+mod atlas;
 mod black_hole;
 mod code;
 mod error;
@@ -27,6 +29,9 @@ mod sample;
 mod sky;
 mod values;
 
+#[cfg(feature = "sources")]
+pub use atlas::{Atlas, Family, Plan, Summary};
+pub(crate) use code::FAMILIES;
 pub use code::{Code, Table, Uniform};
 pub use error::FieldError;
 pub use field::{Field, Hover, Label, Manner};

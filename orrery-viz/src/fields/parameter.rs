@@ -78,6 +78,11 @@ impl Parameter {
         Self::integer("count", default, 1..=u32::MAX, "The number of points.")
     }
 
+    /// The key `seed`, which a field that does not declare it is given.
+    pub(super) fn seed() -> Self {
+        Self::integer("seed", 1, 0..=u32::MAX, "Chooses every random number.")
+    }
+
     /// True or false.
     pub fn switch(name: &'static str, default: bool, help: &'static str) -> Self {
         Self { name, help, kind: Kind::Switch, default: Value::Switch(default) }

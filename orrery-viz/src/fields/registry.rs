@@ -1,10 +1,24 @@
 //! The built-in fields, by name.
 
+#[cfg(feature = "sources")]
+use super::Atlas;
 use super::{Field, FieldError, black_hole::BlackHole, error::advice};
 
 type Maker = fn() -> Result<Box<dyn Field>, FieldError>;
 
-const BUILT_IN: &[(&str, Maker)] = &[("black-hole", || Ok(Box::new(BlackHole)))];
+const BUILT_IN: &[(&str, Maker)] = &[
+    ("black-hole", || Ok(Box::new(BlackHole))),
+    #[cfg(feature = "sources")]
+    (Atlas::STUDIES[0], || Atlas::built_in(0)),
+    #[cfg(feature = "sources")]
+    (Atlas::STUDIES[1], || Atlas::built_in(1)),
+    #[cfg(feature = "sources")]
+    (Atlas::STUDIES[2], || Atlas::built_in(2)),
+    #[cfg(feature = "sources")]
+    (Atlas::STUDIES[3], || Atlas::built_in(3)),
+    #[cfg(feature = "sources")]
+    (Atlas::STUDIES[4], || Atlas::built_in(4)),
+];
 
 /// The names of the built-in fields, which [`Sky::open`](super::Sky::open) takes.
 pub fn names() -> impl Iterator<Item = &'static str> + Clone {

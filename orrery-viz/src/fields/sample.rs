@@ -11,6 +11,8 @@ pub const SLOTS: u32 = 256;
 pub(crate) const POINT_QUANTA: f32 = (1 << 20) as f32;
 /// The whole seconds of the clock are an i32.
 const LATEST: f64 = 2e9;
+/// They take 1 GiB.
+const MOST_EXPORTED_STATES: u32 = 1 << 28;
 /// A longer time from one frame to the next is a jump.
 const LONGEST_STEP: f64 = 0.5;
 
@@ -73,6 +75,13 @@ impl Sample {
     /// The light that is summed as 1.
     pub(crate) fn quantum(&self) -> f64 {
         (f64::from(self.selected().max(1)) * f64::from(POINT_QUANTA)).recip()
+    }
+
+    /// Whether to keep its state. A huge export works that out as it goes, to the same bits, and so needs
+    /// no more memory than a small one.
+    pub(crate) fn is_worth_state(&self) -> bool {
+        let is_live = self.moment.count.is_some() || self.moment.history > 0.0;
+        self.code.has_state && (is_live || self.count <= MOST_EXPORTED_STATES)
     }
 
     /// Whether it is the same field as `before`, at the same time or a frame later.

@@ -33,9 +33,11 @@ impl Sky {
         mut field: Box<dyn Field>,
         settings: &[&str],
     ) -> Result<Self, FieldError> {
-        let seed = Parameter::integer("seed", 1, 0..=u32::MAX, "Chooses every random number.");
-        let defaults = Values::new(field.parameters().into_iter().chain([seed]));
-        let values = prepared(&mut *field, defaults, settings)?;
+        let (mut parameters, seed) = (field.parameters(), Parameter::seed());
+        if !parameters.iter().any(|own| (own.name, &own.kind) == (seed.name, &seed.kind)) {
+            parameters.push(seed);
+        }
+        let values = prepared(&mut *field, Values::new(parameters), settings)?;
         Ok(Self { name: name.to_owned(), code: field.code(), field, values })
     }
 

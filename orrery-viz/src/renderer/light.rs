@@ -40,7 +40,7 @@ impl Scene {
         ((quantum / pixel / pixel) as f32).min(f32::MAX)
     }
 
-    fn view(&self, seeing: f32, picture: Size, tile: Tile) -> View {
+    pub(super) fn view(&self, seeing: f32, picture: Size, tile: Tile) -> View {
         View::new(&self.camera, &self.points.origin, seeing, picture, tile)
     }
 }

@@ -2,17 +2,13 @@
 
 use std::borrow::Cow;
 
-use super::{
-    Deposit, Output, Shading, Supply, View, compute,
-    levels::{BORDER, Level},
-    sprites,
-};
+use super::{Deposit, Output, Pyramid, Shading, Supply, View, compute, levels::Level, sprites};
 use crate::{
     RenderError, Size,
     renderer::{
         cloud::{ARRAYS, Batches, Order},
         filter::{Filter, Stage},
-        gl::{self, Blend, Buffer, Gl, Program, Target, Uniform},
+        gl::{self, Buffer, Gl, Program, Target, Uniform},
         shaders::{Variants, glsl},
     },
 };
@@ -28,10 +24,7 @@ pub struct Workspace(Option<Textures>);
 
 struct Textures {
     atlas: Atlas,
-    /// For each level, its own sums and those of all coarser ones.
-    gathered: Vec<Target>,
-    /// The same for all but the finest, blurred; then a black pixel.
-    blurred: Vec<Target>,
+    pyramid: Pyramid,
 }
 
 enum Atlas {
@@ -46,20 +39,14 @@ impl Workspace {
         stage: Stage,
         levels: &[Level],
     ) -> Result<&mut Textures, RenderError> {
-        let sizes = || levels.iter().map(|level| level.size);
-        let fits = |kept: &Textures| kept.gathered.iter().map(|target| target.size).eq(sizes());
-        if let Some(kept) = self.0.take().filter(fits) {
+        if let Some(kept) = self.0.take().filter(|kept| kept.pyramid.fits(levels)) {
             return Ok(self.0.insert(kept));
         }
         let atlas = match stage {
             Stage::Fragment => Atlas::Sprites(sprites::Atlas::new(gl, Level::atlas(levels))?),
             Stage::Compute => Atlas::Compute(compute::Atlas::new(gl, Level::atlas(levels))),
         };
-        let target = |size| Target::new::<f32>(gl, size);
-        let gathered = sizes().map(target).collect::<Result<_, _>>()?;
-        let mut blurred: Vec<_> = sizes().skip(1).map(target).collect::<Result<_, _>>()?;
-        blurred.push_mut(target(Size::new(1, 1))?).clear();
-        Ok(self.0.insert(Textures { atlas, gathered, blurred }))
+        Ok(self.0.insert(Textures { atlas, pyramid: Pyramid::new(gl, levels)? }))
     }
 }
 
@@ -129,7 +116,7 @@ impl Deposit for Card {
             .programs
             .get(defines.clone() + &supply, |_| compile(&self.gl, self.stage, &defines, &supply))?;
         let levels = Level::all(view.picture, view.tile);
-        let Textures { atlas, gathered, blurred } = workspace.fit(&self.gl, self.stage, &levels)?;
+        let Textures { atlas, pyramid } = workspace.fit(&self.gl, self.stage, &levels)?;
 
         aim(stamp.select(&[]), view, &levels).set(&[("u_slices", Uniform::Triple(slices))]);
         let sums = match atlas {
@@ -143,34 +130,15 @@ impl Deposit for Card {
             }
         };
 
-        for (index, level) in levels.iter().enumerate().rev() {
-            let coarser = levels.get(index + 1).unwrap_or(level).corner;
-            let shift = [0, 1].map(|axis| level.corner[axis] as f32 / 2.0 - coarser[axis] as f32);
-            let uniforms =
-                [("u_place", Uniform::IntegerPair(level.place)), ("u_shift", Uniform::Pair(shift))];
-            let inputs: Vec<_> = [&blurred[index]].into_iter().chain(sums).collect();
-            gather.apply(&inputs, &uniforms, &gathered[index], Blend::Replace);
-            if index > 0 {
-                let uniforms =
-                    [("u_border", Uniform::Float(0.0)), ("u_weight", Uniform::Float(1.0))];
-                self.blur.apply(
-                    &[&gathered[index]],
-                    &uniforms,
-                    &blurred[index - 1],
-                    Blend::Replace,
-                );
-            }
-        }
-        let uniforms = [
-            ("u_border", Uniform::Float(BORDER as f32)),
-            ("u_weight", Uniform::Float(output.weight)),
-            ("u_extinction", Uniform::Triple(output.veil.map_or([0.0; 3], |veil| veil.1))),
-        ];
+        let finest = pyramid.merge(&levels, gather, sums, &self.blur);
         let (blur, inputs) = match output.veil {
-            Some((dust, _)) => (&self.veiled_blur, &[&gathered[0], dust][..]),
-            None => (&self.blur, &[&gathered[0]][..]),
+            Some((dust, extinction)) => {
+                self.veiled_blur.program().set(&[("u_extinction", Uniform::Triple(extinction))]);
+                (&self.veiled_blur, &[finest, dust][..])
+            }
+            None => (&self.blur, &[finest][..]),
         };
-        blur.apply(inputs, &uniforms, output.plane, output.blend);
+        blur.apply(inputs, &Pyramid::last_blur(output.weight), output.plane, output.blend);
         Ok(())
     }
 
@@ -198,7 +166,7 @@ fn compile(
 }
 
 /// Sets the uniforms by which `shading.glsl` places a point.
-fn aim<'a>(stamp: &'a Program, view: &View, levels: &[Level]) -> &'a Program {
+pub fn aim<'a>(stamp: &'a Program, view: &View, levels: &[Level]) -> &'a Program {
     let bounds: Vec<_> = levels.iter().map(Level::bounds).collect();
     let middles: Vec<_> = levels
         .iter()

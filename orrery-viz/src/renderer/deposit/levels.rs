@@ -12,7 +12,7 @@ pub const MAX_LEVELS: usize = PointRenderer::MAX_POSTER_SIDE.ilog2() as usize + 
 pub(super) const BORDER: u32 = 1;
 
 #[derive(Clone, Copy)]
-pub(super) struct Level {
+pub struct Level {
     /// Its lower left corner, in its own pixels from the middle of the picture.
     pub corner: [i32; 2],
     /// Where that is in the atlas.

@@ -5,6 +5,7 @@ mod card;
 pub(super) mod compute;
 pub(super) mod levels;
 mod processor;
+mod pyramid;
 mod sprites;
 mod supply;
 
@@ -12,7 +13,12 @@ use std::borrow::Cow;
 
 use nalgebra::{Matrix3, Vector3};
 
-pub(super) use self::{card::Card, processor::Processor, supply::Supply};
+pub(super) use self::{
+    card::{Card, aim},
+    processor::Processor,
+    pyramid::Pyramid,
+    supply::Supply,
+};
 use super::{
     cloud::{Batches, Order},
     gl::{Blend, Target},

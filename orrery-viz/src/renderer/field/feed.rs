@@ -79,7 +79,7 @@ impl Feed {
     /// The light of the first `ids` identities in batches, with the `states` of each if they are kept.
     pub fn shares(self: &Rc<Self>, ids: u32, states: &[Rc<Buffer>]) -> Vec<Share> {
         // Flocks are the faster the more of each are drawn together.
-        let most = if self.keeps_state { BATCH_IDS } else { 16 * BATCH_IDS };
+        let most = if self.sample.code.has_state { BATCH_IDS } else { 16 * BATCH_IDS };
         let share = |(index, first): (usize, u32)| Share {
             feed: self.clone(),
             ids: first..ids.min(first.saturating_add(most)),
@@ -126,6 +126,11 @@ impl Share {
     /// Sets all that the feed's text reads in `program`, which is the current one.
     pub fn bind(&self, program: &Program) {
         self.feed.bind(program);
+        self.bind_batch(program);
+    }
+
+    /// Sets only what differs from batch to batch.
+    pub fn bind_batch(&self, program: &Program) {
         self.state.iter().for_each(|state| state.bind_storage());
         let ids = self.ids.len() as u32;
         program.set(&[

@@ -2,12 +2,13 @@
 
 mod feed;
 mod history;
+mod planes;
 mod state;
 
 use std::{rc::Rc, sync::Arc};
 
 pub(super) use self::feed::Share;
-use self::{feed::Feed, history::History, state::States};
+use self::{feed::Feed, history::History, planes::Planes, state::States};
 use super::{
     cloud::{ARRAYS, Batch, Batches, Cloud},
     deposit::{Card, Supply},
@@ -22,13 +23,16 @@ use crate::{
     fields::{POINT_QUANTA, Sample, Table, Usage},
 };
 
-/// About what the deposit and the finish hold for each pixel of a picture.
-const BYTES_A_PIXEL: u64 = 100;
+/// About what the stamps and the glow hold for each pixel of a picture.
+const STAMPS_BYTES: u64 = 95;
+const GLOW_BYTES: u64 = 5;
 
 pub(crate) struct FieldLight {
     gl: Gl,
     stage: Stage,
     slices: Slices<Card>,
+    /// What takes the place of the slices, for code that has planes.
+    planes: Option<Planes>,
     states: States,
     history: History,
     filters: Variants<Filter>,
@@ -42,6 +46,7 @@ impl FieldLight {
             gl: gl.clone(),
             stage,
             slices: Slices::new(Card::new(gl, stage)?),
+            planes: None,
             states: States::new(gl),
             history: History::new(gl, stage)?,
             filters: Variants::new(),
@@ -58,8 +63,8 @@ impl FieldLight {
         size: Size,
     ) -> Result<Scene, RenderError> {
         sample.check()?;
-        let keeps_state = sample.code.has_state && self.stage == Stage::Compute;
-        let last = self.begun.as_ref().map(|begun| &begun.0.sample);
+        let keeps_state = sample.is_worth_state() && self.stage == Stage::Compute;
+        let last = self.begun.as_ref().filter(|it| it.0.keeps_state).map(|it| &it.0.sample);
         let last = last.filter(|last| keeps_state && sample.follows(last));
         let feed = Rc::new(Feed {
             sample: sample.clone(),
@@ -70,13 +75,15 @@ impl FieldLight {
             size,
             tables: self.tables(sample)?,
         });
+        let kept = last.map_or(0, |last| last.count);
+        self.compile(&feed)?;
         let shares = if keeps_state {
-            self.states.advance(&feed, last.map_or(0, |last| last.count))?
+            self.states.advance(&feed, kept)?
         } else {
             self.states.free();
             feed.shares(feed.reach(), &[])
         };
-        let of_dust = shares.iter().filter(|_| sample.code.has_dust);
+        let of_dust = shares.iter().filter(|_| sample.code.has_dust && self.planes.is_none());
         let cloud = Cloud {
             light: batches(sample, shares.iter().cloned(), 3),
             dust: batches(sample, of_dust.map(|it| Share { is_dust: true, ..it.clone() }), 1),
@@ -87,6 +94,20 @@ impl FieldLight {
         let points = self.slices.keep(cloud, &Camera::new([0.0; 3], 1.0));
         let scene = Scene { points, camera: *camera, settings: *settings, size, is_field: true };
         self.slices.survey(&scene).map(|()| scene)
+    }
+
+    /// Makes the shaders of its planes and its backdrop, so that a fault in them costs no memory.
+    fn compile(&mut self, feed: &Feed) -> Result<(), RenderError> {
+        let code = &feed.sample.code;
+        if code.has_backdrop {
+            backdrop(&mut self.filters, &self.gl, self.stage, feed)?;
+        }
+        match code.planes.filter(|_| self.stage == Stage::Compute) {
+            None => self.planes = None,
+            Some(_) if self.planes.as_ref().is_some_and(|planes| planes.are_for(feed)) => {}
+            Some(blocks) => self.planes = Some(Planes::new(&self.gl, &feed.text, blocks)?),
+        }
+        Ok(())
     }
 
     /// The sample's tables on the card. Those that the last sample had are there already.
@@ -144,7 +165,7 @@ impl FieldLight {
 
     /// Frees what depends on the last sample, which may be most of the card's memory.
     pub fn release(&mut self) {
-        self.begun = None;
+        (self.begun, self.planes) = (None, None);
         self.states.free();
         self.history.forget();
         self.slices.free_dropped();
@@ -153,28 +174,29 @@ impl FieldLight {
     pub fn usage(&self) -> Usage {
         let Some((feed, _)) = &self.begun else { return Usage::default() };
         let tables: u64 = feed.tables.iter().map(|table| table.bytes()).sum();
-        let planes = BYTES_A_PIXEL * feed.size.area() as u64 + self.history.bytes();
+        let area = feed.size.area() as u64;
+        let sums = self.planes.as_ref().map_or(STAMPS_BYTES * area, Planes::bytes);
+        let pixels = sums + GLOW_BYTES * area + self.history.bytes();
         Usage {
             simulated: feed.sample.count,
             selected: feed.sample.selected(),
-            bytes: self.states.bytes() + tables + planes,
+            bytes: self.states.bytes() + tables + pixels,
         }
     }
 }
 
 impl Sum for FieldLight {
     fn sum(&mut self, scene: &Scene, picture: Size, tile: Tile) -> Result<&Target, RenderError> {
-        let (feed, _) = self.begun.as_ref().expect("a scene comes from `begin`");
-        let light = self.slices.sum(scene, picture, tile)?;
+        let (feed, shares) = self.begun.as_ref().expect("a scene comes from `begin`");
+        let light = match &mut self.planes {
+            Some(planes) => planes.sum((feed, shares), scene, picture, tile)?,
+            None => self.slices.sum(scene, picture, tile)?,
+        };
         if feed.sample.code.has_backdrop {
-            let text = [&feed.text, glsl!("backdrop")].concat();
-            let filter =
-                self.filters.get(text, |text| Filter::new(&self.gl, self.stage, &[text]))?;
-            let (corner, sides) = (tile.corner_in(picture), picture.sides());
-            let corner = [0, 1].map(|axis| corner[axis] as f32 - sides[axis] as f32 / 2.0);
+            let filter = backdrop(&mut self.filters, &self.gl, self.stage, feed)?;
             let weight = scene.per_area(feed.sample.quantum() * f64::from(POINT_QUANTA), picture);
             let uniforms = [
-                ("u_corner", Uniform::Pair(corner)),
+                ("u_corner", Uniform::Pair(tile.corner_from_middle(picture))),
                 ("u_weight", Uniform::Float(weight.recip())),
                 ("u_pixel", Uniform::Float((picture.width as f32).recip())),
             ];
@@ -193,6 +215,15 @@ impl Sum for FieldLight {
         let quanta = self.sum(scene, scene.size, tile)?.read();
         Ok(colours(&quanta, scene.points.quantum, tile.size))
     }
+}
+
+fn backdrop<'a>(
+    filters: &'a mut Variants<Filter>,
+    gl: &Gl,
+    stage: Stage,
+    feed: &Feed,
+) -> Result<&'a Filter, RenderError> {
+    filters.get([&feed.text, glsl!("backdrop")].concat(), |text| Filter::new(gl, stage, &[text]))
 }
 
 fn batches(

@@ -27,7 +27,7 @@ use crate::RenderError;
 pub(super) type Gl = Rc<glow::Context>;
 
 /// The names that shaders give to the textures that they read, in the order of their units.
-const INPUTS: [&str; 2] = ["u_first", "u_second"];
+const INPUTS: [&str; 3] = ["u_first", "u_second", "u_third"];
 /// A field's tables take the units after those.
 pub(super) const FIRST_TABLE_UNIT: u32 = INPUTS.len() as u32;
 pub(super) const TABLES: usize = 4;

@@ -21,6 +21,8 @@ use crate::{
 
 /// The seconds that the flight after a click takes.
 const FLIGHT: f64 = 1.2;
+/// The longest frame that keeps all of a field's history.
+const HISTORY_FRAME: f64 = 1.0 / 60.0;
 
 pub(super) fn open(options: &Options, wake: Waker) -> Result<Opened, ViewerError> {
     let settings = Vec::from_iter(options.settings.iter().map(String::as_str));
@@ -140,9 +142,11 @@ impl FieldShow {
         canvas: &mut Canvas<'_>,
         stage: &Stage,
     ) -> Result<(), RenderError> {
+        // A slow frame keeps less, or whatever moves would smear.
+        let frames = (stage.elapsed / HISTORY_FRAME).max(1.0) as f32;
         let (slots, history) = match canvas.allowance.is_at_rest {
             true => (SLOTS, 0.0),
-            false => (canvas.allowance.slots, self.manner.history),
+            false => (canvas.allowance.slots, self.manner.history.powf(frames)),
         };
         let (time, camera, grade) = (stage.clock.time, stage.rig.camera, &stage.grade);
         let settings = RenderSettings {

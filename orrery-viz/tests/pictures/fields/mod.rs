@@ -1,5 +1,7 @@
 //! Fields, drawn by the real shaders.
 
+#[cfg(feature = "sources")]
+mod atlas;
 mod black_hole;
 mod drawing;
 mod memory;
