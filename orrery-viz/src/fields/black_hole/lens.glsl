@@ -60,6 +60,8 @@ Point light_of(uint id, int image) {
     float blur = 0.7 * u_pixel * u_width;
     vec3 position = seen * u_axes;
     if (u_pointer.z > 0.0) position = moved_to(position, stirred(place_of(position), 1.0));
-    float light = flux * gas.area * gain * passed * (shift * shift) * (shift * shift);
+    // Seen aslant, the same light is crowded into less of the picture. One factor for all of it offsets that.
+    float aperture = sqrt(4.0 * abs(u_axes[2].z) + 0.375);
+    float light = aperture * flux * gas.area * gain * passed * (shift * shift) * (shift * shift);
     return Point(position, sqrt(max(size * size - blur * blur, 0.0)), colour * light);
 }
