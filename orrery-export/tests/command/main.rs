@@ -1,6 +1,8 @@
 //! Runs the real `orrery-export`, and decodes what it writes.
 
 mod bad_input;
+#[cfg(feature = "commits")]
+mod commits;
 mod density;
 mod fields;
 mod films;

@@ -21,6 +21,8 @@
 mod atlas;
 mod black_hole;
 mod code;
+#[cfg(feature = "commits")]
+pub mod commits;
 mod error;
 mod field;
 mod parameter;

@@ -18,6 +18,8 @@ const BUILT_IN: &[(&str, Maker)] = &[
     (Atlas::STUDIES[3], || Atlas::built_in(3)),
     #[cfg(feature = "sources")]
     (Atlas::STUDIES[4], || Atlas::built_in(4)),
+    #[cfg(feature = "commits")]
+    ("commits", || Ok(Box::<super::commits::Commits>::default())),
 ];
 
 /// The names of the built-in fields, which [`Sky::open`](super::Sky::open) takes.

@@ -35,6 +35,8 @@ pub use error::SourceError;
 pub use field::{FieldFrame, FieldSource, view_settings};
 pub use frame::Frame;
 pub use lettering::Lettering;
+#[cfg(feature = "commits")]
+pub(crate) use light::Dice;
 pub use light::{ColourMap, ColourScale};
 use orrery_core::Vector3;
 pub use playback::Playback;

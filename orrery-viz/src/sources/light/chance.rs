@@ -17,7 +17,7 @@ pub(in crate::sources) mod salt {
 }
 
 /// The draws of one body for one use, by SplitMix64.
-pub(super) struct Dice(u64);
+pub(crate) struct Dice(u64);
 
 impl Dice {
     pub fn new(id: u64, salt: u64) -> Self {

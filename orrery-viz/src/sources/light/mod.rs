@@ -21,6 +21,8 @@ use rayon::prelude::*;
 
 #[cfg(feature = "viewer")]
 pub(super) use self::scale::colourings;
+#[cfg(feature = "commits")]
+pub(crate) use self::chance::Dice;
 pub use self::scale::{ColourMap, ColourScale};
 pub(super) use self::{
     chance::{chance, salt},
