@@ -39,6 +39,8 @@ pub struct Label {
     pub text: String,
     /// Where the body is, in pixels from the left and from the top.
     pub place: [f32; 2],
+    /// On which side of that the name stands: from -1 to 1, to the right and above.
+    pub lean: [f32; 2],
     /// The radius of its point, in pixels.
     pub radius: f32,
     /// Its colour.

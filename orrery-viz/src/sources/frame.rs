@@ -140,6 +140,7 @@ impl Pen {
         ((0.0..=width).contains(&x) && (0.0..=height).contains(&y)).then(|| Label {
             text: body.name.clone(),
             place: [x as f32, y as f32],
+            lean: [1.0; 2],
             radius: (3.0 * core * width) as f32,
             colour: body.colour,
         })

@@ -15,6 +15,10 @@ const INK: [f32; 3] = [0.84, 0.86, 0.9];
 /// The height of the letters as a share of the picture's, and in pixels the least that can be read.
 const LETTER_SHARE: f32 = 0.026;
 const LEAST_LETTER: f32 = 13.0;
+/// The height of a capital, and the breadth of the rim round a name, in heights of the letters.
+const CAPITAL: f32 = 0.65;
+const RIM: f32 = 0.06;
+const RIM_OPACITY: f32 = 0.5;
 /// The most letters of a name that are shown.
 const LONGEST_NAME: usize = 40;
 
@@ -38,7 +42,7 @@ impl Lettering {
         let em = (LETTER_SHARE * height.min(width)).max(LEAST_LETTER);
         let mut page = Self { marks: Vec::new(), width: size.width as usize, em };
         let (margin, foot) = (1.6 * em, height - 1.6 * em);
-        page.name(&captions.labels, width);
+        page.name(&captions.labels, [width, height]);
         if let Some(clock) = &captions.clock {
             page.write(clock, [margin, margin + 0.7 * em], 0.0, INK, 1.0);
         }
@@ -55,12 +59,14 @@ impl Lettering {
     }
 
     /// A name fades as it nears that of a heavier body, so that in a film none pops in or out.
-    fn name(&mut self, labels: &[Label], picture_width: f32) {
+    fn name(&mut self, labels: &[Label], [picture_width, picture_height]: [f32; 2]) {
         let mut taken: Vec<([f32; 2], f32)> = Vec::new();
-        for Label { text, place: [x, y], radius, colour } in labels {
+        for Label { text, place: [x, y], lean: [right, up], radius, colour } in labels {
             let text = String::from_iter(text.chars().take(LONGEST_NAME));
             let (half, offset) = (self.length(&text) / 2.0, 0.7 * radius + 0.2 * self.em);
-            let middle = [(x + offset + half).min(picture_width - half), (y - offset).max(self.em)];
+            let across = (x + right * (offset + half)).min(picture_width - half).max(half);
+            let baseline = y - up * offset + (1.0 - up) * CAPITAL * self.em / 2.0;
+            let middle = [across, baseline.min(picture_height - 0.3 * self.em).max(self.em)];
             let gap = |(other, reach): &([f32; 2], f32)| {
                 let across = (middle[0] - other[0]).abs() - half - reach;
                 across.max((middle[1] - other[1]).abs() - 0.7 * self.em)
@@ -70,6 +76,11 @@ impl Lettering {
             if opacity > 0.0 {
                 let peak = colour.channels().into_iter().fold(f32::MIN_POSITIVE, f32::max);
                 let ink = colour.channels().map(|light| 0.55 + 0.4 * light / peak);
+                // A dark rim keeps it legible over bright light.
+                for corner in [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]] {
+                    let shifted = [0, 1].map(|axis| middle[axis] + RIM * self.em * corner[axis]);
+                    self.write(&text, shifted, 0.5, [0.0; 3], RIM_OPACITY * opacity);
+                }
                 self.write(&text, middle, 0.5, ink, opacity);
                 taken.push((middle, half));
             }

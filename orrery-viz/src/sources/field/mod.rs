@@ -4,6 +4,7 @@ mod views;
 
 use std::{ops::RangeInclusive, path::Path};
 
+use nalgebra::{Vector2, Vector3};
 use orrery_core::{Dimension, Units, nearest_name};
 use orrery_sim::scene::BuiltIn;
 use toml::Table;
@@ -153,13 +154,18 @@ impl FieldSource {
         let labels =
             self.wishes.look.names.then(|| self.sky.field().labels(self.sky.values(), moment));
         let [width, height] = size.sides().map(f64::from);
+        let origin = moment.camera.project(Vector3::zeros()).unwrap_or_default();
         let labels = labels.into_iter().flatten().filter_map(|label| {
             let place = moment.camera.project(label.position)? * width;
             let is_in_view = place.x.abs() < width / 2.0 && place.y.abs() < height / 2.0;
+            // Names stand away from the field's origin, where its light is, and swing round smoothly.
+            let outward = (place - origin * width).try_normalize(0.0).unwrap_or(Vector2::y());
+            let lean = [3.0 * outward.x, 1.5 * outward.y].map(|it| it.clamp(-1.0, 1.0) as f32);
             let place = [width / 2.0 + place.x, height / 2.0 - place.y].map(|along| along as f32);
             is_in_view.then_some(Label {
                 text: label.text,
                 place,
+                lean,
                 radius: 0.0,
                 colour: label.colour,
             })

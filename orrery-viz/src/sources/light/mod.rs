@@ -19,10 +19,10 @@ use std::{collections::BTreeSet, sync::Arc};
 use orrery_core::{Bodies, Column, Species, Vector3};
 use rayon::prelude::*;
 
-#[cfg(feature = "viewer")]
-pub(super) use self::scale::colourings;
 #[cfg(feature = "commits")]
 pub(crate) use self::chance::Dice;
+#[cfg(feature = "viewer")]
+pub(super) use self::scale::colourings;
 pub use self::scale::{ColourMap, ColourScale};
 pub(super) use self::{
     chance::{chance, salt},
