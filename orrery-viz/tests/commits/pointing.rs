@@ -93,7 +93,6 @@ fn settings_that_cannot_be_met_are_refused_and_change_nothing() {
     for (settings, words) in [
         (&["select=004x"][..], "did you mean `004`"),
         (&["cache=absent.json.gz"], "absent.json.gz"),
-        (&["cache="], "empty"),
         (&["private=true"], "only with github"),
         (&["repos=.", "github=?"], "not both"),
     ] {

@@ -51,9 +51,8 @@ impl Origin {
     }
 
     pub fn named_by(values: &Values) -> Result<Self, FieldError> {
-        let keys = ["repos", "github", "cache"];
-        let [repos, github, cache] =
-            keys.map(|key| Some(values.text(key)).filter(|it| !it.is_empty()));
+        let [repos, github, cache] = ["repos", "github", "cache"]
+            .map(|key| Some(values.text(key)).filter(|it| !it.is_empty()));
         let (has_private, has_forks) = (values.switch("private"), values.switch("forks"));
         if github.is_none() && (has_private || !has_forks) {
             let key = if has_private { "private" } else { "forks" };
@@ -66,10 +65,7 @@ impl Origin {
                 Ok(Self::GitHub { account, cache, has_private, has_forks })
             }
             (None, None, Some(cache)) => Ok(Self::File(cache)),
-            (None, None, None) => match keys.into_iter().find(|key| values.is_set(key)) {
-                Some(key) => Err(FieldError::key(key, "it is empty; name a history")),
-                None => Ok(Self::Unnamed),
-            },
+            (None, None, None) => Ok(Self::Unnamed),
         }
     }
 

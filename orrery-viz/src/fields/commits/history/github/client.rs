@@ -125,29 +125,29 @@ impl<'a> Client<'a> {
         if let Some(renewal) = self.renewal.take().filter(|&renewal| renewal > now()) {
             self.sit_out(seconds_until(renewal), true)?;
         }
-        for retry in 0.. {
+        let mut retry = 0;
+        loop {
             let may_retry = retry < MOST_RETRIES;
+            let pause = Duration::from_secs(AFTER_FAULT << retry);
             match self.send(uri, self.token.map(Token::header).transpose()?) {
                 Ok(answer) => match self.limit_in(&answer, retry) {
-                    Some(seconds) => {
-                        self.sit_out(seconds, may_retry)?;
-                        continue;
+                    Some(seconds) => self.sit_out(seconds, may_retry)?,
+                    None if answer.status().is_server_error() && may_retry => {
+                        self.watcher.wait(pause)
                     }
-                    None if answer.status().is_server_error() && may_retry => {}
                     None => {
                         self.renewal = renewal_in(answer.headers());
                         return Ok(answer);
                     }
                 },
-                Err(fault) if may_pass(&fault) && may_retry => {}
+                Err(fault) if may_pass(&fault) && may_retry => self.watcher.wait(pause),
                 Err(fault) => {
                     let cause = self.tidy(&fault.to_string());
                     return Err(CommitsError::Unreachable { host: self.host(), cause });
                 }
             }
-            self.watcher.wait(Duration::from_secs(AFTER_FAULT << retry));
+            retry += 1;
         }
-        unreachable!("the last retry returns")
     }
 
     fn send(&self, uri: &Uri, token: Option<header::HeaderValue>) -> Result<Answer, ureq::Error> {

@@ -141,7 +141,10 @@ impl GitHub {
             }
             result => result?,
         }
-        let repositories = holdings.repositories.into_values().collect();
+        let repositories = Vec::from_iter(holdings.repositories.into_values());
+        if self.has_private && !repositories.iter().any(|repository| repository.is_private) {
+            holdings.notices.push("the token sees no private repository of this account".into());
+        }
         Ok(History { repositories, notices: holdings.notices })
     }
 
