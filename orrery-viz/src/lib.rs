@@ -3,13 +3,14 @@
 //! [`PointRenderer`] sums the light of [`Points`] as a [`Camera`] sees them, and finishes the picture
 //! as [`RenderSettings`] say. [`neighbour_sizes`] finds how far to spread each point.
 //! The points may also be a [field](fields), which is worked out on the card.
-//! It draws in a context that its caller owns. Three features, all on by
+//! It draws in a context that its caller owns. Four features, all on by
 //! default, add to it:
 //!
 //! - `headless`: `Headless`, a renderer with a context of its own, which needs no display.
 //! - `sources`: the module `sources`, which opens snapshots and runs, and chooses their colours, sizes,
 //!   camera and exposure; and the atlas, whose studies are TOML.
 //! - `viewer`: the module `viewer` and the program `orrery-view`, which show them in a window.
+//! - `commits`: the field `commits`, which reads git repositories and GitHub.
 
 #[cfg(all(doctest, feature = "headless"))]
 #[doc = include_str!("../../docs/renderer.md")]
