@@ -60,6 +60,7 @@ bench: build .venv/peers
 	$(VENV)/python benches/files.py "$(RELEASE)/examples/files"
 	@scripts/system-packages draw
 	$(VENV)/python benches/pictures.py "$(RELEASE)/examples/pictures"
+	cargo run --locked --release -p orrery-benches --example commits
 	cargo bench --locked -p orrery-benches --bench gravity --bench orbits --bench models
 	RUSTFLAGS="-C target-cpu=native" cargo bench --locked -p orrery-benches --bench direct --target-dir "$(TARGET)/native"
 
