@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use crate::{
     Reader, account,
     mock::{Mock, Repo},
-    sky,
+    sky, strands,
 };
 
 #[test]
@@ -19,6 +19,26 @@ fn a_history_comes_back_whole_packed_or_not() {
     assert_eq!(History::load(reader.cache()).unwrap(), history);
     fs::write(reader.cache(), format!("\u{feff}{}\r\n", reader.cached_text())).unwrap();
     assert_eq!(History::load(reader.cache()).unwrap(), history);
+}
+
+#[test]
+fn the_manuals_example_opens_with_its_keys_in_any_order() {
+    let manual = include_str!("../../../docs/commits.md");
+    let example = manual.split("```").find_map(|block| block.strip_prefix("json\n")).unwrap();
+    let (kind, rest) = example.trim_end().split_once(", ").unwrap();
+    let reordered = format!("{{{},{:300}{}}}", &rest[..rest.len() - 1], "", &kind[1..]);
+    let reader = Reader::new();
+    for text in [example, &reordered] {
+        fs::write(reader.cache(), text).unwrap();
+        assert_eq!(
+            strands(&History::load(reader.cache()).unwrap().repositories[0]),
+            ["main: Begin"]
+        );
+    }
+    for text in ["{}", r#"{"format": "other", "version": 1}"#] {
+        fs::write(reader.cache(), text).unwrap();
+        assert!(matches!(History::load(reader.cache()), Err(CommitsError::NotACache(_))));
+    }
 }
 
 #[test]

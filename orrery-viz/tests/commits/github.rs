@@ -172,6 +172,7 @@ fn private_repositories_enter_only_when_asked_for() {
     assert_eq!(std::os::unix::fs::MetadataExt::mode(&reader.cache().metadata().unwrap()) & 0o77, 0);
     mock.meddle(|_, _| Reply::saying(0, ""));
     assert!(!sizes(&reader.read(&github).unwrap()).contains(&("hidden", 2)));
+    assert!(!reader.cached_text().contains("hidden"));
 
     // An enterprise's server lists internal repositories among the public ones.
     let listing = json!([{ "name": "open" }, { "name": "hidden", "private": true }]);

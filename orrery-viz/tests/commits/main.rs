@@ -7,6 +7,8 @@ mod mock;
 mod pointing;
 mod spiral;
 mod token;
+#[cfg(feature = "viewer")]
+mod viewer;
 
 use std::{fs::File, io::Read, path::PathBuf, time::Duration};
 

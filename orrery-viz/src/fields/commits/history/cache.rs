@@ -18,7 +18,7 @@ const VERSION: u32 = 1;
 const GZIP: &[u8] = &[0x1f, 0x8b];
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const MOST_BYTES: usize = 1 << 30;
-/// The name of the format is within this many bytes of the start.
+/// As it is written, the name of the format is within this many bytes of the start.
 const HEAD_BYTES: usize = 256;
 
 #[derive(Serialize, Deserialize)]
@@ -32,6 +32,13 @@ pub(super) struct Cache<'a> {
     pub repositories: Cow<'a, [Repository]>,
 }
 
+/// What every version has.
+#[derive(Deserialize)]
+struct Kind {
+    format: String,
+    version: u32,
+}
+
 impl<'a> Cache<'a> {
     pub fn new(account: Option<String>, unread: usize, repositories: &'a [Repository]) -> Self {
         let (format, repositories) = (FORMAT.to_owned(), repositories.into());
@@ -39,41 +46,19 @@ impl<'a> Cache<'a> {
     }
 
     fn read(path: &Path) -> Result<Self, CommitsError> {
-        let damaged = |cause: String| CommitsError::Damaged { path: path.to_owned(), cause };
-        let mut file = BufReader::new(File::open(path).map_err(CommitsError::in_file(path))?);
-        // A browser or a mail program may have unpacked it on the way.
-        let is_packed = file.fill_buf().map_err(CommitsError::in_file(path))?.starts_with(GZIP);
-        let mut reader: Box<dyn Read> =
-            if is_packed { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) };
-        let mut read_on = |text: &mut Vec<u8>, bytes: usize| {
-            (&mut reader).take(bytes as u64).read_to_end(text).map_err(|it| damaged(it.to_string()))
+        let text = unpacked(path)?;
+        let fault = match serde_json::from_slice::<Self>(&text) {
+            Ok(cache) => return check_kind(path, &cache.format, cache.version).map(|()| cache),
+            Err(fault) => fault,
         };
-
-        let mut text = Vec::new();
-        read_on(&mut text, HEAD_BYTES)?;
-        if !String::from_utf8_lossy(&text).contains(&format!("\"{FORMAT}\"")) {
+        if let Ok(Kind { format, version }) = serde_json::from_slice(&text) {
+            check_kind(path, &format, version)?;
+        } else if !String::from_utf8_lossy(&text[..text.len().min(HEAD_BYTES)]).contains(FORMAT) {
             return Err(CommitsError::NotACache(path.to_owned()));
         }
-        if read_on(&mut text, MOST_BYTES)? == MOST_BYTES {
-            return Err(CommitsError::TooMany("bytes of history", MOST_BYTES));
-        }
-        let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&text);
-
-        #[derive(Deserialize)]
-        struct Versioned {
-            version: u32,
-        }
-        let cache = serde_json::from_slice::<Self>(text);
-        let version = cache.as_ref().map(|cache| cache.version);
-        match version.or_else(|_| serde_json::from_slice(text).map(|it: Versioned| it.version)) {
-            Ok(version) if version != VERSION => {
-                Err(CommitsError::Version { path: path.to_owned(), version })
-            }
-            // The parser's own words would quote the file.
-            _ => cache.map_err(|error| {
-                damaged(format!("at line {}, column {}", error.line(), error.column()))
-            }),
-        }
+        // The parser's own words would quote the file.
+        let cause = format!("at line {}, column {}", fault.line(), fault.column());
+        Err(CommitsError::Damaged { path: path.to_owned(), cause })
     }
 
     /// The file that a new history of `account` would replace. Anything but an earlier one is refused.
@@ -101,6 +86,38 @@ impl<'a> Cache<'a> {
         };
         create_atomically::<_, io::Error>(path, write).map_err(CommitsError::in_file(path))
     }
+}
+
+fn check_kind(path: &Path, format: &str, version: u32) -> Result<(), CommitsError> {
+    match (format, version) {
+        (FORMAT, VERSION) => Ok(()),
+        (FORMAT, _) => Err(CommitsError::Version { path: path.to_owned(), version }),
+        _ => Err(CommitsError::NotACache(path.to_owned())),
+    }
+}
+
+/// The file's text. What does not begin as a JSON object is refused without reading on.
+fn unpacked(path: &Path) -> Result<Vec<u8>, CommitsError> {
+    let mut file = BufReader::new(File::open(path).map_err(CommitsError::in_file(path))?);
+    // A browser or a mail program may have unpacked it on the way.
+    let is_packed = file.fill_buf().map_err(CommitsError::in_file(path))?.starts_with(GZIP);
+    let mut reader: Box<dyn Read> =
+        if is_packed { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) };
+    let mut read_on = |text: &mut Vec<u8>, bytes: usize| {
+        let read = (&mut reader).take(bytes as u64).read_to_end(text);
+        read.map_err(|it| CommitsError::Damaged { path: path.to_owned(), cause: it.to_string() })
+    };
+
+    let mut head = Vec::new();
+    read_on(&mut head, HEAD_BYTES)?;
+    let mut text = head.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&head).to_vec();
+    if !text.trim_ascii_start().starts_with(b"{") {
+        return Err(CommitsError::NotACache(path.to_owned()));
+    }
+    if read_on(&mut text, MOST_BYTES)? == MOST_BYTES {
+        return Err(CommitsError::TooMany("bytes of history", MOST_BYTES));
+    }
+    Ok(text)
 }
 
 impl History {

@@ -124,10 +124,14 @@ impl GitHub {
         let earlier = Cache::earlier(cache, Some(&self.identity()))?;
         let unread = earlier.as_ref().map(|earlier| earlier.unread);
         let repositories = (earlier.into_iter().flat_map(|it| it.repositories.into_owned()))
-            .filter(|repository| self.has_private || !repository.is_private)
             .map(|repository| (repository.name.clone(), repository))
             .collect();
         let mut holdings = Holdings { repositories, unread, notices: Vec::new() };
+        // The file may be handed on after this, whether or not GitHub answers.
+        let is_unasked = |_: &String, it: &mut Repository| it.is_private && !self.has_private;
+        if holdings.repositories.extract_if(.., is_unasked).count() > 0 {
+            self.save(&holdings, cache)?;
+        }
 
         let mut client = Client::new(&self.api, self.token.as_ref(), watcher);
         let result = self.list(&mut client).and_then(|listing| {
