@@ -1,10 +1,14 @@
 //! The bodies of a simulation.
 
+mod arrays;
+
 use std::collections::{BTreeMap, HashSet};
 
 use nalgebra::Vector3;
 use rayon::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+pub use arrays::Arrays;
 
 use crate::{Column, Species, Vec3Array, Vec3Span, Vec3SpanMut, column::select};
 
@@ -249,6 +253,24 @@ impl Bodies {
     pub fn set_column(&mut self, name: &str, column: Column) -> Result<(), BodiesError> {
         self.check_length(name, column.len())?;
         self.columns.insert(name.to_owned(), column);
+        Ok(())
+    }
+
+    /// Gives the bodies from the index `at` on these `values` in an extra column. If that is new, or
+    /// was of another kind, the other bodies' values are missing.
+    pub fn fill_column(
+        &mut self,
+        name: &str,
+        at: usize,
+        values: Column,
+    ) -> Result<(), BodiesError> {
+        if at == 0 && values.len() == self.len() {
+            return self.set_column(name, values);
+        }
+        self.check_length(name, self.len().max(at.saturating_add(values.len())))?;
+        let len = self.len();
+        let column = self.columns.entry(name.to_owned()).or_insert_with(|| values.select(&[]));
+        column.overwrite(len, at, values);
         Ok(())
     }
 

@@ -38,6 +38,21 @@ impl Column {
         }
     }
 
+    /// Makes it a column of `len` that has these `values` from the index `at` on.
+    pub(crate) fn overwrite(&mut self, len: usize, at: usize, values: Self) {
+        self.pad(len);
+        let range = at..at + values.len();
+        match (self, values) {
+            (Self::Numbers(all), Self::Numbers(values)) => drop(all.splice(range, values)),
+            (Self::Integers(all), Self::Integers(values)) => drop(all.splice(range, values)),
+            (Self::Text(all), Self::Text(values)) => drop(all.splice(range, values)),
+            (all, values) => {
+                *all = values.select(&[]);
+                all.overwrite(len, at, values);
+            }
+        }
+    }
+
     /// The values at `indices`.
     pub(crate) fn select(&self, indices: &[usize]) -> Self {
         match self {

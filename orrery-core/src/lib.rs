@@ -20,7 +20,7 @@ mod suggest;
 mod units;
 mod vec3;
 
-pub use bodies::{Bodies, BodiesError, Body};
+pub use bodies::{Arrays, Bodies, BodiesError, Body};
 pub use column::Column;
 pub use nalgebra::Vector3;
 pub use quantity::{Dimension, Quantity, UnitError};

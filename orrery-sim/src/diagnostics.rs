@@ -3,7 +3,7 @@
 use orrery_core::{Bodies, Vector3};
 use serde::{Deserialize, Serialize};
 
-use crate::gravity::ForceErrors;
+use crate::{gravity::ForceErrors, ranks::Ranks};
 
 /// The state of a simulation's books at one time: a row of `diagnostics.csv`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,7 +66,7 @@ impl Budget {
 }
 
 /// The sums over bodies that [`Diagnostics`] are made from.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Totals {
     count: usize,
     mass: f64,
@@ -91,6 +91,20 @@ impl Totals {
             angular_momentum += body.mass * body.position.cross(&body.velocity);
         }
         Self { momentum: momentum.into(), angular_momentum: angular_momentum.into(), ..totals }
+    }
+
+    /// Those of every rank's bodies, where these are of one's.
+    pub fn among(self, ranks: &Ranks) -> Self {
+        let add = |a: [f64; 3], b: [f64; 3]| std::array::from_fn(|axis| a[axis] + b[axis]);
+        ranks.reduce(self, |a, b| Self {
+            count: a.count + b.count,
+            mass: a.mass + b.mass,
+            kinetic: a.kinetic + b.kinetic,
+            potential: a.potential + b.potential,
+            outside: a.outside + b.outside,
+            momentum: add(a.momentum, b.momentum),
+            angular_momentum: add(a.angular_momentum, b.angular_momentum),
+        })
     }
 
     pub fn energy(&self) -> f64 {

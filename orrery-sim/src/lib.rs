@@ -12,6 +12,7 @@ pub mod memory;
 pub mod models;
 #[cfg(feature = "plot")]
 pub mod plot;
+pub mod ranks;
 #[cfg(feature = "hdf5")]
 pub mod run;
 pub mod scene;

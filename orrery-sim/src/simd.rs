@@ -46,7 +46,7 @@ pub(crate) use fearless_simd::dispatch as with_simd;
 pub(crate) use with_simd;
 
 /// `f32` or `f64`.
-pub trait Real: SimdFloatElement + Send + Sync + 'static {
+pub trait Real: SimdFloatElement + bytemuck::Pod + Send + Sync + 'static {
     type Lanes<S: Simd>: SimdFloat<S, Element = Self>;
 
     /// The gap between 1 and the next number.

@@ -4,7 +4,7 @@ use fearless_simd::Level;
 use serde::Serialize;
 
 use super::{pairs::MAGNITUDES, points::Pull, problem::Problem};
-use crate::Field;
+use crate::{Field, ranks::Ranks};
 
 /// Where forces cancel to less than this share of the sum of their sizes, errors are measured against
 /// that share and not against the net force.
@@ -23,32 +23,39 @@ pub struct ForceErrors {
 
 /// `samples` different indices below `count`, one from each of as many equal stretches.
 pub fn sample(count: usize, samples: usize) -> Vec<u32> {
+    picks(count, samples).map(|index| index as u32).collect()
+}
+
+/// Those of a [`sample`] of every rank's bodies that are among this one's `count`.
+pub fn share_of_sample(count: usize, samples: usize, ranks: &Ranks) -> Vec<u32> {
+    let (own, total) = ranks.place_of(count);
+    let held = picks(total, samples).filter(|index| own.contains(index));
+    held.map(|index| (index - own.start) as u32).collect()
+}
+
+fn picks(count: usize, samples: usize) -> impl Iterator<Item = usize> {
     let samples = samples.min(count);
-    let pick = |i: usize| {
+    let pick = move |i: usize| {
         let (start, end) = (i * count / samples, (i + 1) * count / samples);
         // A scrambled place within the stretch, so as not to fall in step with a lattice.
         let scrambled = (i as u64 + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32;
-        (start + scrambled as usize % (end - start)) as u32
+        start + scrambled as usize % (end - start)
     };
-    (0..samples).map(pick).collect()
+    (0..samples).map(pick)
 }
 
 /// The errors of `field`, which holds every body, at the problem's targets.
 pub fn measure(level: Level, problem: &Problem<'_>, field: &Field) -> ForceErrors {
     let targets = problem.targets();
-    let exact = match problem.survey.massive {
-        0 => vec![Pull::default(); targets.len()],
-        _ => problem.with_direct(level, 0.0, |direct| {
-            direct.sum::<f64, MAGNITUDES>(targets.len(), &|i| targets.at(i))
-        }),
-    };
+    let exact = problem.sum_exactly::<MAGNITUDES>(level, targets.len(), &|i| targets.at(i));
     let error = |(target, exact): (usize, Pull)| {
         let found = field.accelerations.at(problem.targets.body(target)?);
         let miss = (found / problem.acceleration_unit() - exact.acceleration).norm();
         let scale = exact.acceleration.norm().max(CANCELLATION_FLOOR * exact.depth);
         Some(if miss == 0.0 { 0.0 } else { miss / scale })
     };
-    let mut errors: Vec<f64> = exact.into_iter().enumerate().filter_map(error).collect();
+    let errors: Vec<f64> = exact.into_iter().enumerate().filter_map(error).collect();
+    let (mut errors, _) = problem.ranks.concat(&errors);
     errors.sort_by(f64::total_cmp);
     let percentile = |percent: usize| {
         let rank = (errors.len() * percent).div_ceil(100);

@@ -11,6 +11,7 @@
 //! # Ok::<(), orrery_sim::gravity::GravityError>(())
 //! ```
 
+mod across;
 mod check;
 mod direct;
 mod few;
@@ -33,7 +34,7 @@ pub use plan::{Plan, Precision};
 pub use settings::{Device, GravitySettings, Kernel, Method};
 
 use crate::force::{Abilities, Field, Force, ForceError, Targets};
-use crate::simd::Real;
+use crate::{ranks::Ranks, simd::Real};
 use direct::MUTUAL_COUNTS;
 use few::FewSources;
 use fmm::Fmm;
@@ -60,6 +61,11 @@ pub enum GravityError {
         "this build computes gravity on the processor only; set `gravity.device` to \"cpu\" or \"auto\""
     )]
     NoGpu,
+    /// A graphics card was asked for by one of several ranks.
+    #[error(
+        "under MPI gravity runs on the processor, so `gravity.device` cannot be \"gpu\"; set it to \"cpu\" or \"auto\", or use one rank"
+    )]
+    GpuAmongRanks,
     /// Two bodies with no softening are at one place. These are their ids.
     #[error("the bodies with ids {} and {} are at the same place, where the force is infinite; move one, or give them a softening with `gravity.softening`", .0[0], .0[1])]
     Coincident([u64; 2]),
@@ -103,6 +109,7 @@ pub struct Gravity {
     settings: GravitySettings,
     level: Level,
     fmm: Fmm,
+    ranks: Ranks,
 }
 
 impl Gravity {
@@ -120,7 +127,13 @@ impl Gravity {
         if settings.device == Device::Gpu {
             return Err(GravityError::NoGpu);
         }
-        Ok(Self { g: units.g(), settings, level: Level::new(), fmm: Fmm::default() })
+        Ok(Self {
+            g: units.g(),
+            settings,
+            level: Level::new(),
+            fmm: Fmm::default(),
+            ranks: Ranks::alone(),
+        })
     }
 
     /// The same solver, held to an instruction set other than the best.
@@ -130,7 +143,8 @@ impl Gravity {
 
     /// How the forces on all these `bodies` would be computed.
     pub fn plan(&self, bodies: &Bodies) -> Plan {
-        Plan::new(&self.settings, &Survey::of(bodies), bodies.len())
+        let (survey, count) = (Survey::of(bodies).among(&self.ranks), self.ranks.sum(bodies.len()));
+        Plan::new(&self.settings, &survey, count).among(&self.ranks)
     }
 
     /// The acceleration and the potential of every body.
@@ -149,7 +163,9 @@ impl Gravity {
         targets: Targets<'_>,
         field: &mut Field,
     ) -> Result<(), GravityError> {
-        if self.settings.method != Method::Fmm && FewSources::try_sum(self, bodies, targets, field)
+        if self.settings.method != Method::Fmm
+            && !self.ranks.are_several()
+            && FewSources::try_sum(self, bodies, targets, field)
         {
             return Ok(());
         }
@@ -163,17 +179,20 @@ impl Gravity {
         targets: Targets<'_>,
         field: &mut Field,
     ) -> Result<(), GravityError> {
-        let problem = Problem::new(bodies, targets, self.settings.kernel, self.g)?;
+        let problem = Problem::among(bodies, targets, self.settings.kernel, self.g, &self.ranks)?;
         let count = targets.count(bodies);
         field.resize(count);
-        if problem.survey.massive == 0 || count == 0 {
+        self.fmm.forget_costs();
+        if problem.survey.massive == 0 || problem.all_targets == 0 {
             problem.store((0..count).map(|i| (i, Pull::default())), field);
             return Ok(());
         }
-        let plan = Plan::new(&self.settings, &problem.survey, count);
+        let plan =
+            Plan::new(&self.settings, &problem.survey, problem.all_targets).among(&self.ranks);
         match (plan.method, plan.precision) {
             // Entering the pool once spares each stage the wait for a thread to wake.
             (Method::Fmm, _) => rayon::scope(|_| self.fmm.solve(self.level, &problem, plan, field)),
+            _ if self.ranks.are_several() => self.sum_across(&problem, field),
             (_, Precision::Single) => self.sum_directly::<f32>(&problem, plan, field),
             (_, Precision::Double) => self.sum_directly::<f64>(&problem, plan, field),
         }
@@ -203,9 +222,8 @@ impl Gravity {
             problem.targets.body(target).is_some_and(|body| species[body] == Species::BlackHole)
         };
         let holes: Vec<usize> = (0..targets.len()).filter(is_hole).collect();
-        let pulls = problem.with_direct(self.level, 0.0, |direct| {
-            direct.sum::<f64, FIELD>(holes.len(), &|i| targets.at(holes[i]))
-        });
+        let pulls =
+            problem.sum_exactly::<FIELD>(self.level, holes.len(), &|i| targets.at(holes[i]));
         problem.store(holes.into_iter().zip(pulls), field);
     }
 
@@ -228,8 +246,9 @@ impl Gravity {
         if field.accelerations.len() != bodies.len() {
             return Err(GravityError::FieldLength);
         }
-        let sample = check::sample(bodies.len(), samples);
-        let problem = Problem::new(bodies, Targets::Bodies(&sample), self.settings.kernel, self.g)?;
+        let sample = check::share_of_sample(bodies.len(), samples, &self.ranks);
+        let (targets, kernel) = (Targets::Bodies(&sample), self.settings.kernel);
+        let problem = Problem::among(bodies, targets, kernel, self.g, &self.ranks)?;
         Ok(check::measure(self.level, &problem, field))
     }
 }

@@ -6,7 +6,7 @@ use orrery_core::{Bodies, Vec3Array, Vec3Span, Vector3, resize_for_overwrite};
 use rayon::prelude::*;
 
 use super::survey::{CHUNK, Scaling};
-use crate::Targets;
+use crate::{Targets, ranks::Routes};
 
 /// One source or target.
 #[derive(Clone, Copy, Default)]
@@ -15,6 +15,22 @@ pub struct Point {
     pub softening: f64,
     /// A target with a mass is also one of the sources.
     pub mass: f64,
+}
+
+impl Point {
+    pub fn to_numbers(self) -> [f64; 5] {
+        [self.position.x, self.position.y, self.position.z, self.softening, self.mass]
+    }
+
+    pub fn from_numbers([x, y, z, softening, mass]: [f64; 5]) -> Self {
+        Self { position: Vector3::new(x, y, z), softening, mass }
+    }
+
+    /// The same target for the sources of its own rank, or else of another, which it is not one of.
+    #[inline]
+    pub fn at_home(self, is_at_home: bool) -> Self {
+        Self { mass: if is_at_home { self.mass } else { 0.0 }, ..self }
+    }
 }
 
 /// The field at a target, in working units.
@@ -26,6 +42,14 @@ pub struct Pull {
 }
 
 impl Pull {
+    pub fn to_numbers(self) -> [f64; 4] {
+        [self.acceleration.x, self.acceleration.y, self.acceleration.z, self.depth]
+    }
+
+    pub fn from_numbers([x, y, z, depth]: [f64; 4]) -> Self {
+        Self { acceleration: Vector3::new(x, y, z), depth }
+    }
+
     #[inline]
     pub fn is_finite(&self) -> bool {
         (self.acceleration.sum() + self.depth).is_finite()
@@ -149,6 +173,17 @@ impl PointArrays {
         for (i, point) in pieces.iter().flatten().enumerate() {
             self.positions.set(i, point.position);
             (self.masses[i], self.softenings[i]) = (point.mass, point.softening);
+        }
+    }
+
+    /// Fills the arrays with what arrives by the `routes`, along which the `points` leave.
+    pub fn receive(&mut self, routes: &Routes<'_>, points: Points<'_>) {
+        self.resize(routes.len());
+        let to = self.positions.span_mut().components().into_iter();
+        let from = points.positions.components().into_iter();
+        let to = to.chain([&mut self.masses[..], &mut self.softenings]);
+        for (to, from) in to.zip(from.chain([points.masses, points.softenings])) {
+            routes.carry_into(|index| from[index], to);
         }
     }
 

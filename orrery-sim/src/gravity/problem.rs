@@ -11,7 +11,7 @@ use super::{
     points::{PointArrays, Points, Pull, Selection},
     survey::{Bounds, CHUNK, Scaling, Survey},
 };
-use crate::{Field, Targets};
+use crate::{Field, Targets, ranks::Ranks};
 
 /// The most bodies, and the most targets, in one evaluation: indices are 32 bits wide.
 pub const MAX_BODIES: usize = 2_000_000_000;
@@ -19,7 +19,11 @@ pub const MAX_BODIES: usize = 2_000_000_000;
 pub struct Problem<'a> {
     pub bodies: &'a Bodies,
     pub targets: Targets<'a>,
+    pub ranks: Ranks,
+    /// These four concern every rank's bodies and targets.
     pub survey: Survey,
+    pub all_bodies: usize,
+    pub all_targets: usize,
     /// Round the bodies and the targets.
     pub bounds: Bounds,
     pub scaling: Scaling,
@@ -30,11 +34,13 @@ pub struct Problem<'a> {
 }
 
 impl<'a> Problem<'a> {
-    pub fn new(
+    /// The problem of one rank's `bodies` and `targets`, among these `ranks`.
+    pub fn among(
         bodies: &'a Bodies,
         targets: Targets<'a>,
         kernel: Kernel,
         g: f64,
+        ranks: &Ranks,
     ) -> Result<Self, GravityError> {
         let count = bodies.len().max(targets.count(bodies));
         if count > MAX_BODIES {
@@ -54,16 +60,34 @@ impl<'a> Problem<'a> {
             },
             Targets::All => survey.bounds,
         };
+        let has_tracers = survey.massive < bodies.len();
+        let (survey, bounds, all_bodies, all_targets) = ranks
+            .reduce((survey, bounds, bodies.len(), targets.count(bodies)), |a, b| {
+                (a.0.join(b.0), a.1.join(b.1), a.2 + b.2, a.3 + b.3)
+            });
         let size = bounds.size().max(survey.softenings.high * kernel.reach());
         if size == f64::INFINITY {
             return Err(GravityError::OutOfRange);
         }
-        let massive = (survey.massive < bodies.len()).then(|| {
+        let massive = has_tracers.then(|| {
             let all = (0..bodies.len() as u32).into_par_iter().with_min_len(CHUNK);
             all.filter(|&i| bodies.masses()[i as usize] > 0.0).collect()
         });
         let scaling = Scaling::new(size, survey.masses.high);
-        Ok(Self { bodies, targets, survey, bounds, scaling, kernel, g, massive })
+        let ranks = ranks.clone();
+        Ok(Self {
+            bodies,
+            targets,
+            ranks,
+            survey,
+            all_bodies,
+            all_targets,
+            bounds,
+            scaling,
+            kernel,
+            g,
+            massive,
+        })
     }
 
     /// The bodies that have mass.

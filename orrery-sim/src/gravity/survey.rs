@@ -2,6 +2,9 @@
 
 use orrery_core::{Bodies, Species, Vec3Span, Vector3};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::ranks::Ranks;
 
 /// How many bodies a thread takes at a time.
 pub const CHUNK: usize = 8192;
@@ -15,7 +18,7 @@ pub const SMALLEST_LENGTH: f64 = 1.0 / (1u64 << 36) as f64;
 const WIDEST_MASS_RATIO: f64 = 1e12;
 
 /// The least and the greatest of some numbers.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Interval {
     pub low: f64,
     pub high: f64,
@@ -65,7 +68,7 @@ impl Interval {
 }
 
 /// A box with its edges along the axes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Bounds {
     pub low: Vector3<f64>,
     pub high: Vector3<f64>,
@@ -100,7 +103,7 @@ impl Bounds {
 }
 
 /// What decides how the forces of some bodies are best summed.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Survey {
     pub bounds: Bounds,
     pub masses: Interval,
@@ -135,6 +138,11 @@ impl Survey {
         chunks.into_par_iter().map(Self::of_chunk).reduce(|| Self::EMPTY, Self::join)
     }
 
+    /// That of every rank's bodies, where this is of one's.
+    pub fn among(self, ranks: &Ranks) -> Self {
+        ranks.reduce(self, Self::join)
+    }
+
     fn of_chunk(
         (positions, mass, softening, species): (Vec3Span, &[f64], &[f64], &[Species]),
     ) -> Self {
@@ -160,7 +168,7 @@ impl Survey {
         }
     }
 
-    fn join(self, other: Self) -> Self {
+    pub fn join(self, other: Self) -> Self {
         Self {
             bounds: self.bounds.join(other.bounds),
             masses: self.masses.join(other.masses),

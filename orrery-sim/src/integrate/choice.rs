@@ -10,6 +10,7 @@ use crate::{
     Settings,
     force::Extras,
     gravity::{GravitySettings, Method},
+    ranks::Ranks,
 };
 
 /// The most massive bodies that `auto` gives to `ias15`, whose one step they all share.
@@ -118,18 +119,18 @@ struct Census {
 }
 
 impl Census {
-    fn of(bodies: &Bodies, gravity: &GravitySettings) -> Self {
-        let heaviest = bodies.masses().iter().copied().fold(0.0, f64::max);
-        let massive = bodies.masses().iter().filter(|&&mass| mass > 0.0).count();
+    fn of(bodies: &Bodies, gravity: &GravitySettings, ranks: &Ranks) -> Self {
+        let heaviest = ranks.reduce(bodies.masses().iter().copied().fold(0.0, f64::max), f64::max);
+        let massive = ranks.sum(bodies.masses().iter().filter(|&&mass| mass > 0.0).count());
         // A tolerance is a bound, which the exact sum meets. Only many bodies gain by going up to it.
         let is_loose = gravity.tolerance >= Some(GravitySettings::TIGHTEST_FMM_TOLERANCE);
         Self {
-            count: bodies.len(),
+            count: ranks.sum(bodies.len()),
             massive,
-            has_softened: bodies.softenings().iter().any(|&softening| softening > 0.0),
+            has_softened: ranks.any(bodies.softenings().iter().any(|&softening| softening > 0.0)),
             is_approximate: gravity.method == Method::Fmm || (is_loose && massive > FEW_MASSIVE),
             // `min` turns the NaN of no mass at all into infinity.
-            planet_share: f64::INFINITY.min(bodies.total_mass() / heaviest - 1.0),
+            planet_share: f64::INFINITY.min(ranks.total_mass(bodies) / heaviest - 1.0),
         }
     }
 
@@ -138,6 +139,7 @@ impl Census {
         bodies: &Bodies,
         has_step: bool,
         extras: &Extras,
+        ranks: &Ranks,
     ) -> (IntegratorKind, &'static str) {
         use IntegratorKind::*;
         let is_planetary = self.planet_share <= HEAVIEST_PLANETS[1];
@@ -152,7 +154,7 @@ impl Census {
             (WisdomHolman, "many bodies orbit one star")
         } else if is_few {
             (Ias15, "there are few massive bodies")
-        } else if crowd_share(bodies) <= LIGHTEST_CLUSTER {
+        } else if crowd_share(bodies, ranks) <= LIGHTEST_CLUSTER {
             (Ias15, "a few bodies hold nearly all the mass")
         } else if Hermite.obstacle(self, extras).is_none() {
             (Hermite, "there are many point masses")
@@ -163,11 +165,17 @@ impl Census {
 }
 
 /// The mass of all the other `bodies` over that of the few heaviest. There must be more than those.
-fn crowd_share(bodies: &Bodies) -> f64 {
-    let mut masses = Vec::from_iter(bodies.masses().iter().copied().filter(|&mass| mass > 0.0));
-    masses.select_nth_unstable_by(FEW_MASSIVE, |a, b| b.total_cmp(a));
-    let (few, crowd) = masses.split_at(FEW_MASSIVE);
-    crowd.iter().sum::<f64>() / few.iter().sum::<f64>()
+fn crowd_share(bodies: &Bodies, ranks: &Ranks) -> f64 {
+    let take_crowd = |masses: &mut Vec<f64>| {
+        if masses.len() > FEW_MASSIVE {
+            masses.select_nth_unstable_by(FEW_MASSIVE, |a, b| b.total_cmp(a));
+        }
+        masses.drain(FEW_MASSIVE.min(masses.len())..).sum::<f64>()
+    };
+    let mut own = Vec::from_iter(bodies.masses().iter().copied().filter(|&mass| mass > 0.0));
+    let crowd = ranks.sum(take_crowd(&mut own));
+    let (mut few, _) = ranks.concat(&own);
+    (crowd + take_crowd(&mut few)) / few.iter().sum::<f64>()
 }
 
 /// The integrator that a simulation uses, and its steps.
@@ -187,12 +195,13 @@ impl Choice {
         settings: &Settings,
         bodies: &Bodies,
         extras: &Extras,
+        ranks: &Ranks,
     ) -> Result<Self, IntegrationError> {
-        let census = Census::of(bodies, &settings.gravity);
+        let census = Census::of(bodies, &settings.gravity, ranks);
         let (integrator, reason) = match settings.integrator {
             IntegratorKind::Auto => {
                 let (integrator, reason) =
-                    census.recommend(bodies, settings.step.is_some(), extras);
+                    census.recommend(bodies, settings.step.is_some(), extras, ranks);
                 (integrator, Some(reason.to_owned()))
             }
             named => (named, None),
@@ -212,13 +221,15 @@ impl Choice {
     }
 
     /// A phrase that says how these `bodies` are moved, and why so.
-    pub(crate) fn describe(&self, bodies: &Bodies) -> String {
+    pub(crate) fn describe(&self, bodies: &Bodies, ranks: &Ranks) -> String {
         use IntegratorKind::*;
         let steps = match (self.rule, self.integrator) {
             (StepRule::Fixed(step), _) => format!("a fixed step of {step}"),
             (_, WisdomHolman) => "a step set by the shortest orbit".to_owned(),
             (_, Hermite) => "a step for each body".to_owned(),
-            (_, Leapfrog) if !StepRule::is_shared(bodies) => "a step for each body".to_owned(),
+            (_, Leapfrog) if !StepRule::is_shared_among(bodies, ranks) => {
+                "a step for each body".to_owned()
+            }
             _ => "a shared, adaptive step".to_owned(),
         };
         let reason = self.reason.as_ref().map(|reason| format!(", as {reason}"));

@@ -11,7 +11,10 @@ use super::{
     leapfrog::{Backend, Clock, TOP_LEVEL},
     step_rule::{Motion, first_steps},
 };
-use crate::force::Targets;
+use crate::{
+    force::Targets,
+    ranks::{Ranks, Routes},
+};
 
 /// How many bodies a thread takes at a time.
 const CHUNK: usize = 8192;
@@ -43,8 +46,8 @@ impl Tracks {
         let (bodies, pulls) = (&*system.bodies, system.forces.pulls());
         Self {
             rule,
-            shared: StepRule::is_shared(bodies),
-            frame: bodies.centre_of_mass_velocity().into(),
+            shared: StepRule::is_shared_among(bodies, &system.forces.ranks),
+            frame: system.forces.ranks.centre_of_mass_velocity(bodies).into(),
             levels: vec![0; bodies.len()],
             accelerations: Vec3Array::from_fn(bodies.len(), |i| pulls.acceleration(i)),
             powers: system.forces.extras.powers.clone(),
@@ -67,19 +70,53 @@ impl Tracks {
             let steps = first_steps(accuracy, clock.time(), system);
             self.levels = steps.map(|longest| clock.level_for(longest).unwrap_or(0)).collect();
         }
-        let lowest = self.settle();
+        let lowest = self.settle(&system.forces.ranks);
         let kick = |i: usize| self.accelerations.at(i) * (0.5 * clock.step(self.levels[i]));
         system.bodies.velocities_mut().par_update(|i, velocity| velocity + kick(i));
         lowest
     }
 
     /// Returns the lowest level, and puts every body on it if the step is shared.
-    fn settle(&mut self) -> u8 {
-        let lowest = self.levels.iter().copied().fold(TOP_LEVEL, u8::min);
+    fn settle(&mut self, ranks: &Ranks) -> u8 {
+        let lowest = ranks.reduce(self.levels.iter().copied().fold(TOP_LEVEL, u8::min), u8::min);
         if self.shared {
             self.levels.fill(lowest);
         }
         lowest
+    }
+
+    /// Makes the bodies up to `level` the active ones.
+    fn activate(&mut self, level: u8) {
+        let Self { levels, active, .. } = self;
+        // Every index is written and only some are kept, as a branch here would be unpredictable.
+        active.resize(levels.len(), 0);
+        let mut count = 0;
+        for (i, &own) in levels.iter().enumerate() {
+            active[count] = i as u32;
+            count += usize::from(own <= level);
+        }
+        active.truncate(count);
+    }
+
+    /// Goes with the bodies to other ranks.
+    pub fn follow(&mut self, routes: &Routes<'_>) {
+        routes.move_values(&mut self.levels);
+        routes.move_vectors(&mut self.accelerations);
+        if routes.ranks().any(!self.powers.is_empty()) {
+            routes.move_values(&mut self.powers);
+        }
+    }
+
+    pub fn without_bodies(&self) -> Self {
+        let (levels, accelerations, powers, active, held) = Default::default();
+        Self { levels, accelerations, powers, active, held, ..*self }
+    }
+
+    pub fn append(&mut self, mut other: Self) {
+        self.levels.append(&mut other.levels);
+        self.accelerations =
+            Vec3Array::concat(&[self.accelerations.span(), other.accelerations.span()]);
+        self.powers.append(&mut other.powers);
     }
 }
 
@@ -95,6 +132,22 @@ pub(super) struct Host<'a, 'b> {
 }
 
 impl Host<'_, '_> {
+    /// Makes the bodies up to `level` the active ones, once the ranks have evened out their work if
+    /// that is due. Returns whether those are all there are.
+    #[inline]
+    fn activate(&mut self, level: u8) -> bool {
+        let System { bodies, forces, domain } = self.system;
+        self.tracks.activate(level);
+        let own = (self.tracks.active.len(), bodies.len());
+        let (active, all) = forces.ranks.reduce(own, |a, b| (a.0 + b.0, a.1 + b.1));
+        if forces.ranks.are_several() && domain.grows_stale(active as f64 / all as f64) {
+            let routes = domain.redraw(bodies, &self.tracks.levels, &forces.ranks);
+            self.tracks.follow(&routes);
+            self.tracks.activate(level);
+        }
+        active == all
+    }
+
     /// Finds the extra forces on the active bodies, at the velocities that these will about have
     /// after their closing kicks, and enters the work of the steps that end.
     fn extra_forces(&mut self, clock: &Clock) -> Result<(), IntegrationError> {
@@ -112,10 +165,13 @@ impl Host<'_, '_> {
         bodies().zip(&*held).for_each(|(body, &velocity)| velocities.set(body, velocity));
         outcome?;
         powers.resize(levels.len(), 0.0);
+        let ranks = &self.system.forces.ranks;
+        let mut share = if ranks.is_first() { *work } else { 0.0 };
         for (body, &power) in bodies().zip(&self.system.forces.extras.powers) {
-            *work += self.system.bodies.masses()[body] * (powers[body] + power) * half_step(body);
+            share += self.system.bodies.masses()[body] * (powers[body] + power) * half_step(body);
             powers[body] = power;
         }
+        *work = ranks.sum(share);
         Ok(())
     }
 }
@@ -132,17 +188,13 @@ impl Backend for Host<'_, '_> {
     }
 
     fn forces(&mut self, clock: &Clock, level: u8) -> Result<(), IntegrationError> {
-        let Tracks { levels, active, .. } = self.tracks;
-        // Every index is written and only some are kept, as a branch here would be unpredictable.
-        active.resize(levels.len(), 0);
-        let mut count = 0;
-        for (i, &own) in levels.iter().enumerate() {
-            active[count] = i as u32;
-            count += usize::from(own <= level);
-        }
-        active.truncate(count);
-        let targets = if count == levels.len() { Targets::All } else { Targets::Bodies(active) };
+        let are_all_active = self.activate(level);
+        let active = &self.tracks.active;
+        let targets = if are_all_active { Targets::All } else { Targets::Bodies(active) };
         self.system.evaluate_gravity(targets)?;
+        for (&body, cost) in active.iter().zip(self.system.forces.gravity.costs()) {
+            self.system.domain.charge(body as usize, cost);
+        }
         if self.system.forces.extras.is_empty() { Ok(()) } else { self.extra_forces(clock) }
     }
 
@@ -189,7 +241,7 @@ impl Backend for Host<'_, '_> {
         });
         match stalled.min() {
             Some(body) => Err(IntegrationError::stall_among(bodies, body, time)),
-            None => Ok(self.tracks.settle()),
+            None => Ok(self.tracks.settle(&self.system.forces.ranks)),
         }
     }
 }

@@ -4,6 +4,8 @@
 //! of 2^l, so bodies on different levels keep meeting. This file is the schedule; a [`Backend`] does
 //! the arithmetic.
 
+mod shares;
+
 use orrery_core::{Bodies, Vec3Array, Vector3};
 use serde::{Deserialize, Serialize};
 
@@ -182,7 +184,7 @@ impl Integrator for Leapfrog {
         self.put_back(system);
         // The solver's memory and the copies here would together be the peak of a whole run.
         let make_room = |system: &mut System<'_>| {
-            if system.bodies.len() >= LARGE_SYSTEM {
+            if system.bodies.len() * system.forces.ranks.count() >= LARGE_SYSTEM {
                 system.forces.gravity.release_memory();
             }
         };
@@ -209,7 +211,7 @@ impl Integrator for Leapfrog {
         let work: f64 = powers.map(|(i, (then, now))| masses[i] * (then + now) * elapsed(i)).sum();
         drop(elapsed);
         self.aside = Some([working_positions, working_velocities]);
-        Ok(self.tracks.work + 0.5 * work)
+        Ok(self.tracks.work + 0.5 * system.forces.ranks.sum(work))
     }
 
     fn peek(&self, bodies: &Bodies) -> [Vec3Array; 2] {

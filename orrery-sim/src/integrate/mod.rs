@@ -20,6 +20,7 @@ use orrery_core::{Bodies, Vec3Array};
 pub use choice::{Choice, IntegratorKind};
 pub(crate) use contact::Contact;
 pub use error::IntegrationError;
+pub(crate) use leapfrog::Leapfrog;
 pub(crate) use scheme::Scheme;
 pub use step_rule::StepRule;
 pub(crate) use system::{Forces, System};

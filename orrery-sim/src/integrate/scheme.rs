@@ -42,6 +42,11 @@ impl Scheme {
         })
     }
 
+    /// The only one that ranks can share.
+    pub fn leapfrog(&mut self) -> Option<&mut Leapfrog> {
+        if let Self::Leapfrog(state) = self { Some(state) } else { None }
+    }
+
     pub fn integrator(&mut self) -> &mut dyn Integrator {
         match self {
             Self::Leapfrog(state) => &mut **state,

@@ -4,6 +4,7 @@ use orrery_core::{Bodies, Vector3};
 use serde::{Deserialize, Serialize};
 
 use super::{IntegrationError, System};
+use crate::ranks::Ranks;
 
 /// The share of its time scale that a point mass may step, as a fraction of a softened body's share.
 /// Point masses stand for single objects, whose orbits matter one by one.
@@ -65,8 +66,12 @@ impl StepRule {
     /// systems do. Among few bodies single encounters matter, and two that step differently do not
     /// pull on each other equally, which makes momentum and energy drift.
     pub fn is_shared(bodies: &Bodies) -> bool {
-        bodies.len() <= SMALL_SYSTEM
-            || bodies.softenings().iter().all(|&softening| softening == 0.0)
+        Self::is_shared_among(bodies, &Ranks::alone())
+    }
+
+    pub(super) fn is_shared_among(bodies: &Bodies, ranks: &Ranks) -> bool {
+        ranks.sum(bodies.len()) <= SMALL_SYSTEM
+            || !ranks.any(bodies.softenings().iter().any(|&softening| softening != 0.0))
     }
 }
 
@@ -100,9 +105,9 @@ pub(super) fn first_steps<'a>(
     system: &'a System<'_>,
 ) -> impl Iterator<Item = f64> + use<'a> {
     let (bodies, forces) = (&*system.bodies, &*system.forces);
-    let (pulls, frame) = (forces.pulls(), bodies.centre_of_mass_velocity());
+    let (pulls, frame) = (forces.pulls(), forces.ranks.centre_of_mass_velocity(bodies));
     let softenings = bodies.softenings().iter().copied().filter(|&softening| softening > 0.0);
-    let finest = softenings.fold(f64::INFINITY, f64::min);
+    let finest = forces.ranks.reduce(softenings.fold(f64::INFINITY, f64::min), f64::min);
     let falls = forces.extras.fields.iter().map(|field| {
         let size = field.potential.size();
         size / field.potential.circular_speed(forces.g, size)
@@ -137,6 +142,9 @@ pub(super) fn shortest_first_step(
 ) -> Result<f64, IntegrationError> {
     match first_steps(accuracy, time, system).enumerate().min_by(|a, b| a.1.total_cmp(&b.1)) {
         Some((body, 0.0)) => Err(IntegrationError::stall_among(system.bodies, body, time)),
-        shortest => Ok(shortest.map_or(f64::INFINITY, |(_, step)| step)),
+        shortest => Ok(system
+            .forces
+            .ranks
+            .reduce(shortest.map_or(f64::INFINITY, |(_, step)| step), f64::min)),
     }
 }

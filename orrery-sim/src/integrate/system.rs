@@ -6,6 +6,7 @@ use crate::{
     external::{self, ExternalField},
     force::{Extras, Field, ForceError, Targets},
     gravity::{Gravity, GravityError, Kernel},
+    ranks::{Domain, Ranks},
 };
 
 /// The bodies and all that acts on them.
@@ -13,12 +14,15 @@ pub(crate) struct System<'a> {
     /// An integrator may use their positions and velocities as it likes, until it shows a time.
     pub bodies: &'a mut Bodies,
     pub forces: &'a mut Forces,
+    pub domain: &'a mut Domain,
 }
 
 pub(crate) struct Forces {
     /// The constant of gravitation.
     pub g: f64,
     pub kernel: Kernel,
+    /// Those that have the other bodies, if these are a share.
+    pub ranks: Ranks,
     pub gravity: Gravity,
     /// The bodies' own gravity, as last evaluated.
     pub field: Field,

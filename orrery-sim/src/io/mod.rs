@@ -50,10 +50,11 @@ pub use cosmology::Cosmology;
 pub use error::{Error, Problem};
 pub use format::Format;
 #[cfg(feature = "hdf5")]
-pub(crate) use hdf5::trajectory;
+pub(crate) use hdf5::{read_own_header, trajectory, write_slices};
 pub use horizons::Ephemeris;
 pub use moment::without_time;
 pub use outputs::Outputs;
+pub(crate) use read::read_slice;
 pub use read::{files_of, read, read_header, read_range};
 pub use run_folder::RunFolder;
 pub use same_file::{find_input, is_same_file};

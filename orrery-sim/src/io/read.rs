@@ -12,7 +12,7 @@ use super::{
     parts::{Opener, Parts},
     periodic, table, tipsy,
 };
-use crate::{Bodies, BodiesError, Dimension, Quantity, Units};
+use crate::{Bodies, BodiesError, Dimension, Quantity, Units, ranks::Ranks};
 
 /// Reads the snapshot at `path`. A split snapshot's base name, or any one of its files, gives the whole. A run's folder or a
 /// trajectory gives its last output, a file from NEMO or Horizons its first time, and `PATH@TIME` that time.
@@ -27,6 +27,13 @@ pub fn read(path: impl AsRef<Path>) -> Result<Snapshot, Error> {
 /// The header is that of the whole snapshot. Ids are made unique within the range.
 pub fn read_range(path: impl AsRef<Path>, range: Range<usize>) -> Result<Snapshot, Error> {
     Source::open(path.as_ref())?.read(Some(range))
+}
+
+/// Reads this rank's slice of what [`read`] would give.
+pub(crate) fn read_slice(path: &Path, ranks: &Ranks) -> Result<Snapshot, Error> {
+    let source = Source::open(path)?;
+    let slice = ranks.slice(source.header().count);
+    source.read_among(slice, ranks)
 }
 
 /// Reads what the file says about its bodies. That is quick, except that text is read whole.
@@ -128,8 +135,13 @@ impl Source {
 
     /// Reads the bodies in `range`, or all of them.
     pub fn read(self, range: Option<Range<usize>>) -> Result<Snapshot, Error> {
+        let range = range.unwrap_or(0..self.header().count);
+        self.read_among(range, &Ranks::alone())
+    }
+
+    /// Reads a `range` of the bodies on each of the `ranks`.
+    fn read_among(self, range: Range<usize>, ranks: &Ranks) -> Result<Snapshot, Error> {
         let (path, count) = (&self.path, self.header().count);
-        let range = range.unwrap_or(0..count);
         if range.start > range.end || range.end > count {
             return Err(Error::new(path, Problem::Range { range, count }));
         }
@@ -143,14 +155,16 @@ impl Source {
         if !bodies.is_empty() {
             bodies.validate().in_file(path)?;
         }
-        if header.format == Format::Tipsy && bodies.len() == count && periodic::fill_a_cube(&bodies)
+        if header.format == Format::Tipsy
+            && ranks.sum(bodies.len()) == count
+            && periodic::fill_a_cube(&bodies, ranks)
         {
             header.fills_a_cube = true;
             notices.push(
                 "the bodies fill a cube, so this may be a periodic or comoving box".to_owned(),
             );
         }
-        if let repeats @ 1.. = bodies.make_ids_unique() {
+        if let repeats @ 1.. = ranks.make_ids_unique(&mut bodies) {
             notices.push(format!(
                 "repeated ids were replaced ({repeats} of them); the file's ids are in the column `{}`",
                 Bodies::ORIGINAL_ID

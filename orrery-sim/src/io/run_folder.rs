@@ -55,14 +55,39 @@ impl RunFolder {
         self.0.join(name(SEGMENT, first))
     }
 
-    /// The snapshot files that the folder holds now, in order, each with its number.
+    /// Where a `part` is of a snapshot that several ranks wrote in place of the file `whole`.
+    pub fn part_path(whole: &Path, part: usize) -> PathBuf {
+        whole.with_extension(format!("{part}.hdf5"))
+    }
+
+    /// Whether a file is named as such a part.
+    pub fn is_part(path: &Path) -> bool {
+        split_part(path).is_some()
+    }
+
+    /// The snapshots that the folder holds now, in order, each with its number. One that is in parts
+    /// goes by the first.
     pub fn snapshots(&self) -> Result<Vec<(usize, PathBuf)>, Error> {
-        self.numbered(SNAPSHOT)
+        let mut files = self.snapshot_files()?;
+        files.retain(|(_, path)| split_part(path).is_none_or(|(_, part)| part == 0));
+        Ok(files)
+    }
+
+    /// The same with every part, in the order in which they may have been written.
+    pub fn snapshot_files(&self) -> Result<Vec<(usize, PathBuf)>, Error> {
+        let mut files = self.numbered(|path| {
+            number_in(
+                &split_part(path).map_or_else(|| path.to_owned(), |(whole, _)| whole),
+                SNAPSHOT,
+            )
+        })?;
+        files.chunk_by_mut(|a, b| a.0 == b.0).for_each(<[_]>::reverse);
+        Ok(files)
     }
 
     /// The segments that the folder holds now, in order, each with the number of its first output.
     pub fn segments(&self) -> Result<Vec<(usize, PathBuf)>, Error> {
-        self.numbered(SEGMENT)
+        self.numbered(|path| number_in(path, SEGMENT))
     }
 
     /// The joined trajectory, if there is one, and then the segments.
@@ -74,16 +99,18 @@ impl RunFolder {
 
     /// Every file that holds outputs.
     pub fn output_files(&self) -> Result<Vec<PathBuf>, Error> {
-        let snapshots = self.snapshots()?.into_iter().map(|(_, path)| path);
+        let snapshots = self.snapshot_files()?.into_iter().map(|(_, path)| path);
         Ok(snapshots.chain(self.trajectory_files()?).collect())
     }
 
-    fn numbered(&self, stem: &str) -> Result<Vec<(usize, PathBuf)>, Error> {
+    fn numbered(
+        &self,
+        number: impl Fn(&Path) -> Option<usize>,
+    ) -> Result<Vec<(usize, PathBuf)>, Error> {
         let mut files = Vec::new();
         for entry in fs::read_dir(&self.0).in_file(&self.0)? {
-            let entry = entry.in_file(&self.0)?;
-            let number = entry.file_name().to_str().and_then(|found| number_in(found, stem));
-            files.extend(number.map(|number| (number, entry.path())));
+            let path = entry.in_file(&self.0)?.path();
+            files.extend(number(&path).map(|number| (number, path)));
         }
         files.sort_unstable();
         Ok(files)
@@ -94,7 +121,15 @@ fn name(stem: &str, number: usize) -> String {
     format!("{stem}_{number:04}.hdf5")
 }
 
-fn number_in(found: &str, stem: &str) -> Option<usize> {
+/// The file that a part stands in for, and its number.
+fn split_part(path: &Path) -> Option<(PathBuf, usize)> {
+    let stem = path.with_extension("");
+    let (whole, part) = (stem.with_extension("hdf5"), stem.extension()?.to_str()?.parse().ok()?);
+    (RunFolder::part_path(&whole, part) == path).then_some((whole, part))
+}
+
+fn number_in(path: &Path, stem: &str) -> Option<usize> {
+    let found = path.file_name()?.to_str()?;
     let number =
         found.strip_prefix(stem)?.strip_prefix('_')?.strip_suffix(".hdf5")?.parse().ok()?;
     (name(stem, number) == found).then_some(number)

@@ -10,6 +10,7 @@ use super::{
 use crate::{
     Bodies, Units,
     elements::{Apse, Orbit, Phase, Size},
+    ranks::Ranks,
 };
 
 /// Massless tracers whose orbital elements are each spread evenly between two values.
@@ -44,7 +45,18 @@ impl Belt {
 
     /// Draws the tracers, about a `mass` at the origin.
     pub fn sample(&self, mass: f64, units: &Units, seed: u64) -> Result<Bodies, ModelError> {
-        drawable(self.count)?;
+        self.sample_slice(mass, units, seed, &Ranks::alone())
+    }
+
+    /// This rank's slice of the tracers.
+    pub(crate) fn sample_slice(
+        &self,
+        mass: f64,
+        units: &Units,
+        seed: u64,
+        ranks: &Ranks,
+    ) -> Result<Bodies, ModelError> {
+        drawable(self.count, ranks)?;
         let [mut low, mut high] = self.ends;
         let kinds = |orbit: &Orbit| {
             use std::mem::discriminant;
@@ -57,7 +69,7 @@ impl Belt {
         self.ends.iter().try_for_each(|end| end.elements(units.g() * mass).map(drop))?;
         let spans = numbers(&mut high).into_iter().zip(numbers(&mut low)).map(|(h, l)| *h - *l);
         let (spans, draws) = (Vec::from_iter(spans), Draws::new(seed, 0));
-        tracers(self.count, |index| {
+        tracers(ranks.slice(self.count), |index| {
             let (mut orbit, mut draw) = (low, draws.of(index));
             for (number, span) in numbers(&mut orbit).into_iter().zip(&spans) {
                 *number += span * draw.uniform();

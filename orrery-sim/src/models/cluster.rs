@@ -1,11 +1,13 @@
 //! Star clusters, in which each body is one star.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use super::{
     Background, MassFunction, ModelError, Profile, Sphere,
     draws::{Distribution, Draw, Draws, State, tracers},
-    error::{Checked, not_negative, positive, require},
+    error::{Checked, drawable, not_negative, positive, require},
     smoothing::Smoothing,
     virial,
 };
@@ -14,6 +16,7 @@ use crate::{
     constants::SOLAR_MASS,
     elements::{Apse, Orbit, Phase, Size},
     gravity::Kernel,
+    ranks::Ranks,
 };
 
 /// A cluster of point masses, in the shape of a [`Sphere`].
@@ -99,16 +102,31 @@ impl Cluster {
 
     /// Draws the stars.
     pub fn sample(&self, units: &Units, seed: u64) -> Result<Bodies, ModelError> {
+        self.sample_slice(units, seed, &Ranks::alone())
+    }
+
+    /// This rank's slice of the stars, which parts no binary.
+    pub(crate) fn sample_slice(
+        &self,
+        units: &Units,
+        seed: u64,
+        ranks: &Ranks,
+    ) -> Result<Bodies, ModelError> {
         self.check()?;
-        let masses = self.masses(units, seed);
-        let fraction = self.binaries.fraction;
-        let pairs = (masses.len() as f64 * fraction / (1.0 + fraction)).round() as usize;
-        let (paired, single) = masses.split_at(2 * pairs.min(masses.len() / 2));
+        let (count, fraction) = (self.sphere.count, self.binaries.fraction);
+        drawable(count, ranks)?;
+        let pairs = ((count as f64 * fraction / (1.0 + fraction)).round() as usize).min(count / 2);
+        let slice = ranks.slice(count - pairs);
+        let first_star = |system: usize| system + system.min(pairs);
+        let masses =
+            self.masses(first_star(slice.start)..first_star(slice.end), units, seed, ranks);
+        let (paired, single) = masses.split_at(2 * (masses.len() - slice.len()));
         let of_systems =
             paired.chunks(2).map(|pair| pair[0] + pair[1]).chain(single.iter().copied());
-        let (systems, virial_radius) = self.systems(&Vec::from_iter(of_systems), units, seed)?;
+        let (systems, virial_radius) =
+            self.systems(&Vec::from_iter(of_systems), slice.start, units, seed, ranks)?;
 
-        let hardest = virial_radius / masses.len() as f64;
+        let hardest = virial_radius / count as f64;
         let axes = self.binaries.semi_major_axes.unwrap_or([0.01 * hardest, hardest]);
         let draws = Draws::new(seed, 2);
         let mut stars = Vec::with_capacity(masses.len());
@@ -117,7 +135,8 @@ impl Cluster {
                 stars.push(system);
                 continue;
             };
-            let [apart, speed] = binary(axes, units.g() * system.mass, draws.of(index))?;
+            let [apart, speed] =
+                binary(axes, units.g() * system.mass, draws.of(slice.start + index))?;
             stars.extend([(first, second), (second, -first)].map(|(mass, other)| Body {
                 mass,
                 position: system.position + apart * (other / system.mass),
@@ -126,7 +145,7 @@ impl Cluster {
             }));
         }
         let stars = Bodies::from_iter(stars);
-        stars.validate()?;
+        ranks.validate(&stars)?;
         Ok(stars)
     }
 
@@ -143,29 +162,34 @@ impl Cluster {
         semi_major_axes.into_iter().flatten().try_for_each(|a| positive("binary_separation", a))
     }
 
-    fn masses(&self, units: &Units, seed: u64) -> Vec<f64> {
+    fn masses(&self, stars: Range<usize>, units: &Units, seed: u64, ranks: &Ranks) -> Vec<f64> {
         let Sphere { mass, count, .. } = self.sphere;
-        let Some(function) = self.mass_function else { return vec![mass / count as f64; count] };
+        let Some(function) = self.mass_function else {
+            return vec![mass / count as f64; stars.len()];
+        };
         let (quantile, draws) = (function.quantiles(), Draws::new(seed, 1));
         let solar: Vec<f64> =
-            (0..count).into_par_iter().map(|star| quantile(draws.of(star).uniform())).collect();
+            stars.into_par_iter().map(|star| quantile(draws.of(star).uniform())).collect();
         let factor = match self.keeps_stellar_masses {
             true => units.scale().map_or(1.0, |scale| SOLAR_MASS / scale.mass),
-            false => mass / solar.iter().sum::<f64>(),
+            false => mass / ranks.sum(solar.iter().sum::<f64>()),
         };
         solar.iter().map(|mass| factor * mass).collect()
     }
 
-    /// The single stars and the binaries' centres, which have these `masses`; and their virial radius.
+    /// The single stars and the binaries' centres, from the `first` on, which have these `masses`;
+    /// and their virial radius.
     fn systems(
         &self,
         masses: &[f64],
+        first: usize,
         units: &Units,
         seed: u64,
+        ranks: &Ranks,
     ) -> Result<(Bodies, f64), ModelError> {
         let smoothing = Smoothing { kernel: self.kernel, length: self.sphere.softening_length() };
         // Only the shape of the speeds is kept, so the stars need not weigh what the sphere does.
-        let share = self.sphere.mass / masses.iter().sum::<f64>();
+        let share = self.sphere.mass / ranks.sum(masses.iter().sum::<f64>());
         let fields = self.background.source(self.sphere.grid()).map(|fields| fields.times(share));
         let sources = Vec::from_iter([self.sphere.source(smoothing)].into_iter().chain(fields));
         let distribution = self.sphere.distribution(&sources, units.g())?;
@@ -178,29 +202,29 @@ impl Cluster {
                 distribution.velocity(position, draw.even[1], &mut draw),
             ])
         };
-        let mut systems = tracers(masses.len(), state)?;
+        let mut systems = tracers(first..first + masses.len(), state)?;
         systems.masses_mut().copy_from_slice(masses);
         systems.softenings_mut().fill(smoothing.length);
         systems.species_mut().fill(self.sphere.species);
-        systems.shift(-systems.centre_of_mass(), -systems.centre_of_mass_velocity());
-        if masses.len() == 1 {
+        systems.shift(-ranks.centre_of_mass(&systems), -ranks.centre_of_mass_velocity(&systems));
+        if ranks.sum(masses.len()) == 1 {
             return Ok((systems, self.virial_radius.unwrap_or(self.sphere.radius_holding(0.6))));
         }
 
-        let moment = 0.5 * units.g() * systems.total_mass().powi(2);
-        let mut radius = moment / virial::binding(&systems, units, self.kernel)?;
+        let moment = 0.5 * units.g() * ranks.total_mass(&systems).powi(2);
+        let mut radius = moment / virial::binding(&systems, units, self.kernel, ranks)?;
         if let Some(wanted) = self.virial_radius {
             // Softening does not scale with the cluster, which then takes a few more rounds.
             for _ in 0..if smoothing.length > 0.0 { 4 } else { 1 } {
                 systems.positions_mut().par_update(|_, position| position * (wanted / radius));
-                radius = moment / virial::binding(&systems, units, self.kernel)?;
+                radius = moment / virial::binding(&systems, units, self.kernel, ranks)?;
             }
         }
         let held =
             |star: Body| -star.mass * self.background.pull(star.position).dot(&star.position);
-        let external = units.g() * systems.iter().map(held).sum::<f64>();
+        let external = units.g() * ranks.sum(systems.iter().map(held).sum::<f64>());
         let energy = self.virial_ratio * moment / radius + self.virial_ratio * external;
-        virial::set_kinetic_energy(&mut systems, energy);
+        virial::set_kinetic_energy(&mut systems, energy, ranks);
         Ok((systems, radius))
     }
 }

@@ -1,12 +1,12 @@
 //! Random numbers, of which any body's can be had without the others'.
 
-use std::f64::consts::TAU;
+use std::{f64::consts::TAU, ops::Range};
 
 use rand::{Rng, RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use crate::{Bodies, Vector3};
+use crate::{Bodies, Vector3, ranks::Ranks};
 
 /// The bodies that one thread draws at a time. It is even, to keep pairs together.
 const CHUNK: usize = 1024;
@@ -56,17 +56,29 @@ impl Draws {
         Draw { even: [0, 1, 2].map(|k| open_unit(turn(k))), random }
     }
 
-    /// `count` massless bodies, centred and at rest.
+    /// This rank's `slice` of `count` massless bodies, which are centred and at rest.
     ///
     /// They lie in opposite pairs, so no shift is needed that would displace a cusp; an odd count ends
     /// with a ring of three. Each has a velocity of its own, less the mean of all.
-    pub fn mirrored(&self, count: usize, distribution: &impl Distribution) -> Bodies {
-        let mut bodies = Bodies::zeros(count);
+    pub fn mirrored(
+        &self,
+        count: usize,
+        slice: Range<usize>,
+        distribution: &impl Distribution,
+        ranks: &Ranks,
+    ) -> Bodies {
+        // Pairs and the ring are drawn whole, and then cut.
+        let has_ring = count > 1 && count % 2 == 1 && slice.end + 3 > count;
+        let (start, end) = match has_ring {
+            true => (slice.start.min(count - 3) & !1, count),
+            false => (slice.start & !1, slice.end.next_multiple_of(2).min(count)),
+        };
+        let mut bodies = Bodies::zeros(end - start);
         let (positions, velocities) = bodies.phase_space_mut();
         let chunks = positions.par_chunks(CHUNK).zip(velocities.par_chunks(CHUNK)).enumerate();
         chunks.for_each(|(chunk, (mut positions, mut velocities))| {
             for pair in 0..positions.len() / 2 {
-                let mut draw = self.of(chunk * CHUNK / 2 + pair);
+                let mut draw = self.of((start + chunk * CHUNK) / 2 + pair);
                 let (position, share) = (distribution.position(&mut draw), draw.even[1]);
                 let twins = [(position, share), (-position, (share + 0.5).fract())];
                 for (i, (position, share)) in (2 * pair..).zip(twins) {
@@ -75,18 +87,22 @@ impl Draws {
                 }
             }
         });
-        if count > 1 && count % 2 == 1 {
-            let (first, mut draw) = (bodies.at(count - 3).position, self.of(count / 2));
+        if has_ring {
+            let ring = bodies.len() - 3;
+            let (first, mut draw) = (bodies.at(ring).position, self.of(count / 2));
             let sideways = first.norm() * Vector3::z().cross(&first).normalize();
             for third in 1..3 {
                 let (sin, cos) = (TAU / 3.0 * third as f64).sin_cos();
                 let position = cos * first + sin * sideways;
                 let velocity = distribution.velocity(position, draw.uniform(), &mut draw);
-                bodies.positions_mut().set(count - 3 + third, position);
-                bodies.velocities_mut().set(count - 3 + third, velocity);
+                bodies.positions_mut().set(ring + third, position);
+                bodies.velocities_mut().set(ring + third, velocity);
             }
         }
-        let drift = bodies.velocities().iter().sum::<Vector3<f64>>() / count as f64;
+        if slice != (start..end) {
+            bodies = bodies.select(&Vec::from_iter(slice.start - start..slice.end - start));
+        }
+        let drift = ranks.sum(bodies.velocities().iter().sum::<Vector3<f64>>()) / count as f64;
         bodies.velocities_mut().par_update(|_, velocity| velocity - drift);
         bodies
     }
@@ -122,17 +138,17 @@ fn open_unit(bits: u64) -> f64 {
     ((bits >> 16) as f64 + 0.5) / (1u64 << 48) as f64
 }
 
-/// `count` massless bodies, each in its `state`.
+/// A `slice` of some massless bodies, each in its `state`.
 pub(super) fn tracers<E: Send>(
-    count: usize,
+    slice: Range<usize>,
     state: impl Fn(usize) -> Result<State, E> + Sync,
 ) -> Result<Bodies, E> {
-    let mut bodies = Bodies::zeros(count);
+    let mut bodies = Bodies::zeros(slice.len());
     let (positions, velocities) = bodies.phase_space_mut();
     let chunks = positions.par_chunks(CHUNK).zip(velocities.par_chunks(CHUNK)).enumerate();
     let outcomes = chunks.map(|(chunk, (mut positions, mut velocities))| {
         (0..positions.len()).try_for_each(|i| {
-            let [position, velocity] = state(chunk * CHUNK + i)?;
+            let [position, velocity] = state(slice.start + chunk * CHUNK + i)?;
             positions.set(i, position);
             velocities.set(i, velocity);
             Ok(())

@@ -1,10 +1,8 @@
 //! Why a model cannot be made, and the checks that models share.
 
 use crate::{
-    Bodies, BodiesError,
-    elements::ElementsError,
-    gravity::GravityError,
-    memory::{NotEnoughMemory, ensure_fits},
+    Bodies, BodiesError, elements::ElementsError, gravity::GravityError, memory::NotEnoughMemory,
+    ranks::Ranks,
 };
 
 /// Why a model cannot be made.
@@ -73,9 +71,13 @@ pub(super) fn not_negative(name: &'static str, value: f64) -> Checked {
 }
 
 /// Checks that there are some bodies, and room for them and for a copy.
-pub(super) fn drawable(count: usize) -> Checked {
-    require("count", count as f64, count > 0, "at least 1")?;
-    Ok(ensure_fits(count, 2 * Bodies::BYTES_EACH)?)
+pub(super) fn drawable(count: usize, ranks: &Ranks) -> Checked {
+    countable(count)?;
+    Ok(ranks.ensure_fits(count, 2 * Bodies::BYTES_EACH)?)
+}
+
+pub(super) fn countable(count: usize) -> Checked {
+    require("count", count as f64, count > 0, "at least 1")
 }
 
 /// Checks the parameters that every model with a mass has.
@@ -83,5 +85,5 @@ pub(super) fn massive(mass: f64, radius: f64, count: usize, softening: Option<f6
     positive("mass", mass)?;
     positive("radius", radius)?;
     not_negative("softening", softening.unwrap_or(0.0))?;
-    drawable(count)
+    countable(count)
 }

@@ -4,11 +4,15 @@ use super::{
     Background, Disc, ModelError, Profile, Sphere,
     disc::Pull,
     draws::Draws,
-    error::{Checked, drawable, not_negative, positive},
+    error::{Checked, countable, drawable, not_negative, positive},
     shells::{Shells, pull},
     smoothing::Smoothing,
 };
-use crate::{Bodies, Species, Units, gravity::Kernel};
+use crate::{
+    Bodies, Species, Units,
+    gravity::Kernel,
+    ranks::{Ranks, consecutive, within},
+};
 
 /// A disc, any spheres and a black hole about one centre, each built in the softened gravity of all.
 ///
@@ -81,10 +85,25 @@ impl Galaxy {
     /// Draws the bodies. Each depends only on the galaxy, `seed` and its own place in the list, but
     /// for the mean velocity that is taken from its part.
     pub fn sample(&self, units: &Units, seed: u64) -> Result<Bodies, ModelError> {
+        self.sample_slice(units, seed, &Ranks::alone())
+    }
+
+    /// This rank's slice of the bodies.
+    pub(crate) fn sample_slice(
+        &self,
+        units: &Units,
+        seed: u64,
+        ranks: &Ranks,
+    ) -> Result<Bodies, ModelError> {
         let galaxy = self.resolved()?;
+        drawable(galaxy.count(), ranks)?;
+        let counts = galaxy.counts().chain(galaxy.black_hole.map(|_| 1));
+        let slice = ranks.slice(counts.clone().sum());
+        let slices = Vec::from_iter(consecutive(counts).map(|part| within(slice.clone(), &part)));
+        let mut slices = slices.into_iter();
+        let mut next_slice = || slices.next().unwrap_or_default();
         let mut parts = Vec::new();
-        let mut add = |mut bodies: Bodies, mass: f64, softening, species| {
-            let each = mass / bodies.len() as f64;
+        let mut add = |mut bodies: Bodies, each: f64, softening, species| {
             bodies.masses_mut().fill(each);
             bodies.softenings_mut().fill(softening);
             bodies.species_mut().fill(species);
@@ -108,22 +127,33 @@ impl Galaxy {
                 let sharp = disc.softening(0.0);
                 disc.distribution(&galaxy.unsoftened().pull_on(&sharp), units.g()).check()
             })?;
-            let bodies = Draws::new(seed, 0).mirrored(disc.count, &distribution);
-            add(bodies, disc.mass, disc.softening_length(), Species::Disc);
+            let bodies =
+                Draws::new(seed, 0).mirrored(disc.count, next_slice(), &distribution, ranks);
+            add(bodies, disc.mass / disc.count as f64, disc.softening_length(), Species::Disc);
         }
         for (index, (sphere, distribution)) in spheres.into_iter().enumerate() {
-            let bodies = Draws::new(seed, index + 1).mirrored(sphere.count, &distribution);
-            add(bodies, sphere.mass, sphere.softening_length(), sphere.species);
+            let bodies = Draws::new(seed, index + 1).mirrored(
+                sphere.count,
+                next_slice(),
+                &distribution,
+                ranks,
+            );
+            add(
+                bodies,
+                sphere.mass / sphere.count as f64,
+                sphere.softening_length(),
+                sphere.species,
+            );
         }
         if let Some((mass, softening)) = galaxy.black_hole.zip(galaxy.black_hole_softening) {
-            add(Bodies::zeros(1), mass, softening, Species::BlackHole);
+            add(Bodies::zeros(next_slice().len()), mass, softening, Species::BlackHole);
         }
 
         let mut parts = parts.into_iter();
         let mut bodies = parts.next().unwrap_or_default();
         parts.for_each(|part| bodies.append(part));
-        bodies.ids_mut().iter_mut().zip(1..).for_each(|(id, number)| *id = number);
-        bodies.validate()?;
+        bodies.number_from(slice.start as u64 + 1);
+        ranks.validate(&bodies)?;
         Ok(bodies)
     }
 
@@ -153,8 +183,17 @@ impl Galaxy {
         self.spheres.iter().try_for_each(Sphere::check)?;
         positive("black_hole", self.black_hole.unwrap_or(1.0))?;
         not_negative("softening", self.black_hole_softening.unwrap_or(0.0))?;
-        let counts = self.spheres.iter().map(|sphere| sphere.count);
-        drawable(counts.chain(self.disc.map(|disc| disc.count)).fold(0, usize::saturating_add))
+        countable(self.count())
+    }
+
+    /// Those of the disc and of each sphere.
+    fn counts(&self) -> impl Iterator<Item = usize> + Clone {
+        let of_disc = self.disc.iter().map(|disc| disc.count);
+        of_disc.chain(self.spheres.iter().map(|sphere| sphere.count))
+    }
+
+    fn count(&self) -> usize {
+        self.counts().fold(0, usize::saturating_add)
     }
 
     /// The galaxy, checked, with every softening chosen.

@@ -61,4 +61,5 @@ pub use sphere::{AnyProfile, Sphere};
 pub use uniform::Uniform;
 
 pub(crate) use placing::recoil;
+pub(crate) use softening::estimate_softening_among;
 pub(crate) use well::Well;

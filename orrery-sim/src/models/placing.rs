@@ -3,7 +3,7 @@
 use nalgebra::Matrix3;
 
 use super::{ModelError, error::require};
-use crate::{Bodies, Units, Vector3, elements::Orbit};
+use crate::{Bodies, Units, Vector3, elements::Orbit, ranks::Ranks};
 
 /// Turns `bodies` about the origin so that the z axis, about which a disc is made to turn, points
 /// along `spin`. The x axis goes to the line where the disc rises through the x-y plane.
@@ -46,17 +46,17 @@ pub fn put_in_orbit(
         primary.centre_of_mass() + position - secondary.centre_of_mass(),
         primary.centre_of_mass_velocity() + velocity - secondary.centre_of_mass_velocity(),
     );
-    recoil(&mut [primary], secondary);
+    recoil(&mut [primary], secondary, &Ranks::alone());
     Ok(())
 }
 
 /// Moves a `system` and a `newcomer` to it as one, until their centre of mass is where the system's was.
-pub(crate) fn recoil(system: &mut [&mut Bodies], newcomer: &mut Bodies) {
-    let mass: f64 = system.iter().map(|part| part.total_mass()).sum();
-    let share = newcomer.total_mass() / (mass + newcomer.total_mass());
-    let [offset, boost] = [Bodies::centre_of_mass, Bodies::centre_of_mass_velocity].map(|mean| {
-        let moment: Vector3<f64> = system.iter().map(|part| part.total_mass() * mean(part)).sum();
-        share * (moment / mass - mean(newcomer))
+pub(crate) fn recoil(system: &mut [&mut Bodies], newcomer: &mut Bodies, ranks: &Ranks) {
+    let mass: f64 = system.iter().map(|part| ranks.total_mass(part)).sum();
+    let share = ranks.total_mass(newcomer) / (mass + ranks.total_mass(newcomer));
+    let [offset, boost] = [Ranks::centre_of_mass, Ranks::centre_of_mass_velocity].map(|mean| {
+        let moments = system.iter().map(|part| ranks.total_mass(part) * mean(ranks, part));
+        share * (moments.sum::<Vector3<f64>>() / mass - mean(ranks, newcomer))
     });
     if share > 0.0 && mass > 0.0 {
         system.iter_mut().for_each(|part| part.shift(offset, boost));

@@ -9,7 +9,7 @@ use super::{
     placing::turn_to,
     virial,
 };
-use crate::{Bodies, Body, Units, Vector3, gravity::Kernel};
+use crate::{Bodies, Body, Units, Vector3, gravity::Kernel, ranks::Ranks};
 
 /// Massless tracers, evenly spaced on concentric circles: a planet's rings, or the disc of a galaxy as
 /// Toomre and Toomre (1972) modelled it.
@@ -50,24 +50,25 @@ impl Ring {
     pub fn around(&self, primary: &Bodies, units: &Units) -> Result<Bodies, ModelError> {
         positive("mass", primary.total_mass())?;
         let centre = Body::new(0.0, primary.centre_of_mass(), primary.centre_of_mass_velocity());
-        self.about(centre, primary, &Background::default(), units)
+        self.about(centre, primary, &Background::default(), units, &Ranks::alone())
     }
 
-    /// The tracers, about a `centre` that `primary` and the `background` share. Either may be empty.
+    /// This rank's slice of the tracers, about a `centre` that `primary` and the `background` share. Either may be empty.
     pub(crate) fn about(
         &self,
         Body { position: centre, velocity: drift, .. }: Body,
         primary: &Bodies,
         background: &Background,
         units: &Units,
+        ranks: &Ranks,
     ) -> Result<Bodies, ModelError> {
         let [inner, outer] = self.radii;
         positive("inner_radius", inner)?;
         require("outer_radius", outer, outer >= inner, "at least the inner radius")?;
         not_negative("softening", self.softening)?;
-        drawable(self.count)?;
+        drawable(self.count, ranks)?;
         let (turn, circles) = (turn_to(self.spin)?, self.circles());
-        let mut ring = tracers(self.count, |index| {
+        let mut ring = tracers(ranks.slice(self.count), |index| {
             let circle = circles.partition_point(|&(_, first)| first <= index) - 1;
             let (radius, first) = circles[circle];
             let next = circles.get(circle + 1).map_or(self.count, |&(_, first)| first);
@@ -80,7 +81,7 @@ impl Ring {
         let mut all = primary.clone();
         all.shift(-centre, -drift);
         all.append(ring.clone());
-        let pulls = virial::field(&all, units, self.kernel)?.accelerations;
+        let pulls = virial::field(&all, units, self.kernel, ranks)?.accelerations;
         let square = |i: usize| {
             let place = all.positions().at(primary.len() + i);
             -(pulls.at(primary.len() + i) + units.g() * background.pull(place)).dot(&place)

@@ -5,10 +5,10 @@ use std::f64::consts::PI;
 use super::{
     ModelError,
     draws::{Distribution, Draw, Draws},
-    error::{massive, not_negative},
+    error::{drawable, massive, not_negative},
     softening, virial,
 };
-use crate::{Bodies, Units, Vector3, gravity::Kernel};
+use crate::{Bodies, Units, Vector3, gravity::Kernel, ranks::Ranks};
 
 /// A sphere of even density. It is cold, and collapses, unless it is given a virial ratio.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,17 +46,29 @@ impl Uniform {
 
     /// Draws the bodies.
     pub fn sample(&self, units: &Units, seed: u64) -> Result<Bodies, ModelError> {
+        self.sample_slice(units, seed, &Ranks::alone())
+    }
+
+    /// This rank's slice of the bodies.
+    pub(crate) fn sample_slice(
+        &self,
+        units: &Units,
+        seed: u64,
+        ranks: &Ranks,
+    ) -> Result<Bodies, ModelError> {
         massive(self.mass, self.radius, self.count, self.softening)?;
+        drawable(self.count, ranks)?;
         not_negative("virial_ratio", self.virial_ratio)?;
-        let mut bodies = Draws::new(seed, 0).mirrored(self.count, self);
+        let mut bodies =
+            Draws::new(seed, 0).mirrored(self.count, ranks.slice(self.count), self, ranks);
         let estimate = self.radius * softening::for_number_density(0.75 / PI * self.count as f64);
         bodies.masses_mut().fill(self.mass / self.count as f64);
         bodies.softenings_mut().fill(self.softening.unwrap_or(estimate));
         if self.virial_ratio > 0.0 {
-            let binding = virial::binding(&bodies, units, self.kernel)?;
-            virial::set_kinetic_energy(&mut bodies, self.virial_ratio * binding);
+            let binding = virial::binding(&bodies, units, self.kernel, ranks)?;
+            virial::set_kinetic_energy(&mut bodies, self.virial_ratio * binding, ranks);
         }
-        bodies.validate()?;
+        ranks.validate(&bodies)?;
         Ok(bodies)
     }
 }

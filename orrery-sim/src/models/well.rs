@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use super::{
-    Background, ModelError, estimate_softening,
+    Background, ModelError, estimate_softening_among,
     placing::turn_to,
     tables::{Curve, Grid, running_sum},
 };
@@ -11,6 +11,7 @@ use crate::{
     Bodies, Body, Field, Targets, Units, Vec3Array, Vector3,
     elements::Elements,
     gravity::{Gravity, GravitySettings, Kernel},
+    ranks::Ranks,
 };
 
 const POINTS_ON_A_CIRCLE: usize = 48;
@@ -25,6 +26,8 @@ pub(crate) struct Well<'a> {
     pub recoil: f64,
     pub kernel: Kernel,
     pub units: &'a Units,
+    /// Each has a slice of the bodies, and a slice or a copy of the orbiters.
+    pub ranks: &'a Ranks,
 }
 
 impl Well<'_> {
@@ -47,7 +50,12 @@ impl Well<'_> {
         let outer = ends.iter().filter_map(|&(_, most)| most).chain(radii).fold(0.0, f64::max);
         let spin =
             orbiters.iter().filter_map(|it| it.position.cross(&it.velocity).try_normalize(0.0));
-        let axis = spin.sum::<Vector3<f64>>().try_normalize(0.0).unwrap_or_else(Vector3::z);
+        let (inner, outer) = self.ranks.reduce((inner, outer), |a, b| (a.0.min(b.0), a.1.max(b.1)));
+        let axis = self
+            .ranks
+            .sum(spin.sum::<Vector3<f64>>())
+            .try_normalize(0.0)
+            .unwrap_or_else(Vector3::z);
         let potential = self.potential(Grid::with_step(0.9 * inner, 1.1 * outer, 0.0625), axis)?;
 
         let positions = Vec3Array::from(orbiters.positions());
@@ -83,19 +91,23 @@ impl Well<'_> {
             let (sin, cos) = (TAU * point as f64 / POINTS_ON_A_CIRCLE as f64).sin_cos();
             turn * Vector3::new(cos, sin, 0.0) * grid.at((point / POINTS_ON_A_CIRCLE) as f64)
         });
-        let mut field = Field::default();
-        if !self.bodies.is_empty() {
+        let (mut field, has_bodies) = (Field::default(), self.ranks.any(!self.bodies.is_empty()));
+        if has_bodies {
             self.smooth();
             let settings =
                 GravitySettings { kernel: self.kernel, ..GravitySettings::with_tolerance(1e-4) };
             let targets = Targets::Points(points.span());
             Gravity::new(self.units, settings)?.evaluate(&self.bodies, targets, &mut field)?;
+            let mut sums =
+                self.ranks.sum_each([field.accelerations.as_flat(), &field.potentials].concat());
+            field.potentials = sums.split_off(3 * points.len());
+            let axes = field.accelerations.span_mut().components().into_iter();
+            axes.zip(sums.chunks(points.len())).for_each(|(axis, sums)| axis.copy_from_slice(sums));
         }
         let mean = |circle: usize, value: &dyn Fn(usize) -> f64| {
             let points = circle * POINTS_ON_A_CIRCLE..(circle + 1) * POINTS_ON_A_CIRCLE;
             points.map(value).sum::<f64>() / POINTS_ON_A_CIRCLE as f64
         };
-        let has_bodies = !self.bodies.is_empty();
         let square_speed = |point: usize| {
             let own = if has_bodies { field.accelerations.at(point) } else { Vector3::zeros() };
             let external = self.units.g() * self.background.pull(points.at(point));
@@ -118,8 +130,8 @@ impl Well<'_> {
 
     /// Softens a cluster's stars, so that one that lies next to a circle does not set its speed.
     fn smooth(&mut self) {
-        let light = 0.01 * self.bodies.total_mass();
-        let length = estimate_softening(self.bodies.positions()).unwrap_or(0.0);
+        let light = 0.01 * self.ranks.total_mass(&self.bodies);
+        let length = estimate_softening_among(self.bodies.positions(), self.ranks).unwrap_or(0.0);
         for index in 0..self.bodies.len() {
             if self.bodies.softenings()[index] == 0.0 && self.bodies.masses()[index] < light {
                 self.bodies.softenings_mut()[index] = length;

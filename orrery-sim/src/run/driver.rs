@@ -16,6 +16,8 @@ use super::{
     error::in_file,
     folder::{self, Lock},
     forces::missed_tolerance,
+    observer::OnRank,
+    parts::Parts,
     schedule::{Event, Schedule},
     store::Store,
 };
@@ -39,13 +41,16 @@ pub struct Run {
     pub(super) text: String,
     pub(super) schedule: Schedule,
     pub(super) record: Record,
+    /// That of the last checkpoint's [`Parts`].
+    pub(super) generation: u64,
     /// How many of the snapshots in the record were missing or damaged on resuming.
     pub(super) lost_snapshots: usize,
     pub(super) notices: Vec<String>,
     pub(super) folder: RunFolder,
     /// It comes before the lock, so that it has finished writing when that is dropped.
     pub(super) store: Store,
-    pub(super) _lock: Lock,
+    /// The first rank holds it, and writes all but the others' parts of snapshots and checkpoints.
+    pub(super) _lock: Option<Lock>,
 }
 
 /// What a run has written. Being part of each checkpoint, it lets a resumed run write on from there.
@@ -92,7 +97,11 @@ impl fmt::Display for Outcome {
 impl Run {
     /// Runs to `time.end`, or until `observer` says to stop, or the energy error passes its bound,
     /// which is an error. In each case it ends with a checkpoint.
+    ///
+    /// Among several ranks, the observer of any may stop it, and that of the first gets the notices.
     pub fn complete(mut self, observer: &mut impl Observer) -> Result<Outcome, RunError> {
+        let ranks = self.simulation.ranks().clone();
+        let observer = &mut OnRank { observer, is_first: ranks.is_first() };
         self.notices.iter().for_each(|notice| observer.notice(notice));
         observer.notice(&self.simulation.describe());
 
@@ -103,7 +112,7 @@ impl Run {
         let mut unmissed_tolerance = self.scene.gravity.tolerance;
         while let Some(event) = self.schedule.after(self.record.last_event).filter(|_| !stopped) {
             let began = Instant::now();
-            stopped = self.advance(event.time, saved_at, observer)?.is_break();
+            stopped = self.advance(event.time, saved_at, observer)?;
             integrating += began.elapsed();
             if self.simulation.time() == event.time
                 && let Some(row) = self.write(event)?
@@ -118,14 +127,14 @@ impl Run {
                 stopped |= breach.is_some();
             }
             let (time, steps) = (self.simulation.time(), self.simulation.steps());
-            stopped |= observer.progress(&self.progress(time, steps)).is_break();
-            let is_due = saved_at.elapsed() >= self.schedule.checkpoint_interval;
+            stopped |= ranks.any(observer.progress(&self.progress(time, steps)).is_break());
+            let is_due = ranks.any(saved_at.elapsed() >= self.schedule.checkpoint_interval);
             if stopped || is_due || self.is_finished() {
                 self.save_checkpoint()?;
                 saved_at = Instant::now();
             }
         }
-        if self.is_finished() && !self.folder.segments()?.is_empty() {
+        if ranks.is_first() && self.is_finished() && !self.folder.segments()?.is_empty() {
             self.store.join(self.record.snapshots)?;
         }
 
@@ -139,7 +148,7 @@ impl Run {
         }
         Ok(Outcome {
             finished: self.is_finished(),
-            count: self.simulation.bodies().len(),
+            count: self.simulation.count(),
             time: self.simulation.time(),
             steps: self.simulation.steps(),
             seconds: integrating.as_secs_f64(),
@@ -158,38 +167,38 @@ impl Run {
     }
 
     /// Advances to `time`, or less far if a checkpoint falls due or the observer says to stop.
-    /// Returns the observer's word.
+    /// Returns whether it did so.
     fn advance(
         &mut self,
         time: f64,
         saved_at: Instant,
         observer: &mut impl Observer,
-    ) -> Result<ControlFlow<()>, RunError> {
+    ) -> Result<bool, RunError> {
         // For a few bodies, a look at the clock would cost as much as the step.
-        let count = self.simulation.bodies().len();
-        let stride = (4096 / count.pow(2).max(1)).next_power_of_two() as u64;
+        let (count, ranks) = (self.simulation.count(), self.simulation.ranks().clone());
+        let stride = (4096 / count.saturating_pow(2).max(1)).next_power_of_two() as u64;
         let (schedule, energy_error) = (&self.schedule, self.record.energy_error);
-        let mut word = ControlFlow::Continue(());
+        let mut is_stopped = false;
         self.simulation.advance_watching(time, |step| {
             if step.number() & (stride - 1) != 0 {
                 return ControlFlow::Continue(());
             }
             let (time, steps) = (step.time(), step.number());
             let fraction = schedule.fraction(time);
-            word = observer.progress(&Progress { time, fraction, steps, energy_error });
-            if saved_at.elapsed() >= schedule.checkpoint_interval {
-                ControlFlow::Break(())
-            } else {
-                word
+            is_stopped =
+                observer.progress(&Progress { time, fraction, steps, energy_error }).is_break();
+            match ranks.any(is_stopped || saved_at.elapsed() >= schedule.checkpoint_interval) {
+                true => ControlFlow::Break(()),
+                false => ControlFlow::Continue(()),
             }
         })?;
-        Ok(word)
+        Ok(ranks.any(is_stopped))
     }
 
     /// Writes what is due, and returns the row of diagnostics if there is one.
     fn write(&mut self, event: Event) -> Result<Option<Diagnostics>, RunError> {
         if event.snapshot {
-            self.store.add(self.record.snapshots, event.time, self.simulation.bodies())?;
+            self.store.add(self.record.snapshots, event.time, &self.simulation)?;
             self.record.snapshots += 1;
         }
         let diagnostics = event.row.then(|| self.simulation.diagnostics()).transpose()?;
@@ -200,7 +209,9 @@ impl Run {
                 csv::WriterBuilder::new().has_headers(text.is_empty()).from_writer(&mut row);
             writer.serialize(diagnostics).map_err(|error| in_file(&path)(error.into()))?;
             drop(writer);
-            folder::append(&path, &row)?;
+            if self.simulation.ranks().is_first() {
+                folder::append(&path, &row)?;
+            }
             text.push_str(&String::from_utf8_lossy(&row));
             self.record.energy_error = diagnostics.energy_error;
         }
@@ -216,15 +227,16 @@ impl Run {
             scene: self.text.as_str().into(),
             record: Cow::Borrowed(&self.record),
             simulation: self.simulation.checkpoint(),
+            parts: Parts::of_generation(self.generation),
         };
-        checkpoint::save(&self.folder, &saved)?;
+        self.generation = checkpoint::save(&self.folder, saved, self.simulation.ranks())?;
         self.write_events()
     }
 
     /// Writes the table of mergers and escapes, if there have been any.
     pub(super) fn write_events(&self) -> Result<(), RunError> {
         let (path, events) = (self.folder.events_path(), self.simulation.events());
-        if !events.is_empty() {
+        if !events.is_empty() && self.simulation.ranks().is_first() {
             write_atomically(&path, |file| {
                 let mut writer = csv::Writer::from_writer(file);
                 events.iter().try_for_each(|event| writer.serialize(event))?;

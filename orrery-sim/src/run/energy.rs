@@ -37,6 +37,7 @@ fn is_isolated(simulation: &Simulation) -> bool {
 
 fn likely_cause(simulation: &Simulation) -> &'static str {
     let has_point_masses = simulation.bodies().iter().any(|b| b.mass > 0.0 && b.softening == 0.0);
+    let has_point_masses = simulation.ranks().any(has_point_masses);
     match simulation.choice().integrator {
         _ if simulation.settings().step.is_some() => {
             "the fixed step is probably too long: lower `time.step`, or leave it out"

@@ -7,8 +7,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{RunError, checkpoint, error::in_file};
-use crate::io::{self, Problem, RunFolder, trajectory::Trajectory};
+use super::{RunError, checkpoint, error::in_file, parts};
+use crate::io::{self, Header, Problem, RunFolder, trajectory::Trajectory};
 
 const LOCK: &str = ".lock";
 
@@ -81,6 +81,7 @@ pub(super) fn files_to_replace(
     }
     // Checkpoints go first, so that a half-deleted run cannot be resumed.
     let mut files = Vec::from(checkpoint::paths(folder));
+    files.extend(parts::files(folder)?);
     files.extend([folder.scene_path(), folder.diagnostics_path(), folder.events_path()]);
     files.extend(folder.output_files()?);
     let (own, foreign) = own_and_foreign(folder, files);
@@ -96,6 +97,7 @@ pub(super) fn files_to_replace(
 }
 
 /// The outputs that a folder holds, as a resumed run finds them.
+#[derive(Default)]
 pub(super) struct Inventory {
     /// The snapshot files from after the checkpoint.
     pub later_snapshots: Vec<PathBuf>,
@@ -115,7 +117,8 @@ impl Inventory {
             files.into_iter().partition(|&(number, _)| number < count)
         };
         let paths = |files: Vec<(usize, PathBuf)>| Vec::from_iter(files.into_iter().map(|it| it.1));
-        let (snapshots, later_snapshots) = split(folder.snapshots()?);
+        let ((snapshots, _), (_, later_snapshots)) =
+            (split(folder.snapshots()?), split(folder.snapshot_files()?));
         let (segments, later_segments) = split(folder.segments()?);
         let (later_snapshots, later_segments) = (paths(later_snapshots), paths(later_segments));
         let tables = [folder.diagnostics_path(), folder.events_path()];
@@ -131,7 +134,8 @@ impl Inventory {
             sound.extend(numbers_in(&path)?);
         }
         let is_joined_too_long = sound.iter().any(|numbers| numbers.end > count);
-        let snapshots = snapshots.into_iter().filter(|(_, path)| is_runs_output(path));
+        let snapshots =
+            snapshots.into_iter().filter(|(_, path)| io::read_header(path).is_ok_and(has_scene));
         sound.extend(snapshots.map(|(number, _)| number..number + 1));
         let mut is_lost = vec![true; count];
         sound
@@ -152,25 +156,25 @@ pub(super) fn numbers_in(path: &Path) -> Result<Vec<Range<usize>>, io::Error> {
 /// Sorts those of `files` that exist into what a run wrote here and the rest, by their content.
 fn own_and_foreign(folder: &RunFolder, files: Vec<PathBuf>) -> (Vec<PathBuf>, Vec<PathBuf>) {
     let checkpoints = checkpoint::paths(folder);
-    let is_checkpoint = |path: &PathBuf| begins_with(path, &checkpoint::SIGNATURE);
     // In any other folder, a run's scene or snapshot is a copy that someone chose to keep.
-    let is_run = Lock::exists(folder) || checkpoints.iter().any(is_checkpoint);
+    let is_run = Lock::exists(folder) || checkpoints.iter().any(|path| checkpoint::is_one(path));
     let is_own = |path: &PathBuf| match path {
-        _ if checkpoints.contains(path) => is_checkpoint(path),
+        _ if path.extension().is_some_and(|ending| ending == "bin") => checkpoint::is_one(path),
         _ if *path == folder.scene_path() => begins_with(path, SCENE_OPENING.as_bytes()),
         _ if *path == folder.events_path() => begins_with(path, b"time,kind,id,into,"),
         // It is empty until the first row.
         _ if *path == folder.diagnostics_path() => {
             begins_with(path, DIAGNOSTICS_OPENING.as_bytes()) || is_vacant(path)
         }
-        _ => is_runs_output(path),
+        // A killed run may have left only some of a snapshot's parts.
+        _ => io::read_own_header(path).is_ok_and(has_scene),
     };
     let present = files.into_iter().filter(|file| file.symlink_metadata().is_ok());
     present.partition(|file| is_run && is_own(file))
 }
 
-fn is_runs_output(path: &Path) -> bool {
-    io::read_header(path).is_ok_and(|header| header.scene.is_some())
+fn has_scene(header: Header) -> bool {
+    header.scene.is_some()
 }
 
 /// Whether nothing would be lost by writing a file at `path`.
@@ -208,7 +212,7 @@ pub(super) fn remove(files: impl IntoIterator<Item = impl AsRef<Path>>) -> Resul
     files.into_iter().try_for_each(|file| fs::remove_file(&file).map_err(in_file(file.as_ref())))
 }
 
-fn names_in(folder: &RunFolder) -> Result<Vec<String>, RunError> {
+pub(super) fn names_in(folder: &RunFolder) -> Result<Vec<String>, RunError> {
     match fs::read_dir(folder.path()) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
         entries => entries.and_then(|entries| {

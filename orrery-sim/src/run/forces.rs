@@ -9,6 +9,7 @@ use crate::{
     Bodies, Field, SimulationError, Targets,
     gravity::{Device, Gravity, GravityError, Plan},
     io::{self, Problem},
+    ranks::{Domain, Ranks, Routes},
     scene::{Scene, Setup},
 };
 
@@ -28,8 +29,12 @@ pub struct Forces {
     pub plan: Plan,
     /// The hardware that was used.
     pub device: Device,
-    /// The number of threads.
+    /// The number of threads, on each rank.
     pub threads: usize,
+    /// The number of ranks.
+    pub ranks: usize,
+    /// The most bytes that any of them sent in one evaluation.
+    pub bytes_sent: u64,
     /// The best wall-clock time, with the building of the tree and without the reading of files.
     pub seconds: f64,
     /// The median relative error of a sample of the bodies, against the exact sum.
@@ -52,34 +57,59 @@ impl Forces {
         repeat: NonZero<u32>,
         out: Option<(&Path, Existing)>,
     ) -> Result<Self, RunError> {
-        if let Some((path, existing)) = out {
+        Self::measure_among(scene, repeat, out, &Ranks::alone())
+    }
+
+    /// As [`measure`](Self::measure), once the `ranks` have evened out their work.
+    pub fn measure_among(
+        scene: Scene,
+        repeat: NonZero<u32>,
+        out: Option<(&Path, Existing)>,
+        ranks: &Ranks,
+    ) -> Result<Self, RunError> {
+        if let Some((path, existing)) = out.filter(|_| ranks.is_first()) {
             ensure_writable(path, existing, &scene)?;
         }
-        let setup = scene.build()?;
-        let (forces, field) = Self::evaluate(&setup, repeat).map_err(SimulationError::from)?;
+        let mut setup = scene.build_among(ranks)?;
+        let domain = balance(&mut setup, ranks).map_err(SimulationError::from)?;
+        let (forces, mut field) =
+            Self::evaluate(&setup, repeat, ranks).map_err(SimulationError::from)?;
         if let Some((path, _)) = out {
-            write(path, &setup.bodies, &field)?;
+            if ranks.are_several() {
+                let routes = domain.routes_home(ranks);
+                routes.move_bodies(&mut setup.bodies);
+                routes.move_field(&mut field);
+            }
+            write(path, &setup.bodies, &field, ranks)?;
         }
         Ok(forces)
     }
 
-    fn evaluate(setup: &Setup, repeat: NonZero<u32>) -> Result<(Self, Field), GravityError> {
+    fn evaluate(
+        setup: &Setup,
+        repeat: NonZero<u32>,
+        ranks: &Ranks,
+    ) -> Result<(Self, Field), GravityError> {
         let Setup { bodies, units, settings, notices, .. } = setup;
-        let mut gravity = Gravity::new(units, settings.gravity)?;
+        let mut gravity = Gravity::among(units, settings.gravity, ranks)?;
         let (mut field, mut seconds) = (Field::default(), f64::INFINITY);
+        let sent_before = ranks.bytes_sent();
         for _ in 0..repeat.get() {
             let began = Instant::now();
             gravity.evaluate(bodies, Targets::All, &mut field)?;
-            seconds = seconds.min(began.elapsed().as_secs_f64());
+            seconds = seconds.min(ranks.reduce(began.elapsed().as_secs_f64(), f64::max));
         }
+        let bytes_sent = (ranks.bytes_sent() - sent_before) / u64::from(repeat.get());
         let errors = gravity.check(bodies, &field, CHECKED_BODIES)?;
         let plan = gravity.plan(bodies);
         let miss = missed_tolerance(errors.p99, plan.tolerance, SAMPLING_SLACK);
         let forces = Self {
-            count: bodies.len(),
+            count: ranks.sum(bodies.len()),
             plan,
             device: Device::Cpu,
             threads: rayon::current_num_threads(),
+            ranks: ranks.count(),
+            bytes_sent: ranks.reduce(bytes_sent, u64::max),
             seconds,
             error_median: errors.median,
             error_p99: errors.p99,
@@ -88,6 +118,19 @@ impl Forces {
         };
         Ok((forces, field))
     }
+}
+
+/// Deals the bodies out to several `ranks`, by the work that their forces take.
+fn balance(setup: &mut Setup, ranks: &Ranks) -> Result<Domain, GravityError> {
+    let mut domain = Domain::deal(&mut setup.bodies, ranks);
+    if ranks.are_several() {
+        let mut gravity = Gravity::among(&setup.units, setup.settings.gravity, ranks)?;
+        gravity.field(&setup.bodies)?;
+        gravity.costs().enumerate().for_each(|(body, cost)| domain.charge(body, cost));
+        drop(gravity);
+        domain.redraw(&mut setup.bodies, &[], ranks);
+    }
+    Ok(domain)
 }
 
 /// A notice if `p99`, measured on a sample, is over `slack` times the tolerance. The exact sum has none.
@@ -112,19 +155,25 @@ fn ensure_writable(path: &Path, existing: Existing, scene: &Scene) -> Result<(),
     Err(io::Error::new(path, problem))
 }
 
-fn write(path: &Path, bodies: &Bodies, field: &Field) -> Result<(), io::Error> {
+/// The first rank writes the table, from one rank's slice after another.
+fn write(path: &Path, bodies: &Bodies, field: &Field, ranks: &Ranks) -> Result<(), io::Error> {
+    let row = |i: usize| {
+        let [x, y, z] = field.accelerations.at(i).map(f64::to_bits).into();
+        [bodies.ids()[i], x, y, z, field.potentials[i].to_bits()]
+    };
+    let others = (1..ranks.count()).flat_map(|sender| {
+        let rows = if sender == ranks.rank() { 0..bodies.len() } else { 0..0 };
+        Routes::by(ranks, rows.map(|i| (i, 0))).carry(row)
+    });
+    if !ranks.is_first() {
+        others.for_each(drop);
+        return Ok(());
+    }
     io::write_atomically(path, |file| {
         let mut table = csv::Writer::from_writer(file);
         table.write_record(COLUMNS)?;
-        for (i, id) in bodies.ids().iter().enumerate() {
-            let acceleration = field.accelerations.at(i);
-            table.serialize((
-                id,
-                acceleration.x,
-                acceleration.y,
-                acceleration.z,
-                field.potentials[i],
-            ))?;
+        for [id, numbers @ ..] in (0..bodies.len()).map(row).chain(others) {
+            table.serialize((id, numbers.map(f64::from_bits)))?;
         }
         table.flush()
     })
@@ -137,6 +186,10 @@ impl fmt::Display for Forces {
             f,
             "bodies    {count}\nmethod    {plan}\nthreads   {threads}\nseconds   {seconds:.3e}"
         )?;
+        if self.ranks > 1 {
+            let megabytes = self.bytes_sent as f64 / 1e6;
+            writeln!(f, "ranks     {}, each sending up to {megabytes:.1} MB", self.ranks)?;
+        }
         write!(
             f,
             "error     median {error_median:.1e}, 99% under {error_p99:.1e}, largest {error_max:.1e}"

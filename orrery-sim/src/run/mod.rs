@@ -20,6 +20,7 @@ mod error;
 mod folder;
 mod forces;
 mod observer;
+mod parts;
 mod schedule;
 mod start;
 mod store;

@@ -28,3 +28,21 @@ pub trait Observer: Send {
 }
 
 impl Observer for () {}
+
+/// An observer that gets notices only on the first rank, as the others' are the same.
+pub(super) struct OnRank<'a, O> {
+    pub observer: &'a mut O,
+    pub is_first: bool,
+}
+
+impl<O: Observer> Observer for OnRank<'_, O> {
+    fn notice(&mut self, text: &str) {
+        if self.is_first {
+            self.observer.notice(text);
+        }
+    }
+
+    fn progress(&mut self, progress: &Progress) -> ControlFlow<()> {
+        self.observer.progress(progress)
+    }
+}

@@ -18,6 +18,7 @@ use crate::{
     gravity::{Device, Method},
     integrate::StepRule,
     io::{Header, RunFolder, write_atomically},
+    ranks::Ranks,
     scene::{AtKey, Scene, SceneError, Setup},
     wording::{counted, listed},
 };
@@ -38,36 +39,53 @@ impl Run {
         dir: impl AsRef<Path>,
         existing: Existing,
     ) -> Result<Self, RunError> {
-        let folder = RunFolder::new(dir);
+        Self::create_among(scene, dir, existing, &Ranks::alone())
+    }
+
+    /// As [`create`](Self::create), for a run that the `ranks` share. All must see the same folder.
+    pub fn create_among(
+        scene: Scene,
+        dir: impl AsRef<Path>,
+        existing: Existing,
+        ranks: &Ranks,
+    ) -> Result<Self, RunError> {
+        let (folder, is_first) = (RunFolder::new(dir), ranks.is_first());
         let inputs = scene.inputs();
         // Held from now, the old run's lock keeps the list of its files true.
-        let is_replacing = existing == Existing::Replace && Lock::exists(&folder);
+        let is_replacing = is_first && existing == Existing::Replace && Lock::exists(&folder);
         let held = is_replacing.then(|| Lock::take(&folder)).transpose()?;
-        let replaced = folder::files_to_replace(&folder, existing, &inputs)?;
+        let to_replace = || folder::files_to_replace(&folder, existing, &inputs);
+        let replaced = if is_first { to_replace()? } else { Vec::new() };
 
         let plan = |scene: &mut Scene, units: &Units, count, notices: &mut Vec<String>| {
-            let schedule = Schedule::resolve(scene, units, count, notices)?;
+            let schedule = resolve(scene, units, count, notices, ranks)?;
             let (start, _) = schedule::span(scene, units)?;
             let needed = schedule.bytes_after(start, count) + CHECKPOINT_BYTES_EACH * count as f64;
-            folder::ensure_room(&folder, needed, &replaced).map(|()| schedule)
+            if is_first {
+                folder::ensure_room(&folder, needed, &replaced)?;
+            }
+            Ok::<_, RunError>(schedule)
         };
         // Drawing many bodies takes long, so what can be refused without them is refused first.
-        if let Some((mut outline, units, count)) = scene.outline() {
+        if let Some((mut outline, units, count)) = scene.outline(ranks) {
             plan(&mut outline, &units, count, &mut Vec::new())?;
         }
-        let Setup { bodies, units, settings, mut scene, mut notices } = scene.build()?;
-        let schedule = plan(&mut scene, &units, bodies.len(), &mut notices)?;
-        let simulation = Simulation::new(bodies, units, settings)?;
+        let Setup { bodies, units, settings, mut scene, mut notices } = scene.build_among(ranks)?;
+        let schedule = plan(&mut scene, &units, ranks.sum(bodies.len()), &mut notices)?;
+        let simulation = Simulation::among(bodies, units, settings, ranks)?;
         record_choices(&mut scene, &simulation)?;
         let text = scene.to_toml()?;
 
-        fs::create_dir_all(folder.path()).map_err(in_file(folder.path()))?;
         let (lock, replaced) = match held {
-            Some(lock) => (lock, replaced),
-            // Another run may have come and gone while this one was being built.
-            None => (Lock::take(&folder)?, folder::files_to_replace(&folder, existing, &inputs)?),
+            None if is_first => {
+                fs::create_dir_all(folder.path()).map_err(in_file(folder.path()))?;
+                // Another run may have come and gone while this one was being built.
+                (Some(Lock::take(&folder)?), to_replace()?)
+            }
+            held => (held, replaced),
         };
         folder::remove(replaced)?;
+        ranks.wait();
         let record = Record::default();
         let mut run = Self {
             store: store(&folder, &simulation, &text, &schedule),
@@ -76,6 +94,7 @@ impl Run {
             text,
             schedule,
             record,
+            generation: 0,
             lost_snapshots: 0,
             notices,
             folder,
@@ -92,19 +111,27 @@ impl Run {
     /// the bound on the energy error,
     /// the outputs and the pictures. A change to any other key is refused.
     pub fn resume(dir: impl AsRef<Path>, settings: &[&str]) -> Result<Self, RunError> {
-        let folder = RunFolder::new(dir);
-        if !folder::has_checkpoint(&folder) {
+        Self::resume_among(dir, settings, &Ranks::alone())
+    }
+
+    /// As [`resume`](Self::resume), on these `ranks`, however many the run has had.
+    pub fn resume_among(
+        dir: impl AsRef<Path>,
+        settings: &[&str],
+        ranks: &Ranks,
+    ) -> Result<Self, RunError> {
+        let (folder, is_first) = (RunFolder::new(dir), ranks.is_first());
+        if is_first && !folder::has_checkpoint(&folder) {
             return Err(match folder.output_files() {
                 Ok(files) if !files.is_empty() => RunError::OnlySnapshots(folder.path().to_owned()),
                 _ => RunError::NoCheckpoint(folder.path().to_owned()),
             });
         }
-        let lock = Lock::take(&folder)?;
+        let lock = is_first.then(|| Lock::take(&folder)).transpose()?;
         let mut notices = Vec::new();
-        let saved = checkpoint::load(&folder, &mut notices)?;
-        let simulation = Simulation::restore(saved.simulation)?;
-        let (now, count, units) =
-            (simulation.time(), simulation.bodies().len(), *simulation.units());
+        let saved = checkpoint::load(&folder, ranks, &mut notices)?;
+        let simulation = Simulation::restore_among(saved.simulation, ranks)?;
+        let (now, count, units) = (simulation.time(), simulation.count(), *simulation.units());
 
         let old: Scene = saved.scene.parse()?;
         let mut scene = match folder.scene_path() {
@@ -123,16 +150,19 @@ impl Run {
             return Err(SceneError::key("time.end", problem).into());
         }
         energy::bound(&scene, &simulation)?;
-        let schedule = Schedule::resolve(&mut scene, &units, count, &mut notices)?;
-        let Inventory { later_snapshots, later_segments, is_joined_too_long, lost } =
-            Inventory::take(&folder, saved.record.snapshots)?;
-        notices.extend(lost_outputs(&folder, &lost, schedule.gathers));
-        if schedule.after(saved.record.last_event).is_some() {
-            folder::ensure_room(&folder, schedule.bytes_after(now, count), &later_snapshots)?;
+        let schedule = resolve(&mut scene, &units, count, &mut notices, ranks)?;
+        let Inventory { later_snapshots, later_segments, is_joined_too_long, lost } = if is_first {
+            Inventory::take(&folder, saved.record.snapshots)?
         } else {
+            Inventory::default()
+        };
+        notices.extend(lost_outputs(&folder, &lost, schedule.gathers));
+        if schedule.after(saved.record.last_event).is_none() {
             notices.push(format!(
                 "the run has reached its end at {now}; --set time.end=TIME extends it"
             ));
+        } else if is_first {
+            folder::ensure_room(&folder, schedule.bytes_after(now, count), &later_snapshots)?;
         }
 
         let (text, record) = (scene.to_toml()?, saved.record.into_owned());
@@ -143,19 +173,26 @@ impl Run {
             text,
             schedule,
             record,
+            generation: saved.parts.generation,
             lost_snapshots: lost.len(),
             notices,
             folder,
             _lock: lock,
         };
         // Outputs from after the checkpoint are taken again. Segments then end at other places, and
-        // under a new scene snapshots may fall at other times.
+        // under a new scene snapshots may fall at other times, or on other ranks have other parts.
         folder::remove(later_segments.iter().rev())?;
         if is_joined_too_long {
             run.store.join(run.record.snapshots)?;
         }
-        if run.scene != old {
+        if run.scene != old
+            || ranks.are_several()
+            || later_snapshots.iter().any(|path| RunFolder::is_part(path))
+        {
             folder::remove(later_snapshots.iter().rev())?;
+        }
+        ranks.wait();
+        if run.scene != old {
             run.save_checkpoint()?;
         }
         run.write_text_files()?;
@@ -165,6 +202,9 @@ impl Run {
     /// Writes the scene, and the diagnostics as far as the checkpoint has them.
     fn write_text_files(&self) -> Result<(), RunError> {
         let (version, plan) = (env!("CARGO_PKG_VERSION"), self.simulation.describe());
+        if !self.simulation.ranks().is_first() {
+            return Ok(());
+        }
         write_atomically(self.folder.scene_path(), |file| {
             writeln!(file, "{SCENE_OPENING} {version} resolved it:\n# {plan}.")?;
             file.write_all(self.text.as_bytes())
@@ -173,6 +213,22 @@ impl Run {
         let rows = self.record.diagnostics.as_bytes();
         Ok(write_atomically(self.folder.diagnostics_path(), |file| file.write_all(rows))?)
     }
+}
+
+/// As [`Schedule::resolve`], for a run that these `ranks` can write.
+fn resolve(
+    scene: &mut Scene,
+    units: &Units,
+    count: usize,
+    notices: &mut Vec<String>,
+    ranks: &Ranks,
+) -> Result<Schedule, SceneError> {
+    let schedule = Schedule::resolve(scene, units, count, notices)?;
+    if schedule.gathers && ranks.are_several() {
+        let problem = "ranks cannot share a trajectory; set this to false, or run on one";
+        return Err(SceneError::key("output.trajectory", problem));
+    }
+    Ok(schedule)
 }
 
 fn store(folder: &RunFolder, simulation: &Simulation, scene: &str, schedule: &Schedule) -> Store {

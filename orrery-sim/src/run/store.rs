@@ -9,7 +9,7 @@ use std::{
 
 use super::{RunError, error::in_file, folder};
 use crate::{
-    Bodies,
+    Bodies, Simulation,
     io::{
         self, Header, RunFolder,
         trajectory::{self, Segment},
@@ -50,7 +50,13 @@ impl Store {
     }
 
     /// Takes an output, which is on the disk after the next [`flush`](Self::flush) at the latest.
-    pub fn add(&mut self, number: usize, time: f64, bodies: &Bodies) -> Result<(), RunError> {
+    pub fn add(
+        &mut self,
+        number: usize,
+        time: f64,
+        simulation: &Simulation,
+    ) -> Result<(), RunError> {
+        let (bodies, ranks) = (&*simulation.slice(), simulation.ranks());
         if let Some(segment) = &mut self.segment {
             segment.push(number, time, bodies);
             let is_due = segment.bytes() >= WAITING_BYTES || Instant::now() >= self.next_segment_at;
@@ -58,6 +64,9 @@ impl Store {
         }
         let (path, mut header) = (self.folder.snapshot_path(number), self.header.clone());
         header.time = Some(time);
+        if ranks.are_several() {
+            return Ok(io::write_slices(&path, &header, bodies, ranks)?);
+        }
         match WAITING_BYTES / (bodies.len() * Bodies::BYTES_EACH).max(1) {
             // A copy of so many bodies costs more memory than it saves time.
             0..4 => Ok(io::write(path, &header, bodies).map(drop)?),

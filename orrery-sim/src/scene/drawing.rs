@@ -8,6 +8,7 @@ use crate::{
         Background, Binaries, Cluster, Dehnen, Disc, Galaxy, Hernquist, King, MassFunction, Nfw,
         Plummer, Sphere, Uniform,
     },
+    ranks::Ranks,
     wording::rounded,
 };
 
@@ -20,6 +21,8 @@ pub(super) struct Drawing<'a> {
     /// The fields that it is built in.
     pub background: &'a Background,
     pub seed: u64,
+    /// Each draws a slice.
+    pub ranks: &'a Ranks,
 }
 
 impl Drawing<'_> {
@@ -29,14 +32,18 @@ impl Drawing<'_> {
         entry: &mut Entry,
         notices: &mut Vec<String>,
     ) -> Result<Bodies, SceneError> {
-        let Self { read, seed, .. } = self;
+        let Self { read, seed, ranks, .. } = self;
         let drawn = match entry.model {
-            None => return self.single(entry),
+            None => return self.single(entry).map(|body| ranks.keep_slice(body)),
             // Their orbits wait until what they circle is in place.
-            Some(Model::Ring | Model::Belt) => Ok(Bodies::zeros(entry.count.unwrap_or(0))),
-            Some(Model::Uniform) => self.uniform(entry)?.sample(read.units, seed),
-            Some(Model::Cluster) => self.cluster(entry, notices)?.sample(read.units, seed),
-            Some(model) => self.galaxy(entry, model)?.sample(read.units, seed),
+            Some(Model::Ring | Model::Belt) => {
+                Ok(Bodies::zeros(ranks.slice(entry.count.unwrap_or(0)).len()))
+            }
+            Some(Model::Uniform) => self.uniform(entry)?.sample_slice(read.units, seed, ranks),
+            Some(Model::Cluster) => {
+                self.cluster(entry, notices)?.sample_slice(read.units, seed, ranks)
+            }
+            Some(model) => self.galaxy(entry, model)?.sample_slice(read.units, seed, ranks),
         };
         drawn.map_err(|error| read.blame(error))
     }

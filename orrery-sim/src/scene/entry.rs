@@ -1,6 +1,9 @@
 //! One `[[bodies]]` entry, and the reading of its file.
 
-use std::path::{Path, PathBuf};
+use std::{
+    ops::Range,
+    path::{Path, PathBuf},
+};
 
 use serde::{Deserialize, Serialize};
 use toml::Table;
@@ -14,6 +17,7 @@ use super::{
 use crate::{
     Bodies, Dimension, Quantity, Species, Units, Vector3,
     io::{self, Header},
+    ranks::{Ranks, within},
     wording::counted,
 };
 
@@ -153,12 +157,26 @@ pub enum Imf {
 
 /// The bodies of one entry, in the scene's units.
 pub(super) struct Part {
+    /// This rank's slice, which begins at the index `first`, of `count` in all.
     pub bodies: Bodies,
+    pub first: usize,
+    pub count: usize,
     /// The file that they were read from; `None` for a model or a single body.
     pub file: Option<(PathBuf, Header)>,
 }
 
 impl Part {
+    pub fn new(bodies: Bodies, file: Option<(PathBuf, Header)>, ranks: &Ranks) -> Self {
+        let (slice, count) = ranks.place_of(bodies.len());
+        Self { bodies, first: slice.start, count, file }
+    }
+
+    /// A copy of those in a `range` of all the bodies that this rank holds.
+    pub fn held_of(&self, range: Range<usize>) -> Bodies {
+        let slice = self.first..self.first + self.bodies.len();
+        self.bodies.select(&Vec::from_iter(within(range, &slice)))
+    }
+
     /// Whether the bodies' file gave their softening.
     pub fn has_softening(&self) -> bool {
         self.file.as_ref().is_some_and(|(_, header)| header.has_softening)
@@ -190,8 +208,9 @@ impl Entry {
         key: &str,
         (units, is_stated): (Units, bool),
         notices: &mut Vec<String>,
+        ranks: &Ranks,
     ) -> Result<Part, SceneError> {
-        let mut snapshot = io::read(path)?;
+        let mut snapshot = io::read_slice(path, ranks)?;
         ensure_isolated(path, &snapshot.header, key, self.isolated)?;
         notices.append(&mut snapshot.notices);
         let stored = snapshot.header.units;
@@ -202,13 +221,13 @@ impl Entry {
         }
         snapshot.header.units = self.units.or(stored);
         if snapshot.header.units.is_none() && !is_stated {
-            return Err(SceneError::unusable(path, unit_hint::advice(&snapshot.bodies)));
+            return Err(SceneError::unusable(path, unit_hint::advice(&snapshot.bodies, ranks)));
         }
         snapshot.express_in(units).map_err(|problem| {
             let why = format!("{problem}; `{key}.units` says what the file's numbers mean");
             SceneError::unusable(path, why)
         })?;
-        Ok(Part { bodies: snapshot.bodies, file: Some((path.to_owned(), snapshot.header)) })
+        Ok(Part::new(snapshot.bodies, Some((path.to_owned(), snapshot.header)), ranks))
     }
 }
 

@@ -5,7 +5,9 @@ use std::f64::consts::TAU;
 use super::{
     Entry, Model, Scene, SceneError, entry::Part, primary::CONCENTRIC, reader::Reader, setup::key,
 };
-use crate::{Bodies, Dimension, Species, Units, Vector3, models::Background, wording::rounded};
+use crate::{
+    Bodies, Dimension, Species, Units, Vector3, models::Background, ranks::Ranks, wording::rounded,
+};
 
 /// The share of a model's own mass that may be added to what pulls on its inner half.
 const NEGLIGIBLE: f64 = 0.1;
@@ -44,16 +46,18 @@ impl Scene {
         parts: &[Part],
         fields: &Background,
         units: &Units,
+        ranks: &Ranks,
     ) -> Result<Vec<String>, SceneError> {
         let mut notices = Vec::new();
-        for (index, Part { bodies, file }) in parts.iter().enumerate() {
+        for (index, Part { bodies, file, count, .. }) in parts.iter().enumerate() {
             let is_alone = parts.len() == 1 && fields.is_empty();
-            if file.is_some() || is_alone || bodies.len() == 1 || bodies.total_mass() == 0.0 {
+            if file.is_some() || is_alone || *count == 1 || ranks.total_mass(bodies) == 0.0 {
                 continue;
             }
             let (entry, key) = (&self.bodies[index], &key(index));
-            let (centre, bearable) = (bodies.centre_of_mass(), NEGLIGIBLE * bodies.total_mass());
-            let size = median_distance(bodies, centre);
+            let (centre, bearable) =
+                (ranks.centre_of_mass(bodies), NEGLIGIBLE * ranks.total_mass(bodies));
+            let size = median_distance(bodies, centre, ranks);
             // A mass inside that radius adds to the model's gravity; one outside raises tides.
             let others = parts.iter().enumerate().filter(|&(other, _)| other != index);
             let of_bodies: f64 = (others.flat_map(|(_, part)| part.bodies.iter()))
@@ -63,7 +67,7 @@ impl Scene {
                 entry.fields_within_and_without(fields, Reader { key, units })?;
             let causes = [
                 (
-                    of_bodies,
+                    ranks.sum(of_bodies),
                     "a model's velocities balance its own gravity alone, and other bodies are close",
                 ),
                 (
@@ -84,24 +88,30 @@ impl Scene {
 
     /// A notice for each disc whose bodies, or whose halo's, are so heavy that they will thicken it
     /// much between the time `start` and the end.
-    pub(super) fn grainy_discs(&self, parts: &[Part], start: f64, units: &Units) -> Vec<String> {
+    pub(super) fn grainy_discs(
+        &self,
+        parts: &[Part],
+        start: f64,
+        units: &Units,
+        ranks: &Ranks,
+    ) -> Vec<String> {
         /// A disc gains about this many times √(turns × the heaviest body's share of its mass) of its
         /// thickness. The number is fitted to `milky-way` with 10,000 bodies.
         const HEATING: f64 = 4.0;
         const BEARABLE: f64 = 0.15;
         let end = self.time.end.as_ref().and_then(|end| end.in_units(units, Dimension::TIME).ok());
-        let notice = |(index, Part { bodies, .. }): (usize, &Part)| {
+        let notice = |(index, part): (usize, &Part)| {
             let (duration, count) =
                 ((end? - start).abs(), self.bodies[index].disc.as_ref()?.count?);
             // The disc comes first, and some of its stars stand for all.
-            let stars = bodies.select(&Vec::from_iter(0..count.min(1000)));
+            let stars = ranks.join(part.held_of(0..count.min(1000)));
             let (centre, drift) = (stars.centre_of_mass(), stars.centre_of_mass_velocity());
             let mut periods = Vec::from_iter(stars.iter().map(|star| {
                 TAU * (star.position - centre).norm() / (star.velocity - drift).norm()
             }));
             let period = *periods.select_nth_unstable_by(stars.len() / 2, f64::total_cmp).1;
-            let grains = bodies.iter().filter(|body| body.species != Species::BlackHole);
-            let share = grains.map(|body| body.mass).fold(0.0, f64::max)
+            let grains = part.bodies.iter().filter(|body| body.species != Species::BlackHole);
+            let share = ranks.reduce(grains.map(|body| body.mass).fold(0.0, f64::max), f64::max)
                 / (stars.masses()[0] * count as f64);
             let growth = HEATING * (duration / period * share).sqrt();
             (growth.is_finite() && growth > 2.0 * BEARABLE).then(|| {
@@ -113,9 +123,13 @@ impl Scene {
     }
 }
 
-fn median_distance(bodies: &Bodies, centre: Vector3<f64>) -> f64 {
-    let mut radii = Vec::from_iter(bodies.positions().iter().map(|x| (x - centre).norm()));
-    *radii.select_nth_unstable_by(bodies.len() / 2, f64::total_cmp).1
+/// Several ranks take it from a sample.
+fn median_distance(bodies: &Bodies, centre: Vector3<f64>, ranks: &Ranks) -> f64 {
+    let stride = if ranks.are_several() { (ranks.sum(bodies.len()) >> 16) | 1 } else { 1 };
+    let sample = bodies.positions().iter().step_by(stride);
+    let (mut radii, _) = ranks.concat(&Vec::from_iter(sample.map(|x| (x - centre).norm())));
+    let middle = radii.len() / 2;
+    *radii.select_nth_unstable_by(middle, f64::total_cmp).1
 }
 
 /// The mass at `centre` that would pull as hard at the distance `size` as the `fields` stretch there.

@@ -8,6 +8,7 @@ use crate::{
     elements::{Elements, Orbit, Size},
     gravity::Kernel,
     models::{Background, Belt, Ring, Well, recoil, tilt},
+    ranks::Ranks,
 };
 
 /// The share of its primary's mass from which a galaxy is no satellite, but meets it as one of two points.
@@ -20,6 +21,7 @@ impl Scene {
         parts: &mut [Part],
         fields: &Background,
         units: &Units,
+        ranks: &Ranks,
     ) -> Result<(), SceneError> {
         // Entries that are tied by `orbit` or `around` share a number, and recoil as one.
         let mut systems = Vec::from_iter(0..parts.len());
@@ -27,9 +29,15 @@ impl Scene {
             let seed = (self.bodies[index].model == Some(Model::Belt)).then(|| self.seed_of(index));
             let (entry, read) = (&self.bodies[index], Reader { key: &key(index), units });
             let (earlier, rest) = parts.split_at_mut(index);
-            let bodies = &mut rest[0].bodies;
-            let primary =
-                self.primary(entry, reach(entry, earlier, read)?, earlier, fields, read)?;
+            let (count, bodies) = (rest[0].count, &mut rest[0].bodies);
+            let primary = self.primary(
+                entry,
+                reach(entry, earlier, read, ranks)?,
+                earlier,
+                fields,
+                read,
+                ranks,
+            )?;
             let (centre, kernel) = (primary.centre, self.gravity.kernel);
             let spin = entry.spin_axis(read)?;
             let turn = |bodies: &mut Bodies| {
@@ -37,13 +45,14 @@ impl Scene {
             };
 
             if entry.model == Some(Model::Ring) {
-                let ring = ring(entry, read)?.softening(bodies.softenings()[0]);
+                let softening = ranks.first_some(bodies.softenings().first().copied());
+                let ring = ring(entry, read)?.softening(softening.unwrap_or_default());
                 let ring = ring.kernel(kernel).spin(spin.unwrap_or_else(Vector3::z));
-                let ring = ring.about(centre, &primary.joined(), &primary.background, units);
+                let ring = ring.about(centre, &primary.joined(), &primary.background, units, ranks);
                 take_motion(bodies, &ring.map_err(|error| read.blame(error))?);
             } else if let Some(seed) = seed {
                 let (ends @ [low, high], mass) = (orbits(entry, read)?, attracting(centre.mass));
-                let belt = Belt::between(low, high, bodies.len()).sample(mass, units, seed);
+                let belt = Belt::between(low, high, count).sample_slice(mass, units, seed, ranks);
                 take_motion(bodies, &belt.map_err(|problem| read.fault("orbit", problem))?);
                 turn(bodies)?;
                 primary.adapt(bodies, ends, kernel, read)?;
@@ -64,7 +73,7 @@ impl Scene {
                 system.push(&mut part.bodies);
             }
             if recoils {
-                recoil(&mut system, bodies);
+                recoil(&mut system, bodies, ranks);
             }
         }
         Ok(())
@@ -91,6 +100,7 @@ impl Primary<'_> {
         let gm = read.units.g() * attracting(mass);
         let orbits = orbiters.iter().flat_map(|it| Elements::of(gm, it.position, it.velocity));
         let pericentre = orbits.map(|orbit| orbit.pericentre()).fold(f64::INFINITY, f64::min);
+        let pericentre = self.ranks.reduce(pericentre, f64::min);
         if background.is_empty() && self.is_point_from(pericentre) {
             return Ok(());
         }
@@ -101,7 +111,8 @@ impl Primary<'_> {
         let mut bodies = self.joined();
         bodies.shift(-self.centre.position, -self.centre.velocity);
         let recoil = if background.is_empty() { mass / self.centre.mass } else { 1.0 };
-        let well = Well { bodies, background, recoil, kernel, units: read.units };
+        let well =
+            Well { bodies, background, recoil, kernel, units: read.units, ranks: self.ranks };
         well.adapt(orbiters, gm).map_err(|problem| read.fault("orbit", problem))
     }
 }
@@ -113,7 +124,12 @@ fn attracting(mass: f64) -> f64 {
 
 /// About how far from its primary an entry circles, if it does: the nearer edge of a ring or a belt,
 /// the semi-major axis of a closed orbit, or the start of an open one.
-fn reach(entry: &Entry, earlier: &[Part], read: Reader<'_>) -> Result<Option<f64>, SceneError> {
+fn reach(
+    entry: &Entry,
+    earlier: &[Part],
+    read: Reader<'_>,
+    ranks: &Ranks,
+) -> Result<Option<f64>, SceneError> {
     if entry.model == Some(Model::Ring) {
         let inner = read.optional("inner_radius", &entry.inner_radius, Dimension::LENGTH)?;
         // A faulty radius is named when the ring is made.
@@ -122,7 +138,7 @@ fn reach(entry: &Entry, earlier: &[Part], read: Reader<'_>) -> Result<Option<f64
     if entry.orbit.is_none() {
         return Ok(None);
     }
-    let heaviest = earlier.iter().map(|part| part.bodies.total_mass()).fold(0.0, f64::max);
+    let heaviest = earlier.iter().map(|part| ranks.total_mass(&part.bodies)).fold(0.0, f64::max);
     let [low, high] = orbits(entry, read)?.map(|orbit| {
         let orbit = orbit.elements(read.units.g() * attracting(heaviest)).ok()?;
         Some(orbit.period().map_or_else(|| orbit.state().0.norm(), |_| orbit.semi_major_axis()))
@@ -157,17 +173,18 @@ fn offset(
     for (name, stated) in [("position", &entry.position), ("velocity", &entry.velocity)] {
         read.one_of([("orbit", Some(())), (name, stated.is_some().then_some(()))])?;
     }
-    let (ends, mass) = (orbits(entry, read)?, bodies.total_mass());
+    let ranks = primary.ranks;
+    let (ends, mass) = (orbits(entry, read)?, ranks.total_mass(bodies));
     let elements = ends[0].elements(read.units.g() * attracting(primary.centre.mass + mass));
     let (position, velocity) = elements.map_err(|problem| read.fault("orbit", problem))?.state();
     let mut point = Bodies::from_iter([Body::new(mass, position, velocity)]);
-    let is_partner = bodies.len() > 1 && mass > PARTNER * primary.centre.mass;
+    let is_partner = ranks.sum(bodies.len()) > 1 && mass > PARTNER * primary.centre.mass;
     if !is_partner || !primary.background.is_empty() {
         primary.adapt(&mut point, ends, kernel, read)?;
     }
     Ok([
-        position - bodies.centre_of_mass(),
-        point.at(0).velocity - bodies.centre_of_mass_velocity(),
+        position - ranks.centre_of_mass(bodies),
+        point.at(0).velocity - ranks.centre_of_mass_velocity(bodies),
     ])
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Entry, Scene, SceneError, entry::Part, reader::Reader};
-use crate::{Bodies, Body, Column, models::Background, nearest_name};
+use crate::{Bodies, Body, Column, models::Background, nearest_name, ranks::Ranks};
 
 /// Two things share a centre if they are this close, as a share of the size that matters.
 pub(super) const CONCENTRIC: f64 = 0.1;
@@ -20,7 +20,9 @@ type Member = (usize, Option<usize>);
 /// Some bodies of each of some earlier entries, and the fields that are centred on them.
 pub(super) struct Primary<'a> {
     pub entries: Vec<usize>,
+    /// This rank's slices.
     members: Vec<Cow<'a, Bodies>>,
+    pub ranks: &'a Ranks,
     /// The members' mass, at their centre of mass or else the fields' centre; with neither, at rest
     /// at the origin.
     pub centre: Body,
@@ -37,10 +39,12 @@ impl Scene {
         earlier: &'a [Part],
         fields: &Background,
         read: Reader<'_>,
+        ranks: &'a Ranks,
     ) -> Result<Primary<'a>, SceneError> {
         let mut found = Vec::new();
         for name in entry.around.iter().flat_map(|names| &names.0) {
-            let next = self.find(name, earlier).map_err(|problem| read.fault("around", problem))?;
+            let next =
+                self.find(name, earlier, ranks).map_err(|problem| read.fault("around", problem))?;
             let overlaps = |&(part, body): &Member| {
                 part == next.0 && body.zip(next.1).is_none_or(|(one, other)| one == other)
             };
@@ -49,10 +53,10 @@ impl Scene {
             }
             found.push(next);
         }
-        let Some(reach) = reach else { return Ok(Primary::of(&found, earlier)) };
+        let Some(reach) = reach else { return Ok(Primary::of(&found, earlier, ranks)) };
         let mut primary = match entry.around {
-            Some(_) => Primary::of(&found, earlier),
-            None => Primary::usual(reach, earlier, fields),
+            Some(_) => Primary::of(&found, earlier, ranks),
+            None => Primary::usual(reach, earlier, fields, ranks),
         };
         let [centred, _] = fields.split(primary.centre.position, CONCENTRIC * reach);
         if centred.mass_within(reach) > 1e-4 * primary.centre.mass {
@@ -65,17 +69,15 @@ impl Scene {
     }
 
     /// The earlier entry of this `name`, or else the entry and the index of a file's body of that name.
-    fn find(&self, name: &str, earlier: &[Part]) -> Result<Member, String> {
-        let mut known = Vec::new();
-        for (index, (entry, part)) in self.bodies.iter().zip(earlier).enumerate() {
+    fn find(&self, name: &str, earlier: &[Part], ranks: &Ranks) -> Result<Member, String> {
+        let names = |part: &Part| match (&part.file, part.bodies.columns().get("name")) {
+            (Some(_), Some(Column::Text(names))) => ranks.gather(names.clone()).concat(),
+            _ => Vec::new(),
+        };
+        let (names, mut known) = (Vec::from_iter(earlier.iter().map(names)), Vec::new());
+        for (index, (entry, names)) in self.bodies.iter().zip(&names).enumerate() {
             known.extend(entry.name.iter().map(|name| (name.as_str(), (index, None))));
-            if let (Some(_), Some(Column::Text(names))) =
-                (&part.file, part.bodies.columns().get("name"))
-            {
-                known.extend(
-                    names.iter().zip(0..).map(|(name, body)| (&**name, (index, Some(body)))),
-                );
-            }
+            known.extend(names.iter().zip(0..).map(|(name, body)| (&**name, (index, Some(body)))));
         }
         let mut matches = known.iter().filter(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
         match (matches.next(), matches.next()) {
@@ -90,20 +92,25 @@ impl Scene {
 }
 
 impl<'a> Primary<'a> {
-    fn of(found: &[Member], earlier: &'a [Part]) -> Self {
+    fn of(found: &[Member], earlier: &'a [Part], ranks: &'a Ranks) -> Self {
         let members = Vec::from_iter(found.iter().map(|&(part, body)| {
-            let all = &earlier[part].bodies;
-            body.map_or(Cow::Borrowed(all), |body| Cow::Owned(all.select(&[body])))
+            let part = &earlier[part];
+            body.map_or(Cow::Borrowed(&part.bodies), |body| {
+                Cow::Owned(part.held_of(body..body + 1))
+            })
         }));
-        let centre = as_point(&members.iter().map(|member| as_point(member)).collect());
+        let centre = as_point(
+            &members.iter().map(|member| as_point(member, ranks)).collect(),
+            &Ranks::alone(),
+        );
         let entries = found.iter().map(|&(part, _)| part).collect();
-        Self { entries, members, centre, background: Background::default() }
+        Self { entries, members, ranks, centre, background: Background::default() }
     }
 
     /// The heaviest entry, with its companions within `reach`; or a field, if there is no such entry
     /// or that field's tide would strip it at that distance.
-    fn usual(reach: f64, earlier: &'a [Part], fields: &Background) -> Self {
-        let points = Vec::from_iter(earlier.iter().map(|part| as_point(&part.bodies)));
+    fn usual(reach: f64, earlier: &'a [Part], fields: &Background, ranks: &'a Ranks) -> Self {
+        let points = Vec::from_iter(earlier.iter().map(|part| as_point(&part.bodies, ranks)));
         let heaviest =
             (0..points.len()).rev().max_by(|&a, &b| points[a].mass.total_cmp(&points[b].mass));
         let host = heaviest.map(|index| points[index]).unwrap_or_default();
@@ -118,8 +125,7 @@ impl<'a> Primary<'a> {
         let tides = tides.filter(|&(tide, _)| tide > host.mass / reach.powi(3));
         let field = tides.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, centre)| centre);
 
-        let is_compact =
-            field.is_none() && heaviest.is_some_and(|it| earlier[it].bodies.len() <= FEW);
+        let is_compact = field.is_none() && heaviest.is_some_and(|it| earlier[it].count <= FEW);
         let (place, _) = field.unwrap_or((host.position, host.velocity));
         let within = if is_compact { reach } else { CONCENTRIC * reach };
         let is_member = |&index: &usize| {
@@ -127,7 +133,7 @@ impl<'a> Primary<'a> {
                 && (points[index].position - place).norm() < within
         };
         let found = Vec::from_iter((0..points.len()).filter(is_member).map(|index| (index, None)));
-        let mut primary = Self::of(&found, earlier);
+        let mut primary = Self::of(&found, earlier, ranks);
         if let Some((position, velocity)) = field {
             primary.centre = Body { position, velocity, ..primary.centre };
         }
@@ -139,8 +145,9 @@ impl<'a> Primary<'a> {
         let bodies = || self.members.iter().flat_map(|member| member.iter());
         let outside =
             bodies().filter(|it| (it.position - self.centre.position).norm() > pericentre);
-        bodies().nth(FEW).is_none()
-            || outside.map(|it| it.mass).sum::<f64>() < NEGLIGIBLE * self.centre.mass
+        self.ranks.sum(bodies().take(FEW + 1).count()) <= FEW
+            || self.ranks.sum(outside.map(|it| it.mass).sum::<f64>())
+                < NEGLIGIBLE * self.centre.mass
     }
 
     pub fn joined(&self) -> Bodies {
@@ -151,6 +158,10 @@ impl<'a> Primary<'a> {
 }
 
 /// All the mass of `bodies`, at their centre of mass.
-fn as_point(bodies: &Bodies) -> Body {
-    Body::new(bodies.total_mass(), bodies.centre_of_mass(), bodies.centre_of_mass_velocity())
+fn as_point(bodies: &Bodies, ranks: &Ranks) -> Body {
+    Body::new(
+        ranks.total_mass(bodies),
+        ranks.centre_of_mass(bodies),
+        ranks.centre_of_mass_velocity(bodies),
+    )
 }

@@ -2,8 +2,11 @@
 
 use super::{AtKey, Scene, SceneError, drawing::Drawing, entry::Part, reader::Reader, softening};
 use crate::{
-    Bodies, Dimension, Settings, Species, Units, io::Header, memory::ensure_fits,
-    models::Background, wording::counted,
+    Bodies, Dimension, Settings, Species, Units,
+    io::Header,
+    models::Background,
+    ranks::{Ranks, Routes},
+    wording::counted,
 };
 
 /// The memory that a run takes for each body, with its forces and its tree.
@@ -13,7 +16,7 @@ const BYTES_EACH: usize = 250;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Setup {
-    /// The bodies, entry after entry.
+    /// The bodies, entry after entry; or one rank's slice of them.
     pub bodies: Bodies,
     /// Their units.
     pub units: Units,
@@ -27,7 +30,17 @@ pub struct Setup {
 
 impl Scene {
     /// Reads the scene's files and draws its models.
-    pub fn build(mut self) -> Result<Setup, SceneError> {
+    pub fn build(self) -> Result<Setup, SceneError> {
+        self.build_among(&Ranks::alone())
+    }
+
+    /// As [`build`](Self::build), where each of the `ranks` reads and draws a slice of the bodies.
+    /// Together they have those of one rank, to rounding.
+    pub fn build_among(mut self, ranks: &Ranks) -> Result<Setup, SceneError> {
+        if ranks.are_several() && !self.forces.is_empty() {
+            let problem = "relativity, j2 and drag cannot be shared among ranks; run on one, without mpirun or srun";
+            return Err(SceneError::key("forces", problem));
+        }
         if self.bodies.is_empty() {
             let problem = "the scene has no bodies; add a [[bodies]] table with a `file`, a `model` or a `mass`";
             return Err(SceneError::key("bodies", problem));
@@ -46,16 +59,16 @@ impl Scene {
         let units = self.units.or(of_files).unwrap_or(Units::NBODY);
         let drawn = self.settle_counts(&units)?;
         let counts = headers.iter().flatten().map(|header| header.count);
-        ensure_fits(counts.fold(drawn, usize::saturating_add), BYTES_EACH)?;
+        ranks.ensure_fits(counts.fold(drawn, usize::saturating_add), BYTES_EACH)?;
 
-        let (mut parts, fields) = self.parts(units, &mut notices)?;
+        let (mut parts, fields) = self.parts(units, &mut notices, ranks)?;
         self.check_ephemerides(&parts, &units)?;
-        softening::assign(&mut self, &mut parts, &units, &mut notices)?;
-        self.place(&mut parts, &fields, &units)?;
-        notices.extend(self.upsets(&parts, &fields, &units)?);
+        softening::assign(&mut self, &mut parts, &units, &mut notices, ranks)?;
+        self.place(&mut parts, &fields, &units, ranks)?;
+        notices.extend(self.upsets(&parts, &fields, &units, ranks)?);
         let settings = self.settings(&parts, &units)?;
-        notices.extend(self.grainy_discs(&parts, settings.start, &units));
-        let bodies = join(parts, &mut notices)?;
+        notices.extend(self.grainy_discs(&parts, settings.start, &units, ranks));
+        let bodies = join(parts, &mut notices, ranks)?;
         let settings = Settings { forces: self.extra_forces(&bodies, &units)?, ..settings };
 
         for file in self.bodies.iter_mut().filter_map(|entry| entry.file.as_mut()) {
@@ -69,13 +82,13 @@ impl Scene {
     /// The scene with its start, its units and its number of bodies, if these are known without
     /// building it, as they are for models. Faults are left for [`build`](Self::build) to name.
     #[cfg(feature = "hdf5")]
-    pub(crate) fn outline(&self) -> Option<(Self, Units, usize)> {
+    pub(crate) fn outline(&self, ranks: &Ranks) -> Option<(Self, Units, usize)> {
         let is_drawn = |entry: &super::Entry| entry.file.is_none() && entry.check_keys("").is_ok();
         let mut scene = self.bodies.iter().all(is_drawn).then(|| self.clone())?;
         let units = self.units.unwrap_or(Units::NBODY);
         let count = scene.settle_counts(&units).ok()?;
         scene.time.start.get_or_insert(0.0.into());
-        (count > 0 && ensure_fits(count, BYTES_EACH).is_ok()).then_some((scene, units, count))
+        (count > 0 && ranks.ensure_fits(count, BYTES_EACH).is_ok()).then_some((scene, units, count))
     }
 
     /// For each of the `count` groups of a run of this resolved scene, as far as that can be told, the
@@ -107,9 +120,11 @@ impl Scene {
         &mut self,
         units: Units,
         notices: &mut Vec<String>,
+        ranks: &Ranks,
     ) -> Result<(Vec<Part>, Background), SceneError> {
         let files = self.bodies.iter().enumerate().map(|(index, entry)| {
-            let read = |path| entry.read(path, &key(index), (units, self.units.is_some()), notices);
+            let read =
+                |path| entry.read(path, &key(index), (units, self.units.is_some()), notices, ranks);
             entry.file.as_deref().map(read).transpose()
         });
         let files: Vec<Option<Part>> = files.collect::<Result<_, _>>()?;
@@ -131,9 +146,10 @@ impl Scene {
                         softenings: softening::stated(self, index, &units)?,
                         kernel: self.gravity.kernel,
                         background: &background,
+                        ranks,
                         seed: if entry.model.is_some() { self.seed_of(index) } else { 0 },
                     };
-                    Part { bodies: drawing.bodies(&mut self.bodies[index], notices)?, file: None }
+                    Part::new(drawing.bodies(&mut self.bodies[index], notices)?, None, ranks)
                 }
             };
             let entry = &self.bodies[index];
@@ -151,15 +167,20 @@ pub(super) fn key(index: usize) -> String {
 }
 
 /// All the parts' bodies, with groups and ids that tell them apart. Files keep their ids if they can.
-fn join(parts: Vec<Part>, notices: &mut Vec<String>) -> Result<Bodies, SceneError> {
+fn join(parts: Vec<Part>, notices: &mut Vec<String>, ranks: &Ranks) -> Result<Bodies, SceneError> {
     let of_files = parts.iter().filter(|part| part.file.is_some());
-    let mut last_id = of_files.flat_map(|part| part.bodies.ids()).copied().max().unwrap_or(0);
-    let mut first_group = 0;
+    let last_id = of_files.flat_map(|part| part.bodies.ids()).copied().max().unwrap_or(0);
+    let mut last_id = ranks.reduce(last_id, u64::max);
+    let (mut first_group, mut first_place, mut places) = (0, 0, Vec::new());
     let mut all: Option<Bodies> = None;
-    for Part { mut bodies, file } in parts {
+    for Part { mut bodies, file, first, count } in parts {
         if file.is_none() {
-            bodies.ids_mut().iter_mut().for_each(|id| *id = id.wrapping_add(last_id));
-            last_id = last_id.wrapping_add(bodies.len() as u64);
+            bodies.number_from(last_id.wrapping_add(first as u64 + 1));
+            last_id = last_id.wrapping_add(count as u64);
+        }
+        if ranks.are_several() {
+            places.extend((first_place + first as u64..).take(bodies.len()));
+            first_place += count as u64;
         }
         let groups = bodies.groups().iter().max().map_or(0, |&last| usize::from(last) + 1);
         for group in bodies.groups_mut() {
@@ -167,22 +188,27 @@ fn join(parts: Vec<Part>, notices: &mut Vec<String>) -> Result<Bodies, SceneErro
                 |_| SceneError::key("bodies", "there are over 65,536 groups; merge some");
             *group = (first_group + usize::from(*group)).try_into().map_err(too_many)?;
         }
-        first_group += groups;
+        first_group += ranks.reduce(groups, usize::max);
         match &mut all {
             Some(all) => all.append(bodies),
             None => all = Some(bodies),
         }
     }
     let mut bodies = all.unwrap_or_default();
-    if let repeats @ 1.. = bodies.make_ids_unique() {
+    if ranks.are_several() {
+        Routes::home(ranks, &places).move_bodies(&mut bodies);
+    }
+    if let repeats @ 1.. = ranks.make_ids_unique(&mut bodies) {
         let column = Bodies::ORIGINAL_ID;
         let replaced = counted(repeats, "repeated id is", "repeated ids are");
         notices.push(format!("{replaced} replaced; `{column}` keeps the old ids"));
     }
-    if let gas @ 1.. = bodies.species().iter().filter(|&&kind| kind == Species::Gas).count() {
+    if let gas @ 1.. =
+        ranks.sum(bodies.species().iter().filter(|&&kind| kind == Species::Gas).count())
+    {
         let gas_moves = counted(gas, "gas body moves", "gas bodies move");
         notices.push(format!("{gas_moves} as collisionless mass, with no pressure"));
     }
-    bodies.validate().at_key("bodies")?;
+    ranks.validate(&bodies).at_key("bodies")?;
     Ok(bodies)
 }

@@ -6,7 +6,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{AtKey, Scene, SceneError, entry::Part};
 use crate::{
-    Bodies, Dimension, Quantity, Species, Units, Vec3Array, models, nearest_name, wording::rounded,
+    Bodies, Dimension, Quantity, Species, Units, Vec3Array, models, nearest_name, ranks::Ranks,
+    wording::rounded,
 };
 
 /// The key for the species that a table of lengths does not name.
@@ -57,9 +58,11 @@ pub(super) fn assign(
     parts: &mut [Part],
     units: &Units,
     notices: &mut Vec<String>,
+    ranks: &Ranks,
 ) -> Result<(), SceneError> {
     let shared = lengths(&scene.gravity.softening, units, "gravity.softening")?;
-    let present: Vec<Vec<Species>> = parts.iter().map(|part| species_in(&part.bodies)).collect();
+    let present: Vec<Vec<Species>> =
+        parts.iter().map(|part| species_in(&part.bodies, ranks)).collect();
     let mut takers = Vec::new();
     let mut chosen = Vec::new();
     let mut lone = Vec::new();
@@ -74,10 +77,10 @@ pub(super) fn assign(
                 *length = shared[species.index()];
             }
             if length.is_none() && !part.has_softening() {
-                if is_lone(part) {
+                if is_lone(part, ranks) {
                     lone.push(index);
                 } else {
-                    let length = *length.insert(default_length(part, species)?);
+                    let length = *length.insert(default_length(part, species, ranks)?);
                     let is_hole = species == Species::BlackHole && part.file.is_none();
                     let origin = if is_hole { SMALLEST } else { "estimated from their spacing" };
                     chosen.push((index, species, length, origin));
@@ -94,7 +97,8 @@ pub(super) fn assign(
 
     let others = parts.iter().enumerate().filter(|(index, _)| !lone.contains(index));
     let massive = others.flat_map(|(_, part)| part.bodies.iter()).filter(|body| body.mass > 0.0);
-    let smallest = massive.map(|body| body.softening).reduce(f64::min).unwrap_or(0.0);
+    let smallest = massive.map(|body| body.softening).reduce(f64::min);
+    let smallest = ranks.gather(smallest).into_iter().flatten().reduce(f64::min).unwrap_or(0.0);
     for index in lone {
         parts[index].bodies.softenings_mut().fill(smallest);
         chosen.push((index, present[index][0], smallest, SMALLEST));
@@ -118,15 +122,18 @@ pub(super) fn assign(
 
 /// Whether the part's length would be estimated, but it is one body or only tracers, whose spacing
 /// says nothing of it.
-fn is_lone(part: &Part) -> bool {
+fn is_lone(part: &Part, ranks: &Ranks) -> bool {
     match &part.file {
-        Some((_, header)) => header.collisionless && part.bodies.len() == 1,
-        None => part.bodies.len() == 1 || part.bodies.total_mass() == 0.0,
+        Some((_, header)) => header.collisionless && part.count == 1,
+        None => part.count == 1 || ranks.total_mass(&part.bodies) == 0.0,
     }
 }
 
-fn species_in(bodies: &Bodies) -> Vec<Species> {
-    Species::ALL.into_iter().filter(|species| bodies.species().contains(species)).collect()
+fn species_in(bodies: &Bodies, ranks: &Ranks) -> Vec<Species> {
+    Species::ALL
+        .into_iter()
+        .filter(|species| ranks.any(bodies.species().contains(species)))
+        .collect()
 }
 
 /// A notice for each length in `softening` that none of the `takers` has.
@@ -141,19 +148,22 @@ fn unused(softening: &Option<Softening>, takers: &[Species], key: &str) -> Vec<S
 }
 
 /// The length for one species of a part, when neither the scene nor a file gives it.
-fn default_length(part: &Part, species: Species) -> Result<f64, SceneError> {
+fn default_length(part: &Part, species: Species, ranks: &Ranks) -> Result<f64, SceneError> {
     let bodies = &part.bodies;
     let estimate = || {
         let members = bodies.iter().filter(|body| body.species == species);
         let positions = Vec3Array::from_iter(members.map(|body| body.position));
         // A few black holes among many stars take the length of the whole.
-        models::estimate_softening(positions.span())
-            .or_else(|| models::estimate_softening(bodies.positions()))
+        models::estimate_softening_among(positions.span(), ranks)
+            .or_else(|| models::estimate_softening_among(bodies.positions(), ranks))
             .unwrap_or(0.0)
     };
-    let massive = bodies.masses().iter().filter(|&&mass| mass > 0.0).count();
+    let massive = ranks.sum(bodies.masses().iter().filter(|&&mass| mass > 0.0).count());
     match &part.file {
-        None => Ok(bodies.iter().find(|body| body.species == species).map_or(0.0, |b| b.softening)),
+        None => {
+            let first = bodies.iter().find(|body| body.species == species);
+            Ok(ranks.first_some(first.map(|body| body.softening)).unwrap_or(0.0))
+        }
         Some((_, header)) if header.collisionless => Ok(rounded(estimate())),
         Some(_) if massive <= MOST_POINT_MASSES => Ok(0.0),
         Some((path, _)) => Err(SceneError::unusable(

@@ -3,6 +3,7 @@
 use crate::{
     Bodies, Units,
     gravity::{Gravity, GravitySettings},
+    ranks::Ranks,
 };
 
 /// The bodies whose potential energy stands for that of all.
@@ -23,8 +24,8 @@ const SYSTEMS: [&str; 10] = [
 ];
 
 /// Asks for `units`, and lists the systems in which `bodies` are near virial equilibrium.
-pub(super) fn advice(bodies: &Bodies) -> String {
-    let ratio = virial_ratio_at_unit_g(bodies).unwrap_or(f64::NAN);
+pub(super) fn advice(bodies: &Bodies, ranks: &Ranks) -> String {
+    let ratio = virial_ratio_at_unit_g(bodies, ranks).unwrap_or(f64::NAN);
     let lines: String = SYSTEMS
         .into_iter()
         .filter_map(|system| {
@@ -45,16 +46,17 @@ pub(super) fn advice(bodies: &Bodies) -> String {
 }
 
 /// The kinetic energy about the centre of mass, over the depth of the potential energy if G is 1.
-fn virial_ratio_at_unit_g(bodies: &Bodies) -> Option<f64> {
-    let drift = bodies.centre_of_mass_velocity();
+fn virial_ratio_at_unit_g(bodies: &Bodies, ranks: &Ranks) -> Option<f64> {
+    let drift = ranks.centre_of_mass_velocity(bodies);
     let twice_kinetic: f64 =
         bodies.iter().map(|b| b.mass * (b.velocity - drift).norm_squared()).sum();
 
     let massive = Vec::from_iter((0..bodies.len()).filter(|&i| bodies.masses()[i] > 0.0));
-    let stride = massive.len().div_ceil(SAMPLE).max(1);
-    let sample = bodies.select(&Vec::from_iter(massive.into_iter().step_by(stride)));
+    let stride = ranks.sum(massive.len()).div_ceil(SAMPLE).max(1);
+    let sample = ranks.join(bodies.select(&Vec::from_iter(massive.into_iter().step_by(stride))));
+    let (twice_kinetic, mass) = (ranks.sum(twice_kinetic), ranks.total_mass(bodies));
     let field =
         Gravity::new(&Units::NBODY, GravitySettings::default()).ok()?.field(&sample).ok()?;
     let twice_depth: f64 = sample.masses().iter().zip(&field.potentials).map(|(m, p)| -m * p).sum();
-    Some(twice_kinetic / twice_depth * (sample.total_mass() / bodies.total_mass()).powi(2))
+    Some(twice_kinetic / twice_depth * (sample.total_mass() / mass).powi(2))
 }

@@ -23,6 +23,13 @@ pub(super) struct Course {
     earlier_work: f64,
 }
 
+impl Course {
+    /// The same with another `scheme`.
+    pub fn with(&self, scheme: Scheme) -> Self {
+        Self { scheme, ..*self }
+    }
+}
+
 /// A simulation just after one of its steps, as [`Simulation::advance_watching`] shows it.
 ///
 /// Positions and velocities are worked out when asked for, without another force, and so are less
@@ -119,7 +126,11 @@ impl Simulation {
                 Pause::Escape(escapers) => {
                     let time = course.scheme.integrator().time();
                     self.show(&mut course, time)?;
-                    self.lose(|bodies| Ok(events::remove(time, bodies, &escapers)))?;
+                    let ranks = self.ranks().clone();
+                    self.state.domain.remove(&escapers);
+                    self.lose(|bodies| {
+                        Ok(ranks.gather(events::remove(time, bodies, &escapers)).concat())
+                    })?;
                 }
             }
         }
@@ -132,7 +143,11 @@ impl Simulation {
         }
         let state = &mut self.state;
         state.course = None;
-        let mut system = System { bodies: &mut state.bodies, forces: &mut self.forces };
+        let mut system = System {
+            bodies: &mut state.bodies,
+            forces: &mut self.forces,
+            domain: &mut state.domain,
+        };
         let scheme = Scheme::start(&state.choice, state.time, direction, &mut system)?;
         Ok(Course { scheme, direction, earlier_work: state.budget.work })
     }
@@ -149,7 +164,11 @@ impl Simulation {
         let mut contact_is_due = false;
         loop {
             let (state, integrator) = (&mut self.state, course.scheme.integrator());
-            let mut system = System { bodies: &mut state.bodies, forces: &mut self.forces };
+            let mut system = System {
+                bodies: &mut state.bodies,
+                forces: &mut self.forces,
+                domain: &mut state.domain,
+            };
             while contact_is_due || direction * (*end - integrator.next_time()) >= 0.0 {
                 if let Some(contact) = integrator.step(&mut system)? {
                     return Ok(Pause::Contact(contact));
@@ -165,8 +184,10 @@ impl Simulation {
                     && let [positions, _] = integrator.peek(bodies)
                     && let time = integrator.time()
                     && let centres = state.settings.fields.iter().map(|it| it.centre_at(time).0)
-                    && let escapers = events::escapers(bodies, positions.span(), radius, centres)
-                    && !escapers.is_empty()
+                    && let ranks = &system.forces.ranks
+                    && let escapers =
+                        events::escapers(bodies, positions.span(), radius, centres, ranks)
+                    && ranks.any(!escapers.is_empty())
                 {
                     return Ok(Pause::Escape(escapers));
                 }
@@ -187,7 +208,11 @@ impl Simulation {
             return false;
         }
         let (mut scheme, mut bodies) = (course.scheme.clone(), self.state.bodies.clone());
-        let mut system = System { bodies: &mut bodies, forces: &mut self.forces };
+        let mut system = System {
+            bodies: &mut bodies,
+            forces: &mut self.forces,
+            domain: &mut self.state.domain,
+        };
         let (integrator, mut found) = (scheme.integrator(), Ok(None));
         while matches!(found, Ok(None)) && course.direction * (end - integrator.time()) > 0.0 {
             found = integrator.step(&mut system);

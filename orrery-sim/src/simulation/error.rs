@@ -40,6 +40,9 @@ pub enum SimulationError {
     /// The column of radii holds something else.
     #[error("the `radius` column does not hold numbers; give lengths, or rename it")]
     Radii,
+    /// Something that only one process can do was asked of several ranks.
+    #[error("{0} cannot be shared among ranks; run on one, without mpirun or srun")]
+    NotShareable(String),
     /// A checkpoint's parts do not fit together.
     #[error("the checkpoint is inconsistent; resume from an earlier one")]
     Checkpoint,

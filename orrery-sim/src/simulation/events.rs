@@ -4,6 +4,7 @@ use orrery_core::{Bodies, BodiesError, Column, Vec3Span, Vector3};
 use serde::{Deserialize, Serialize};
 
 use super::SimulationError;
+use crate::ranks::Ranks;
 
 /// The column that gives bodies a size.
 const RADIUS: &str = "radius";
@@ -110,17 +111,20 @@ pub(super) fn escapers(
     positions: Vec3Span<'_>,
     radius: f64,
     other_centres: impl Iterator<Item = Vector3<f64>>,
+    ranks: &Ranks,
 ) -> Vec<usize> {
-    let (masses, total) = (bodies.masses(), bodies.total_mass());
+    let (masses, total) = (bodies.masses(), ranks.total_mass(bodies));
     let weighted = positions.iter().zip(masses).filter(|&(_, &mass)| mass > 0.0);
     let centre: Vector3<f64> = weighted.map(|(position, mass)| position * (mass / total)).sum();
     let mut escapers = Vec::from_iter(0..bodies.len());
-    for centre in other_centres.chain([centre]) {
+    for centre in other_centres.chain([ranks.sum(centre)]) {
         escapers.retain(|&body| (positions.at(body) - centre).norm() > radius);
     }
-    if escapers.len() == bodies.len() {
+    if !ranks.any(escapers.len() < bodies.len()) {
         let heaviest = (0..bodies.len()).rev().max_by(|&a, &b| masses[a].total_cmp(&masses[b]));
-        escapers.retain(|&body| Some(body) != heaviest);
+        let own = (heaviest.map(|body| masses[body]), ranks.rank());
+        let (_, holder) = ranks.reduce(own, |a, b| if b.0 > a.0 { b } else { a });
+        escapers.retain(|&body| Some(body) != heaviest || holder != ranks.rank());
     }
     escapers
 }

@@ -4,6 +4,7 @@ mod advance;
 mod error;
 mod events;
 mod settings;
+mod shares;
 
 use std::borrow::Cow;
 
@@ -21,6 +22,7 @@ use crate::{
     force::{ExtraForce, Extras},
     gravity::{Gravity, Plan},
     integrate::{Choice, Forces, IntegratorKind, System},
+    ranks::{Domain, Ranks},
 };
 use advance::Course;
 
@@ -47,6 +49,8 @@ struct State {
     events: Vec<Event>,
     /// Absent until the direction of time is known.
     course: Option<Course>,
+    #[serde(default)]
+    domain: Domain,
 }
 
 /// Bodies moving under their own gravity, and whatever else acts on them.
@@ -61,7 +65,22 @@ pub struct Simulation {
 impl Simulation {
     /// Checks the bodies and the settings, chooses the integrator, and measures the energy at the start.
     pub fn new(bodies: Bodies, units: Units, settings: Settings) -> Result<Self, SimulationError> {
-        bodies.validate()?;
+        Self::among(bodies, units, settings, &Ranks::alone())
+    }
+
+    /// As [`new`](Self::new), where each of the `ranks` gives a slice of the `bodies`.
+    ///
+    /// Whatever advances, measures or describes the simulation is then collective, and a watcher must
+    /// give the same answer on every rank. [`bodies`](Self::bodies), [`field`](Self::field) and
+    /// [`checkpoint`](Self::checkpoint) are those of this rank's share, which changes as the bodies move.
+    pub fn among(
+        mut bodies: Bodies,
+        units: Units,
+        settings: Settings,
+        ranks: &Ranks,
+    ) -> Result<Self, SimulationError> {
+        ranks.validate(&bodies)?;
+        shares::ensure_forces_shareable(&settings, ranks)?;
         settings.fields.iter().try_for_each(|field| field.validate())?;
         ExtraForce::validate_all(&settings.forces, &bodies)?;
         if let Some(radius) = settings.escape_radius.filter(|&r| !(r > 0.0 && r.is_finite())) {
@@ -69,9 +88,10 @@ impl Simulation {
         }
         let mut extras = Extras::new(units.g(), settings.fields.clone());
         extras.bind(&settings.forces, &bodies);
-        let mut simulation = Self::from_state(State {
-            choice: Choice::new(&settings, &bodies, &extras)?,
+        let state = State {
+            choice: Choice::new(&settings, &bodies, &extras, ranks)?,
             time: finite(settings.start)?,
+            domain: Domain::deal(&mut bodies, ranks),
             units,
             settings,
             added_forces: Vec::new(),
@@ -80,17 +100,21 @@ impl Simulation {
             budget: Budget::default(),
             events: Vec::new(),
             course: None,
-        })?;
+        };
+        let mut simulation = Self::from_state(state, ranks)?;
         simulation.state.budget = Budget::open(&simulation.totals()?);
         Ok(simulation)
     }
 
-    fn from_state(state: State) -> Result<Self, SimulationError> {
+    fn from_state(state: State, ranks: &Ranks) -> Result<Self, SimulationError> {
+        shares::ensure_forces_shareable(&state.settings, ranks)?;
+        shares::ensure_choice_shareable(&state.choice, ranks)?;
         let g = state.units.g();
         let forces = Forces {
             g,
             kernel: state.settings.gravity.kernel,
-            gravity: state.solver()?,
+            ranks: ranks.clone(),
+            gravity: state.solver(ranks)?,
             field: Field::default(),
             field_is_current: false,
             extras: Extras::new(g, state.settings.fields.clone()),
@@ -108,7 +132,9 @@ impl Simulation {
         if !settings.pass_through {
             self.forces.radii = events::radii(bodies)?;
         }
-        Ok(())
+        shares::unless(!self.forces.radii.is_empty(), self.ranks(), || {
+            "mergers of bodies with a `radius`, which `events.merge = false` turns off,".to_owned()
+        })
     }
 
     /// Lets a `force` of the caller's own act from now on, such as a [`Closure`](crate::force::Closure).
@@ -118,6 +144,7 @@ impl Simulation {
     /// same ones in the same order, and the simulation goes on to the bit.
     pub fn add_force(&mut self, force: impl Force + 'static) -> Result<(), SimulationError> {
         let name = force.name().to_owned();
+        shares::unless(true, self.ranks(), || format!("the force `{name}`"))?;
         if self.state.added_forces.get(self.forces.extras.added.len()) == Some(&name) {
             self.forces.extras.added.push(Box::new(force));
             return Ok(());
@@ -125,13 +152,14 @@ impl Simulation {
         let before = self.totals()?.energy();
         self.forces.extras.added.push(Box::new(force));
         let (State { settings, bodies, .. }, extras) = (&self.state, &self.forces.extras);
-        let checked = (Choice::new(settings, bodies, extras).map_err(SimulationError::from))
+        let checked = Choice::new(settings, bodies, extras, self.ranks())
+            .map_err(SimulationError::from)
             .and_then(|choice| Ok((choice, self.totals()?.energy())));
         let (choice, after) = checked.inspect_err(|_| drop(self.forces.extras.added.pop()))?;
         self.state.added_forces.push(name);
         self.state.budget.work += after - before;
         (self.state.choice, self.state.course) = (choice, None);
-        self.forces.gravity = self.state.solver()?;
+        self.forces.gravity = self.state.solver(self.ranks())?;
         Ok(())
     }
 
@@ -188,7 +216,7 @@ impl Simulation {
             IntegratorKind::Hermite => "direct sum".to_owned(),
             _ => self.plan().to_string(),
         };
-        format!("{gravity}; {}", self.state.choice.describe(self.bodies()))
+        format!("{gravity}; {}", self.state.choice.describe(self.bodies(), self.ranks()))
     }
 
     /// What [`Diagnostics::energy_error`] is a share of.
@@ -198,7 +226,11 @@ impl Simulation {
     }
 
     fn system(&mut self) -> System<'_> {
-        System { bodies: &mut self.state.bodies, forces: &mut self.forces }
+        System {
+            bodies: &mut self.state.bodies,
+            forces: &mut self.forces,
+            domain: &mut self.state.domain,
+        }
     }
 
     /// The accelerations and potentials of the bodies' own gravity.
@@ -215,7 +247,7 @@ impl Simulation {
         system.evaluate_extras(time, crate::Targets::All)?;
         let Forces { field, extras, .. } = &self.forces;
         let outside = if extras.is_empty() { &[][..] } else { &extras.sum.potentials };
-        Ok(Totals::of(&self.state.bodies, &field.potentials, outside))
+        Ok(Totals::of(&self.state.bodies, &field.potentials, outside).among(self.ranks()))
     }
 
     /// Energies, momenta and the measured force error, at a cost in proportion to the bodies.
@@ -233,27 +265,20 @@ impl Simulation {
 
     /// The simulation that the `checkpoint` was taken of.
     pub fn restore(checkpoint: Checkpoint<'_>) -> Result<Self, SimulationError> {
-        let mut state = checkpoint.0.into_owned();
-        state.bodies.validate()?;
-        if let Some(course) = &mut state.course
-            && !course.scheme.integrator().fits(state.bodies.len())
-        {
-            return Err(SimulationError::Checkpoint);
-        }
-        Self::from_state(state)
+        Self::restore_among(checkpoint, &Ranks::alone())
     }
 }
 
 impl State {
-    fn solver(&self) -> Result<Gravity, SimulationError> {
+    fn solver(&self, ranks: &Ranks) -> Result<Gravity, SimulationError> {
         let mut settings = self.settings.gravity;
         // Made first, so that a tolerance out of range is refused even where it is not needed.
-        let asked_for = Gravity::new(&self.units, settings)?;
+        let asked_for = Gravity::among(&self.units, settings, ranks)?;
         if !self.choice.integrator.sums_exactly() {
             return Ok(asked_for);
         }
         settings.tolerance = Some(0.0);
-        Ok(Gravity::new(&self.units, settings)?)
+        Ok(Gravity::among(&self.units, settings, ranks)?)
     }
 }
 

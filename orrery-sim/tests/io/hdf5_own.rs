@@ -82,9 +82,9 @@ fn the_same_state_gives_the_same_bytes_at_another_time() {
 fn a_newer_format_is_refused() {
     let scratch = Scratch::new();
     let path = written(&scratch, &Header::default(), &sample());
-    let edit = |file: hdf5::File| file.group("Orrery")?.attr("FormatVersion")?.write_scalar(&2);
+    let edit = |file: hdf5::File| file.group("Orrery")?.attr("FormatVersion")?.write_scalar(&3);
     hdf5::File::open_rw(&path).and_then(edit).unwrap();
-    assert_refused(io::read(&path), &["format version 2", "newer Orrery"]);
+    assert_refused(io::read(&path), &["format version 3", "newer Orrery"]);
 }
 
 #[test]

@@ -84,7 +84,7 @@ fn snapshots_from_after_the_checkpoint_do_not_outlast_a_new_schedule() {
 #[test]
 fn a_checkpoint_of_a_later_format_is_not_taken_for_a_damaged_one() {
     let dir = finished(EVERY);
-    let mut bytes = b"ORRERYCP\x02\0\0\0anything".to_vec();
+    let mut bytes = b"ORRERYCP\x03\0\0\0anything".to_vec();
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
     fs::write(dir.path().join("checkpoint.bin"), bytes).unwrap();
     assert!(matches!(Run::resume(&dir, &[]), Err(RunError::Newer(_))));

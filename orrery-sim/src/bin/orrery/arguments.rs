@@ -11,7 +11,7 @@ use orrery_sim::{Quantity, elements};
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
-    /// The number of threads [default: one for each core]
+    /// The number of threads, on each rank [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
     pub threads: Option<u16>,
     /// Print the result as one JSON object

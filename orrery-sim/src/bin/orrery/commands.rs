@@ -15,6 +15,7 @@ use orrery_sim::{
     elements::Frame,
     io::{self, ConvertOptions, Summary},
     plot::{self, Sheet},
+    ranks::Ranks,
     run::{Existing, Forces, Run},
     scene::{BuiltIn, Scene},
 };
@@ -28,12 +29,32 @@ use crate::{
 
 type Exit = Result<ExitCode, Box<dyn Error>>;
 
-pub fn execute(Arguments { command, threads, json }: Arguments) -> Exit {
-    if let Some(threads) = threads {
-        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
+pub fn execute(Arguments { command, threads, json }: Arguments, ranks: &Ranks) -> Exit {
+    if let Some(threads) = threads.map(usize::from).or(ranks.are_several().then(|| ranks.threads()))
+    {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
     }
     let existing = |force| if force { Existing::Replace } else { Existing::Refuse };
     match command {
+        Command::Run { scene, out, force, settings } => {
+            let scene = Scene::open(scene, &settings.list())?;
+            complete(Run::create_among(scene, &out, existing(force), ranks)?, &out, json, ranks)
+        }
+        Command::Resume { dir, settings } => {
+            complete(Run::resume_among(&dir, &settings.list(), ranks)?, &dir, json, ranks)
+        }
+        Command::Forces { file, out, repeat, force, settings } => {
+            let scene = Scene::open(file, &settings.list())?;
+            let out = out.as_deref().map(|path| (path, existing(force)));
+            let forces = Forces::measure_among(scene, repeat, out, ranks)?;
+            if !ranks.is_first() {
+                return Ok(ExitCode::SUCCESS);
+            }
+            terminal::notify(&forces.notices);
+            report(json, &forces, &forces)
+        }
+        // The other commands are one rank's work.
+        _ if !ranks.is_first() => Ok(ExitCode::SUCCESS),
         Command::Scenes { name: None } => {
             let scenes = BTreeMap::from_iter(BuiltIn::ALL.iter().map(|s| (s.name, s.summary())));
             let width = scenes.keys().map(|name| name.len() + 2).max().unwrap_or(0);
@@ -44,13 +65,6 @@ pub fn execute(Arguments { command, threads, json }: Arguments) -> Exit {
         Command::Scenes { name: Some(name) } => {
             let BuiltIn { name, text } = BuiltIn::named(&name)?;
             report(json, &json!({ "name": name, "toml": text }), text.trim_end())
-        }
-        Command::Run { scene, out, force, settings } => {
-            let scene = Scene::open(scene, &settings.list())?;
-            complete(Run::create(scene, &out, existing(force))?, &out, json)
-        }
-        Command::Resume { dir, settings } => {
-            complete(Run::resume(&dir, &settings.list())?, &dir, json)
         }
         Command::Info { path, measure: false, settings, .. } => {
             if !settings.list().is_empty() {
@@ -71,18 +85,14 @@ pub fn execute(Arguments { command, threads, json }: Arguments) -> Exit {
         Command::Convert { input, output, force, settings } => {
             convert(&input, &output, force, &settings, json)
         }
-        Command::Forces { file, out, repeat, force, settings } => {
-            let scene = Scene::open(file, &settings.list())?;
-            let out = out.as_deref().map(|path| (path, existing(force)));
-            let forces = Forces::measure(scene, repeat, out)?;
-            terminal::notify(&forces.notices);
-            report(json, &forces, &forces)
-        }
     }
 }
 
-fn complete(run: Run, dir: &Path, json: bool) -> Exit {
-    let outcome = run.complete(&mut Monitor::new()?)?;
+fn complete(run: Run, dir: &Path, json: bool, ranks: &Ranks) -> Exit {
+    let outcome = run.complete(&mut Monitor::new(ranks.is_first())?)?;
+    if !ranks.is_first() {
+        return Ok(ExitCode::SUCCESS);
+    }
     report(json, &outcome, format_args!("{}: {outcome}", dir.display()))?;
     if outcome.finished {
         return Ok(ExitCode::SUCCESS);

@@ -44,6 +44,8 @@ pub fn progress_bar() -> impl Fn(f64) {
 
 /// Shows a run as a bar on a terminal and as occasional lines elsewhere, and stops it on a signal.
 pub struct Monitor {
+    /// Of several ranks, only the first one's is.
+    is_shown: bool,
     bar: ProgressBar,
     /// When the first report came, and the share of the run that was done by then.
     first: Option<(Instant, f64)>,
@@ -53,7 +55,7 @@ pub struct Monitor {
 }
 
 impl Monitor {
-    pub fn new() -> Result<Self, Box<dyn std::error::Error>> {
+    pub fn new(is_shown: bool) -> Result<Self, Box<dyn std::error::Error>> {
         ctrlc::set_handler(|| {
             // A second signal does not wait for the step to end. The last checkpoint stays sound.
             if STOP.swap(true, Ordering::Relaxed) {
@@ -64,16 +66,17 @@ impl Monitor {
         let bar =
             ProgressBar::new(BAR_LENGTH).with_style(style).with_finish(ProgressFinish::AndClear);
         let pause = if bar.is_hidden() { LINE_PAUSES[0] } else { BAR_PAUSE };
-        Ok(Self { bar, first: None, shown_at: Instant::now(), pause, is_called_slow: false })
+        Ok(Self {
+            is_shown,
+            bar,
+            first: None,
+            shown_at: Instant::now(),
+            pause,
+            is_called_slow: false,
+        })
     }
-}
 
-impl Observer for Monitor {
-    fn notice(&mut self, text: &str) {
-        self.bar.suspend(|| notify(&[text]));
-    }
-
-    fn progress(&mut self, progress: &Progress) -> ControlFlow<()> {
+    fn show(&mut self, progress: &Progress) {
         let Progress { time, fraction, energy_error, .. } = *progress;
         let now = Instant::now();
         let (began, done_before) = *self.first.get_or_insert((now, fraction));
@@ -95,6 +98,18 @@ impl Observer for Monitor {
                 self.bar.set_position((fraction * BAR_LENGTH as f64) as u64);
                 self.bar.set_message(line);
             }
+        }
+    }
+}
+
+impl Observer for Monitor {
+    fn notice(&mut self, text: &str) {
+        self.bar.suspend(|| notify(&[text]));
+    }
+
+    fn progress(&mut self, progress: &Progress) -> ControlFlow<()> {
+        if self.is_shown {
+            self.show(progress);
         }
         if STOP.load(Ordering::Relaxed) {
             ControlFlow::Break(())

@@ -28,6 +28,14 @@ pub struct Expected {
 }
 
 impl Expected {
+    pub fn to_numbers(self) -> [f64; 3] {
+        [self.acceleration, self.depth, self.magnitudes]
+    }
+
+    pub fn from_numbers([acceleration, depth, magnitudes]: [f64; 3]) -> Self {
+        Self { acceleration, depth, magnitudes }
+    }
+
     pub fn least(self, other: Self) -> Self {
         Self {
             acceleration: self.acceleration.min(other.acceleration),
@@ -40,6 +48,8 @@ impl Expected {
 pub struct Forecast<'a> {
     pub level: Level,
     pub sources: &'a [Cell],
+    /// Of the trees that the sources are in.
+    pub roots: &'a [u32],
     pub targets: &'a [Cell],
     pub background: Option<&'a Background>,
     /// The size that [`Group::of`] aims at.
@@ -92,7 +102,7 @@ impl Forecast<'_> {
             .mul_add(spheres.radii, spheres.reach[1] * spheres.reach[1] * T::narrow(0.25));
         let finest = spheres.radii * spheres.radii * T::narrow(FINEST * FINEST);
         queue.truncate(0);
-        queue.push_if(true, 0);
+        self.roots.iter().for_each(|&root| queue.push_if(true, root));
         let mut next = 0;
         while let Some(&index) = queue.as_slice().get(next) {
             next += 1;

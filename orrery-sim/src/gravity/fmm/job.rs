@@ -12,7 +12,7 @@ use super::{
     super::{
         direct::Direct,
         pairs::FIELD,
-        points::{Point, PointArrays, Pull, Selection, fill},
+        points::{Point, PointArrays, Points, Pull, Selection, fill},
         problem::Problem,
         survey::{Bounds, CHUNK, Scaling},
     },
@@ -22,27 +22,37 @@ use super::{
     group::List,
     judge::Budget,
     moments, resize_in_parallel,
+    stage::{Stage, Tally},
     stand_ins::StandIns,
-    tree::{Builder, Order, Tree},
+    tree::{Builder, Cell, Order, Tree},
     walk::{Doubt, Slots, Walk},
 };
 use crate::Field;
 use crate::simd::Real;
 
 /// How often targets in doubt are tried again before they get the exact sum.
-const RETRIES: usize = 3;
+pub const RETRIES: usize = 3;
 
 #[derive(Default)]
 pub struct Buffers {
-    sources: Tree,
+    pub sources: Tree,
     /// The sources in their tree's order. Before and after they are needed, it is scratch space.
-    sorted: PointArrays,
-    stand_ins: StandIns,
+    pub sorted: PointArrays,
+    pub stand_ins: StandIns,
     /// Not used where the targets are just the sources.
-    targets: Tree,
-    expected: Vec<Expected>,
+    pub targets: Tree,
+    pub expected: Vec<Expected>,
     /// Where each target is in its tree.
-    places: Vec<AtomicU32>,
+    pub places: Vec<AtomicU32>,
+    /// In the order of the targets' tree, and only among several ranks.
+    pub tallies: Vec<Tally>,
+}
+
+impl Buffers {
+    pub fn costs(&self) -> impl Iterator<Item = f32> {
+        let places = self.places.iter().take(self.tallies.len());
+        places.map(|place| self.tallies[place.load(Relaxed) as usize].work)
+    }
 }
 
 /// Some of a problem's targets, and what acts on them.
@@ -71,20 +81,50 @@ impl Job<'_> {
     /// Fills the `field` with expansions of order `P`, which have `LEN` terms.
     pub fn run<T: Real, const P: usize, const LEN: usize>(
         &self,
-        Buffers { sources, sorted, stand_ins, targets, expected, places }: &mut Buffers,
+        buffers: &mut Buffers,
         multipoles: &mut Vec<T>,
         field: &mut Field,
     ) {
-        let Self { level, problem, budget, member_size, .. } = *self;
+        if self.problem.ranks.are_several() {
+            return self.run_across::<T, P, LEN>(buffers, multipoles, field);
+        }
+        self.grow::<T, P, LEN>(buffers, multipoles);
+        let Buffers { sources, sorted, stand_ins, targets, expected, places, .. } = buffers;
+        let Tree { cells, order } = if self.problem.is_mutual() { &*sources } else { &*targets };
+        self.forecast::<T>(&sources.cells, &[0], cells, expected);
+
+        let points = sorted.points();
+        let fetch = &|first, slots: &mut [Point]| self.fetch_wanted(points, order, first, slots);
+        let whole = (&sources.cells[..], &multipoles[..], points, &*stand_ins);
+        let walk = self.walk::<T, P, LEN>(whole, cells, fetch, expected);
+        let doubts = walk.run(slots(field));
+        self.settle(walk, order, doubts, slots(field));
+        self.deliver(order, places, sorted.scratch(order.len()), field);
+    }
+
+    /// Builds the trees, and all that is known of the sources' cells. A rank may lack either tree.
+    pub fn grow<T: Real, const P: usize, const LEN: usize>(
+        &self,
+        Buffers { sources, sorted, stand_ins, targets, .. }: &mut Buffers,
+        multipoles: &mut Vec<T>,
+    ) {
+        let Self { level, problem, .. } = *self;
         let (kernel, massive, wanted) = (problem.kernel, self.part.sources, self.part.targets);
-        let background = self.part.background;
-        if problem.is_mutual() {
+        if problem.is_mutual() || wanted.len() == 0 {
             *targets = Tree::default();
         } else {
             self.plant::<T>(targets, wanted, sorted.scratch(wanted.len()));
         }
-        // The fewer the targets, the less a fine tree of sources is worth.
-        let coarseness = (massive.len() / wanted.len() / 16).isqrt().clamp(1, 16);
+        if massive.len() == 0 {
+            (*sources, *sorted, *stand_ins) = Default::default();
+            return;
+        }
+        // The fewer the targets, the less a fine tree of sources is worth. Other ranks' meet it too.
+        let meeting = match problem.ranks.count() {
+            1 => wanted.len(),
+            ranks => wanted.len().max(problem.all_targets.div_ceil(ranks)),
+        };
+        let coarseness = (massive.len() / meeting / 16).isqrt().clamp(1, 16);
         sources.build(massive, self.builder(self.leaf * coarseness), sorted.scratch(massive.len()));
         let index = |place| massive.index(sources.order.point(place));
         sorted.gather(massive.points, problem.scaling, massive.len(), index);
@@ -97,41 +137,66 @@ impl Job<'_> {
             &mut sources.cells,
             multipoles,
         );
-
         stand_ins.build(&sources.cells, points);
+    }
 
-        let targets = if problem.is_mutual() { &*sources } else { &*targets };
-        resize_in_parallel(expected, targets.cells.len());
-        let forecast = Forecast {
-            level,
-            sources: &sources.cells,
-            targets: &targets.cells,
-            background,
-            member_size,
-        };
-        forecast.fill::<T>(0, expected, &mut List::default());
+    /// Fills in what is `expected` in each of the `targets`, from the `sources` under these `roots`.
+    pub fn forecast<T: Real>(
+        &self,
+        sources: &[Cell],
+        roots: &[u32],
+        targets: &[Cell],
+        expected: &mut Vec<Expected>,
+    ) {
+        let Self { level, member_size, part: Part { background, .. }, .. } = *self;
+        resize_in_parallel(expected, targets.len());
+        if !targets.is_empty() {
+            let forecast = Forecast { level, sources, roots, targets, background, member_size };
+            forecast.fill::<T>(0, expected, &mut List::default());
+        }
+    }
 
-        let walk = Walk::<T, P, LEN> {
+    /// The walk of the target `cells` through one tree of sources.
+    pub fn walk<'a, T: Real, const P: usize, const LEN: usize>(
+        &'a self,
+        (sources, terms, bodies, stand_ins): (&'a [Cell], &'a [T], Points<'a>, &'a StandIns),
+        cells: &'a [Cell],
+        fetch: &'a (dyn Fn(usize, &mut [Point]) + Sync),
+        expected: &'a [Expected],
+    ) -> Walk<'a, T, P, LEN> {
+        let Self { level, problem, budget, member_size, .. } = *self;
+        Walk {
             level,
-            sources: Multipoles { cells: &sources.cells, terms: multipoles, kernel },
-            bodies: points,
+            stage: Stage::Whole,
+            sources: Multipoles { cells: sources, terms, kernel: problem.kernel },
+            roots: &[0],
+            bodies,
             stand_ins,
-            background,
+            background: self.part.background,
             pairs: problem
                 .pair_sum(level, Scaling::NONE, budget.tolerance)
                 .hastened(problem.survey.massive),
-            cells: &targets.cells,
-            fetch: &|first, slots| match problem.is_mutual() {
-                true => (first..).zip(slots).for_each(|(place, slot)| *slot = points.at(place)),
-                false => self.fetch(wanted, &targets.order, first, slots),
-            },
+            cells,
+            fetch,
             expected,
             member_size,
             budget,
-        };
-        let doubts = walk.run(slots(field));
-        self.settle(walk, &targets.order, doubts, slots(field));
-        self.deliver(&targets.order, places, sorted.scratch(wanted.len()), field);
+        }
+    }
+
+    /// As [`fetch`](Self::fetch) for the job's own targets, which may be just the `sorted` sources.
+    #[inline]
+    pub fn fetch_wanted(
+        &self,
+        sorted: Points<'_>,
+        order: &Order,
+        first: usize,
+        slots: &mut [Point],
+    ) {
+        match self.problem.is_mutual() {
+            true => (first..).zip(slots).for_each(|(place, slot)| *slot = sorted.at(place)),
+            false => self.fetch(self.part.targets, order, first, slots),
+        }
     }
 
     fn builder(&self, leaf: usize) -> Builder {
@@ -139,14 +204,14 @@ impl Job<'_> {
     }
 
     /// Makes `tree` the tree of some `targets`.
-    fn plant<T: Real>(&self, tree: &mut Tree, targets: Selection<'_>, scratch: &mut [f64]) {
+    pub fn plant<T: Real>(&self, tree: &mut Tree, targets: Selection<'_>, scratch: &mut [f64]) {
         let Problem { kernel, scaling, .. } = *self.problem;
         tree.build(targets, self.builder(self.leaf), scratch);
         moments::measure_targets::<T>(self.level, kernel, targets, scaling, tree);
     }
 
     /// Fills `slots` with the `targets` from the place `first` on, in working units.
-    fn fetch(&self, targets: Selection<'_>, order: &Order, first: usize, slots: &mut [Point]) {
+    pub fn fetch(&self, targets: Selection<'_>, order: &Order, first: usize, slots: &mut [Point]) {
         let Scaling { length, mass } = self.problem.scaling;
         for (place, slot) in (first..).zip(slots) {
             let point = targets.at(order.point(place));
@@ -183,7 +248,7 @@ impl Job<'_> {
             again.resize(sorted.len());
             let fetch =
                 &|first, slots: &mut [Point]| self.fetch(targets, &tree.order, first, slots);
-            let expected = &least_in_cells(&tree, &sorted);
+            let expected = &least_in_cells(&tree, |place| sorted[place].expected);
             doubts = Walk { cells: &tree.cells, fetch, expected, ..walk }.run(slots(&mut again));
             doubts.iter_mut().for_each(|doubt| doubt.place = sorted[doubt.place as usize].place);
             for (i, doubt) in sorted.iter().enumerate() {
@@ -208,7 +273,7 @@ impl Job<'_> {
     }
 
     /// Puts the `field` into the user's order and units.
-    fn deliver(
+    pub fn deliver(
         &self,
         order: &Order,
         places: &mut Vec<AtomicU32>,
@@ -233,17 +298,20 @@ impl Job<'_> {
     }
 }
 
-fn slots(field: &mut Field) -> Slots<'_> {
-    Slots { accelerations: field.accelerations.span_mut(), depths: &mut field.potentials }
+pub fn slots(field: &mut Field) -> Slots<'_> {
+    Slots {
+        accelerations: field.accelerations.span_mut(),
+        depths: &mut field.potentials,
+        tallies: &mut [],
+    }
 }
 
-/// For each cell of a tree of `doubts`, the least that is expected of any of them.
-fn least_in_cells(tree: &Tree, doubts: &[Doubt]) -> Vec<Expected> {
+/// For each cell of a `tree`, the least that is `expected` at any of its places.
+pub fn least_in_cells(tree: &Tree, expected: impl Fn(usize) -> Expected) -> Vec<Expected> {
     let mut least = vec![Expected::default(); tree.cells.len()];
     for (own, cell) in tree.cells.iter().enumerate().rev() {
         least[own] = if cell.is_leaf() {
-            let all = doubts[cell.points()].iter().map(|doubt| doubt.expected);
-            all.reduce(Expected::least).unwrap_or_default()
+            cell.points().map(&expected).reduce(Expected::least).unwrap_or_default()
         } else {
             let [first, second] = cell.children(own as u32);
             least[first as usize].least(least[second as usize])

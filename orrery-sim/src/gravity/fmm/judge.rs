@@ -173,11 +173,30 @@ impl<T: Real, S: Simd> Judge<T, S> {
         refused: &Verdict<T, S>,
     ) -> Verdict<T, S> {
         let number = |value: f32| splat::<T, S>(simd, value.into());
-        let (reach, gap, one) = (self.spheres.reach, refused.gap, number(1.0));
+        let biased = match self.budget.kernel {
+            Kernel::Spline => 0.85,
+            Kernel::Plummer => 10.0,
+        };
+        let verdict = self.judge_stand_ins_anywhere(simd, source, refused);
+        let widest = self.spheres.reach[1].max(number(source.reach[1]));
+        let is_softened = verdict.gap.simd_lt(widest * number(biased)).to_bitmask() as u32;
+        Verdict { acceptable: verdict.acceptable & is_softened & !refused.acceptable, ..verdict }
+    }
+
+    /// The same for every lane, whatever the `verdict` on the source's expansion.
+    #[inline(always)]
+    pub fn judge_stand_ins_anywhere(
+        &self,
+        simd: S,
+        source: &Cell,
+        verdict: &Verdict<T, S>,
+    ) -> Verdict<T, S> {
+        let number = |value: f32| splat::<T, S>(simd, value.into());
+        let (reach, gap, one) = (self.spheres.reach, verdict.gap, number(1.0));
         // The force changes over the distance or over the kernel, whichever is longer.
-        let (smooth, biased) = match self.budget.kernel {
-            Kernel::Spline => (0.7, 0.85),
-            Kernel::Plummer => (1.0, 10.0),
+        let smooth = match self.budget.kernel {
+            Kernel::Spline => 0.7,
+            Kernel::Plummer => 1.0,
         };
         let inverse =
             gap.max(reach[0].max(number(source.reach[0])) * number(smooth)).approximate_recip();
@@ -192,9 +211,8 @@ impl<T: Real, S: Simd> Judge<T, S> {
         let bias = (angle * angle) * (angle * angle) * number(0.6);
         let acceptable = (error * dominance).simd_lt(one)
             & bias.simd_lt(force * self.leeway)
-            & gap.simd_gt(self.blur)
-            & gap.simd_lt(reach[1].max(number(source.reach[1])) * number(biased));
-        Verdict { acceptable: acceptable.to_bitmask() as u32 & !refused.acceptable, error, gap }
+            & gap.simd_gt(self.blur);
+        Verdict { acceptable: acceptable.to_bitmask() as u32, error, gap }
     }
 
     /// Notes that the source acts on these `lanes`.

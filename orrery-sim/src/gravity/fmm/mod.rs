@@ -1,6 +1,8 @@
 //! The fast multipole method. `docs/gravity.md` explains how its stages fit together.
 
+mod across;
 mod background;
+mod cutting;
 mod expansion;
 mod far;
 mod forecast;
@@ -10,8 +12,10 @@ mod judge;
 mod moments;
 mod momentum;
 mod near;
+mod outline;
 mod patch;
 mod sort;
+mod stage;
 mod stand_ins;
 mod tree;
 mod walk;
@@ -75,9 +79,13 @@ impl Tuning {
         // At a fixed order, a tighter tolerance means more meetings, each of which must err less.
         let allowance = tolerance * allowance * (tolerance / home).powf(0.3).min(1.5);
         // Sparse targets make cells that are large beside the sources, whose errors are underestimated.
-        let density = (part.targets.len() as f64 / part.sources.len() as f64 / 0.3).min(1.0);
+        let (targets, sources) = match problem.ranks.are_several() {
+            true => (problem.all_targets, problem.survey.massive),
+            false => (part.targets.len(), part.sources.len()),
+        };
+        let density = (targets as f64 / sources as f64 / 0.3).min(1.0);
         // Among few bodies a single unlucky cell decides the 99th percentile, and care costs little.
-        let plenty = (problem.bodies.len() as f64 / 3000.0).min(1.0);
+        let plenty = (problem.all_bodies as f64 / 3000.0).min(1.0);
         let caution = (density.powf(0.6) * plenty).max(0.35);
         let (allowance, total) = (caution * allowance, caution * TOTAL * tolerance);
         let member_size = (member_size as f64 * density.sqrt().max(0.5)) as usize;
@@ -98,16 +106,26 @@ impl Fmm {
         let tolerance = plan.tolerance.unwrap_or_default();
         let mut solver =
             Solver { memory: self, level, problem, whole, precision: plan.precision, tolerance };
-        match (plan.precision == Precision::Single)
+        match (plan.precision == Precision::Single && !problem.ranks.are_several())
             .then(|| Cover::find(problem, tolerance))
             .flatten()
         {
             Some(cover) => solver.run_patches(cover, field),
             None => solver.run(whole, field),
         }
-        if matches!(problem.targets, Targets::All) {
-            momentum::cancel_net_force(problem.bodies.masses(), &mut field.accelerations);
+        if !problem.ranks.any(!matches!(problem.targets, Targets::All)) {
+            let masses = problem.bodies.masses();
+            momentum::cancel_net_force(masses, &mut field.accelerations, &problem.ranks);
         }
+    }
+
+    /// The work of each target, which is measured only among several ranks.
+    pub fn costs(&self) -> impl Iterator<Item = f32> {
+        self.buffers.costs()
+    }
+
+    pub fn forget_costs(&mut self) {
+        self.buffers.tallies.clear();
     }
 }
 

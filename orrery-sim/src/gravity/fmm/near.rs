@@ -1,5 +1,7 @@
 //! The end of the downward pass: the field at each point of a small target cell.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 use orrery_core::Vector3;
 
@@ -11,6 +13,7 @@ use super::{
     far::Meeting,
     group::Spheres,
     judge::Judge,
+    stage::{Stage, Tally, cost},
     walk::{Doubt, Heir, Scratch, Slots, Walk},
 };
 use crate::simd::{Lanes, Real, splat, with_simd};
@@ -40,6 +43,8 @@ impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
         // Each vector of targets opens crowded cells in its own way, and so has its own near field.
         let at_once = if scratch.crowded.as_slice().is_empty() { MAX_TARGETS } else { width };
         let pairs = self.pairs.about(cell.centre);
+        let pairs =
+            if self.stage == Stage::First { pairs.within(expected.acceleration) } else { pairs };
 
         for first in (0..cell.len()).step_by(at_once) {
             let (place, count) = (cell.start as usize + first, at_once.min(cell.len() - first));
@@ -48,6 +53,11 @@ impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
             scratch.standing.truncate(shared[1]);
             let variance =
                 with_simd!(self.level, simd => self.far_field(simd, heir, count, scratch));
+
+            let variance = match self.stage {
+                Stage::Whole => variance,
+                _ => self.enter(heir, first..first + count, variance, &mut slots, scratch),
+            };
 
             let Scratch { near, standing, batch, targets, pulls, doubts, .. } = scratch;
             let sources = [
@@ -58,14 +68,52 @@ impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
             if let Some(background) = self.background {
                 background.add_to(&targets[..count], pulls);
             }
-            pairs.sum::<T, FIELD>(batch, &sources, &targets[..count], pulls);
+            if self.stage != Stage::Last || sources.iter().any(|it| !it.ranges.is_empty()) {
+                pairs.sum::<T, FIELD>(batch, &sources, &targets[..count], pulls);
+            }
             for (i, pull) in pulls.iter().enumerate() {
                 slots.set(first + i, *pull);
-                if let Some(expected) = self.budget.review(pull, expected, variance) {
+                let doubt = match self.stage {
+                    Stage::First => None,
+                    // A source was lacking, so the pull says nothing of what to expect.
+                    Stage::Last if variance == f64::INFINITY => Some(*expected),
+                    _ => self.budget.review(pull, expected, variance),
+                };
+                if let Some(expected) = doubt {
                     doubts.push(Doubt { place: (place + i) as u32, expected });
                 }
             }
         }
+    }
+
+    /// Enters the work and the `variance` of the scratch targets in their `own` slots, and adds any
+    /// earlier stage's field to their pulls. Returns the variance so far.
+    fn enter(
+        &self,
+        heir: &Heir<'_, T, LEN>,
+        own: Range<usize>,
+        variance: f64,
+        slots: &mut Slots<'_>,
+        scratch: &mut Scratch<T>,
+    ) -> f64 {
+        let Scratch { near, standing, crowded, queue, accepted, pulls, .. } = scratch;
+        let mut work =
+            heir.work + cost::of_target(near.as_slice().iter().chain(standing.as_slice()));
+        if !crowded.as_slice().is_empty() {
+            let [judged, accepted] = [queue, accepted].map(|list| list.as_slice().len());
+            work += cost::of_sifting(judged, accepted, LEN) / own.len() as f32;
+        }
+        if self.stage == Stage::First {
+            slots.tallies[own].fill(Tally::new(variance, work));
+            return variance;
+        }
+        let mut earlier = 0.0;
+        for (pull, index) in pulls.iter_mut().zip(own) {
+            *pull += slots.at(index);
+            earlier = slots.tallies[index].variance().max(earlier);
+            slots.tallies[index].work += work;
+        }
+        earlier + variance
     }
 
     /// Puts the far field at the first `count` scratch targets in the scratch pulls, and returns
@@ -90,7 +138,9 @@ impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
                     Judge::new(simd, self.budget, cell, spheres, splat::<T, S>(simd, 1.0), |_| {
                         expected
                     });
-                self.sift(simd, &mut judge, own.len(), scratch);
+                if !self.sift(simd, &mut judge, own.len(), scratch) {
+                    variance = f64::INFINITY;
+                }
                 self.sources.apply::<S, P, 1, LEN>(
                     simd,
                     &judge.spheres,
@@ -109,6 +159,7 @@ impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
     }
 
     /// Opens the crowded sources until each may act as a whole on all `count` targets, or is small.
+    /// False if one that had to be opened is shut.
     #[inline(always)]
     fn sift<S: Simd>(
         &self,
@@ -116,7 +167,7 @@ impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
         judge: &mut Judge<T, S>,
         count: usize,
         scratch: &mut Scratch<T>,
-    ) {
+    ) -> bool {
         let Scratch { queue, accepted, near, standing, crowded, .. } = scratch;
         let lanes = (1 << count) - 1;
         queue.truncate(0);
@@ -124,19 +175,26 @@ impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
         for &source in crowded.as_slice() {
             queue.push_if(true, Meeting { source, lanes });
         }
-        let mut next = 0;
+        let (mut next, mut is_complete) = (0, true);
         while let Some(&meeting) = queue.as_slice().get(next) {
             next += 1;
             let cell = &self.sources.cells[meeting.source as usize];
             let verdict = judge.judge::<P>(simd, cell);
             let acts = verdict.acceptable & lanes == lanes;
             if let Some(stand_ins) = self.stand_ins.of(meeting.source) {
-                let verdict = judge.judge_stand_ins(simd, cell, &verdict);
+                let verdict = match cell.is_shut() && !acts {
+                    true => judge.judge_stand_ins_anywhere(simd, cell, &verdict),
+                    false => judge.judge_stand_ins(simd, cell, &verdict),
+                };
                 if verdict.acceptable & lanes == lanes {
                     standing.push_if(true, stand_ins);
                     judge.accept(simd, &verdict, lanes);
                     continue;
                 }
+            }
+            if cell.is_shut() & !acts {
+                is_complete = false;
+                continue;
             }
             // An expansion costs about as much as LEN² / 5 pairs.
             let is_small = cell.is_leaf() | (cell.len() * count <= LEN * LEN / 5);
@@ -146,5 +204,6 @@ impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
             near.push_if(!acts & is_small, cell.start..cell.end);
             judge.accept(simd, &verdict, lanes * u32::from(acts));
         }
+        is_complete
     }
 }

@@ -14,6 +14,7 @@ use super::{
     resize_in_parallel,
     tree::Cell,
 };
+use crate::ranks::{Routes, consecutive};
 
 /// The most different softenings in a cell that has stand-ins. Each gets its own four.
 const MAX_SOFTENINGS: usize = 4;
@@ -54,6 +55,21 @@ impl StandIns {
             offset += piece.len() as u32;
         }
         self.points.concat(&pieces);
+    }
+
+    /// Takes those that arrive by the `routes`, along which the `own` leave. They are for cells that
+    /// have these `counts` of them.
+    pub fn receive(
+        &mut self,
+        routes: &Routes<'_>,
+        own: &Self,
+        counts: impl Iterator<Item = usize>,
+    ) {
+        self.points.receive(routes, own.points());
+        self.ranges.clear();
+        if routes.len() > 0 {
+            self.ranges.extend(consecutive(counts).map(|it| it.start as u32..it.end as u32));
+        }
     }
 
     pub fn points(&self) -> Points<'_> {

@@ -39,6 +39,15 @@ pub struct Cell {
 }
 
 impl Cell {
+    /// The points of another rank's cell, unless all are at hand. No cell has so many.
+    pub const ELSEWHERE: Range<u32> = 0..u32::MAX;
+
+    /// Whether it is another rank's, and neither its children nor its points are at hand.
+    #[inline]
+    pub fn is_shut(&self) -> bool {
+        (self.end == Self::ELSEWHERE.end) & self.is_leaf()
+    }
+
     #[inline]
     pub fn len(&self) -> usize {
         (self.end - self.start) as usize

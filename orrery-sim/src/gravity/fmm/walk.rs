@@ -18,6 +18,7 @@ use super::{
     forecast::Expected,
     group::{Group, List, Spheres},
     judge::{Budget, Judge},
+    stage::{Stage, Tally, cost},
     stand_ins::StandIns,
     tree::Cell,
 };
@@ -32,16 +33,24 @@ const FINAL_OPENING: f64 = 0.6;
 pub struct Slots<'a> {
     pub accelerations: Vec3SpanMut<'a>,
     pub depths: &'a mut [f64],
+    /// Empty, if the walk is the [whole](Stage::Whole) of the job.
+    pub tallies: &'a mut [Tally],
 }
 
 impl Slots<'_> {
     fn split_at(self, middle: usize) -> [Self; 2] {
         let (accelerations, depths) =
             (self.accelerations.split_at(middle), self.depths.split_at_mut(middle));
+        let tallies = self.tallies.split_at_mut(middle.min(self.tallies.len()));
         [
-            Self { accelerations: accelerations.0, depths: depths.0 },
-            Self { accelerations: accelerations.1, depths: depths.1 },
+            Self { accelerations: accelerations.0, depths: depths.0, tallies: tallies.0 },
+            Self { accelerations: accelerations.1, depths: depths.1, tallies: tallies.1 },
         ]
+    }
+
+    #[inline]
+    pub fn at(&self, index: usize) -> Pull {
+        Pull { acceleration: self.accelerations.at(index), depth: self.depths[index] }
     }
 
     #[inline]
@@ -94,6 +103,8 @@ pub struct Heir<'a, T, const LEN: usize> {
     /// The sources that act on those members through their stand-ins.
     replaced: &'a [Meeting],
     lane: usize,
+    /// What its ancestors' groups have cost, for each of their targets.
+    pub work: f32,
 }
 
 impl<T, const LEN: usize> Heir<'_, T, LEN> {
@@ -119,12 +130,16 @@ struct Estate<T, const LEN: usize> {
     locals: [Local<T, LEN>; MAX_LANES],
     left: List<Meeting>,
     replaced: List<Meeting>,
+    work: f32,
 }
 
 #[derive(Clone, Copy)]
 pub struct Walk<'a, T, const P: usize, const LEN: usize> {
     pub level: Level,
+    pub stage: Stage,
     pub sources: Multipoles<'a, T>,
+    /// Of the trees that the sources are in.
+    pub roots: &'a [u32],
     /// The sources, in their tree's order.
     pub bodies: Points<'a>,
     pub stand_ins: &'a StandIns,
@@ -142,15 +157,13 @@ pub struct Walk<'a, T, const P: usize, const LEN: usize> {
 impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
     /// Fills the `slots`, and returns the targets that are in doubt.
     pub fn run(&self, slots: Slots<'_>) -> Vec<Doubt> {
+        if self.cells.is_empty() {
+            return Vec::new();
+        }
         let mut scratch = Scratch::new();
+        let left = &Vec::from_iter(self.roots.iter().map(|&source| Meeting { source, lanes: 1 }));
         let local = &Local { terms: [T::default(); LEN], variance: 0.0 };
-        let root = Heir {
-            own: 0,
-            local,
-            left: &[Meeting { source: 0, lanes: 1 }],
-            replaced: &[],
-            lane: 0,
-        };
+        let root = Heir { own: 0, local, left, replaced: &[], lane: 0, work: 0.0 };
         self.descend(&root, slots, &mut scratch);
         scratch.doubts
     }
@@ -164,8 +177,11 @@ impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
             locals: [*heir.local; _],
             left: List::default(),
             replaced: List::default(),
+            work: heir.work,
         });
         with_simd!(self.level, simd => self.meet(simd, heir, &mut estate, scratch));
+        let [judged, accepted] = [&scratch.queue, &scratch.accepted].map(|it| it.as_slice().len());
+        estate.work += cost::of_group(judged, accepted, LEN) / slots.depths.len() as f32;
         self.visit(&estate, 0..group.members().len(), slots, scratch);
     }
 
@@ -177,7 +193,7 @@ impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
         slots: Slots<'_>,
         scratch: &mut Scratch<T>,
     ) {
-        let Estate { group, locals, left, replaced } = estate;
+        let Estate { group, locals, left, replaced, work } = estate;
         let cell = |lane| &self.cells[group.cell(lane)];
         if lanes.len() == 1 {
             let lane = lanes.start;
@@ -187,6 +203,7 @@ impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
                 left: left.as_slice(),
                 replaced: replaced.as_slice(),
                 lane,
+                work: *work,
             };
             return match group.is_final(cell(lane)) {
                 true => self.finish(&heir, slots, scratch),
@@ -221,7 +238,7 @@ impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
         estate: &mut Estate<T, LEN>,
         scratch: &mut Scratch<T>,
     ) {
-        let (Scratch { queue, accepted, .. }, Estate { group, locals, left, replaced }) =
+        let (Scratch { queue, accepted, .. }, Estate { group, locals, left, replaced, .. }) =
             (scratch, estate);
         let parent = &self.cells[heir.own as usize];
         let spheres = Spheres::<T, S>::of(simd, self.cells, group, parent.centre);

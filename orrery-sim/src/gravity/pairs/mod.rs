@@ -32,12 +32,14 @@ pub struct PairSum {
     tolerance: f64,
     /// Whether sums in `f32` start with the rough kernel.
     is_rough: bool,
+    /// The square of the largest acceleration that an error may be measured against.
+    ceiling: f64,
 }
 
 impl PairSum {
     /// A sum that starts with the fine kernel.
     pub fn new(level: Level, frame: Frame, tolerance: f64) -> Self {
-        Self { level, frame, tolerance, is_rough: false }
+        Self { level, frame, tolerance, is_rough: false, ceiling: f64::INFINITY }
     }
 
     /// The same, starting with the rough kernel if that suits this many `sources`.
@@ -49,6 +51,11 @@ impl PairSum {
     #[inline]
     pub fn about(self, origin: Vector3<f64>) -> Self {
         Self { frame: Frame { origin, ..self.frame }, ..self }
+    }
+
+    /// The same for a part of a field that is expected to come to this `acceleration` in all.
+    pub fn within(self, acceleration: f64) -> Self {
+        Self { ceiling: acceleration * acceleration, ..self }
     }
 
     /// The same without the rough kernel, if that makes a difference.
@@ -184,7 +191,9 @@ impl PairSum {
             if self.is_rough { rough::error(self.frame.is_softened) } else { 4.0 * ROUNDING };
         let of_places = (2.0 * ROUNDING).powi(2) * outcome.steepest * place.norm_squared();
         let squared = outcome.steepest * (of_places + error * error * outcome.pull.depth);
-        squared <= (0.5 * self.tolerance).powi(2) * total.norm_squared() && outcome.pull.is_finite()
+        let total = total.norm_squared();
+        let total = if total > self.ceiling { self.ceiling } else { total };
+        squared <= (0.5 * self.tolerance).powi(2) * total && outcome.pull.is_finite()
     }
 
     /// Other sources that lie exactly on a target exert no force, but deepen its potential by this.

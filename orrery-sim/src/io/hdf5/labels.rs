@@ -84,16 +84,21 @@ impl Labels {
         self.species.read_species(count)?.ok_or_else(|| inconsistent("Species"))
     }
 
-    /// Copies all but the species of `rows` into `bodies`, which has as many.
-    pub fn fill(&self, rows: Range<usize>, bodies: &mut Bodies) -> Result<(), Problem> {
+    /// Copies all but the species of `rows` into the `bodies` whose indices are in `at`.
+    pub fn fill(
+        &self,
+        rows: Range<usize>,
+        bodies: &mut Bodies,
+        at: Range<usize>,
+    ) -> Result<(), Problem> {
         let spread = Spread::whole(rows.clone(), 0);
-        self.groups.scatter(&spread, bodies.groups_mut())?;
+        self.groups.scatter(&spread, &mut bodies.groups_mut()[at.clone()])?;
         if let Some(softenings) = &self.softenings {
-            softenings.scatter(&spread, bodies.softenings_mut())?;
+            softenings.scatter(&spread, &mut bodies.softenings_mut()[at.clone()])?;
         }
         for dataset in &self.columns {
             let name = text(&dataset.attr("Name")?)?;
-            bodies.set_column(&name, read_column(dataset, rows.clone(), &self.seal)?)?;
+            bodies.fill_column(&name, at.start, read_column(dataset, rows.clone(), &self.seal)?)?;
         }
         Ok(())
     }

@@ -26,11 +26,17 @@ use crate::{
 pub(super) const GROUP: &str = "Orrery";
 /// Raised only when an older Orrery would misread the file; additions need no new version.
 const FORMAT_VERSION: u32 = 1;
+/// That of a snapshot's part, which an older Orrery would take for the whole.
+const VERSION_OF_PARTS: u32 = 2;
 
 /// Creates the group, with its attributes.
-pub(super) fn write_header(draft: &Draft<'_>, header: &Header) -> Result<Group, Problem> {
+pub(super) fn write_header(
+    draft: &Draft<'_>,
+    header: &Header,
+    is_part: bool,
+) -> Result<Group, Problem> {
     let group = draft.group(GROUP)?;
-    put(&group, "FormatVersion", FORMAT_VERSION)?;
+    put(&group, "FormatVersion", if is_part { VERSION_OF_PARTS } else { FORMAT_VERSION })?;
     put(&group, "OrreryVersion", to_stored(env!("CARGO_PKG_VERSION"))?)?;
     put(&group, "HasTime", u8::from(header.time.is_some()))?;
     put(&group, "Cosmological", u8::from(header.cosmological))?;
@@ -65,9 +71,9 @@ pub(super) fn read_header(file: &File) -> Result<Header, Problem> {
     let own = |name| number(file, &[(GROUP, name)]);
     let flag = |name| own(name).map(|value| value.is_some_and(|value| value != 0.0));
     let version = own("FormatVersion")?.ok_or_else(|| inconsistent("FormatVersion"))?;
-    if version > FORMAT_VERSION.into() {
+    if version > VERSION_OF_PARTS.into() {
         return Err(Problem::Unsupported(format!(
-            "the file has format version {version}, and this Orrery reads up to {FORMAT_VERSION}; install a newer Orrery"
+            "the file has format version {version}, and this Orrery reads up to {VERSION_OF_PARTS}; install a newer Orrery"
         )));
     }
     let scaled = match numbers(file, GROUP, "UnitsInSI")?[..] {
@@ -108,7 +114,8 @@ pub(super) fn open(file: &File, seal: &Arc<Seal>) -> Result<Part, Problem> {
     let count = types.iter().fold(0, |sum, particles| particles.count.saturating_add(sum));
     let labels = Labels::open(&file.group(GROUP)?, count, seal)?;
     let header = Header { count, has_softening: labels.has_softening(), ..header };
-    Ok(Part { header, files: 1, notices, rows: Box::new(Reader { types, labels }) })
+    let files = number(file, &[("Header", "NumFilesPerSnapshot")])?.unwrap_or(1.0) as usize;
+    Ok(Part { header, files, notices, rows: Box::new(Reader { types, labels }) })
 }
 
 struct Reader {
@@ -121,8 +128,8 @@ impl Rows for Reader {
         self.types.iter().all(Particles::has_ids)
     }
 
-    // Orrery's snapshots are never split, so the rows begin at 0 in `bodies`.
-    fn fill(&mut self, rows: Range<usize>, bodies: &mut Bodies, _: usize) -> Result<(), Problem> {
+    fn fill(&mut self, rows: Range<usize>, bodies: &mut Bodies, at: usize) -> Result<(), Problem> {
+        let at = at..at + rows.len();
         let species = self.labels.species(rows.end)?;
         let (before, wanted) = species.split_at(rows.start);
         let mut filled = 0;
@@ -130,14 +137,14 @@ impl Rows for Reader {
             let first = count_of(before, particles.kind);
             let spread = Spread::of_kind(wanted, particles.kind, first);
             if first + spread.rows() <= particles.count {
-                particles.fill(&spread, bodies, 0..rows.len())?;
+                particles.fill(&spread, bodies, at.clone())?;
                 filled += spread.rows();
             }
         }
         if filled != rows.len() {
             return Err(inconsistent("Species"));
         }
-        bodies.species_mut().copy_from_slice(wanted);
-        self.labels.fill(rows, bodies)
+        bodies.species_mut()[at.clone()].copy_from_slice(wanted);
+        self.labels.fill(rows, bodies, at)
     }
 }

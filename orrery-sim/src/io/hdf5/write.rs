@@ -10,16 +10,50 @@ use super::{
     file::{Draft, create},
     labels, own,
     particles::{IDS, MASSES, POSITIONS, VELOCITIES, group_name},
-    spread::Spread,
+    spread::{Spread, count_of},
 };
 use crate::{
     Bodies, Scale, Units, Vec3Span,
     constants::YEAR,
-    io::{Error, Header, Problem},
+    io::{Error, Header, Problem, RunFolder, error::InFile},
+    ranks::Ranks,
 };
 
 pub(in crate::io) fn write(path: &Path, header: &Header, bodies: &Bodies) -> Result<(), Error> {
-    create(path, |draft| write_groups(draft, header, bodies))
+    let box_size = box_size(bodies.positions(), &Ranks::alone());
+    create(path, |draft| write_groups(draft, header, bodies, box_size, None))
+}
+
+/// The snapshot that a file is a part of.
+#[derive(Clone, Copy)]
+struct Whole {
+    files: usize,
+    counts: [u64; 6],
+}
+
+/// Writes each rank's slice of the `bodies` as a part of the snapshot that is known as `path`.
+///
+/// The first part comes last, so a snapshot that has it is whole.
+pub(crate) fn write_slices(
+    path: &Path,
+    header: &Header,
+    bodies: &Bodies,
+    ranks: &Ranks,
+) -> Result<(), Error> {
+    ranks.validate(bodies).in_file(path)?;
+    let counts: [u64; 6] = std::array::from_fn(|kind| count_of(bodies.species(), kind) as u64);
+    let counts = ranks.reduce(counts, |a, b| std::array::from_fn(|kind| a[kind] + b[kind]));
+    let (own, files) = ranks.place_of(usize::from(!bodies.is_empty()));
+    let (box_size, whole) =
+        (box_size(bodies.positions(), ranks), (files > 1).then_some(Whole { files, counts }));
+    let path = if files > 1 { &RunFolder::part_path(path, own.start) } else { path };
+    for parts in [1..files, 0..1] {
+        if !own.is_empty() && parts.contains(&own.start) {
+            create(path, |draft| write_groups(draft, header, bodies, box_size, whole))?;
+        }
+        ranks.wait();
+    }
+    Ok(())
 }
 
 /// The units of length, mass and velocity in cgs.
@@ -27,7 +61,13 @@ fn in_cgs(Scale { length, mass, time }: Scale) -> [f64; 3] {
     [length * 1e2, mass * 1e3, length * 1e2 / time]
 }
 
-fn write_groups(draft: &Draft<'_>, header: &Header, bodies: &Bodies) -> Result<(), Problem> {
+fn write_groups(
+    draft: &Draft<'_>,
+    header: &Header,
+    bodies: &Bodies,
+    box_size: f64,
+    whole: Option<Whole>,
+) -> Result<(), Problem> {
     let scale = header.units.and_then(|units| units.scale());
     let spreads = [0, 1, 2, 3, 4, 5].map(|kind| Spread::of_kind(bodies.species(), kind, 0));
     let mut counts = [0u32; 6];
@@ -39,12 +79,16 @@ fn write_groups(draft: &Draft<'_>, header: &Header, bodies: &Bodies) -> Result<(
     let time = header.time.unwrap_or(0.0);
     let group = draft.group("Header")?;
     put_array(&group, "NumPart_ThisFile", &counts)?;
-    put_array(&group, "NumPart_Total", &counts)?;
+    match whole {
+        // As in GADGET-4, these may pass 32 bits.
+        Some(whole) => put_array(&group, "NumPart_Total", &whole.counts)?,
+        None => put_array(&group, "NumPart_Total", &counts)?,
+    }
     put_array(&group, "MassTable", &[0.0; 6])?;
-    put(&group, "NumFilesPerSnapshot", 1i32)?;
+    put(&group, "NumFilesPerSnapshot", whole.map_or(1, |whole| whole.files as i32))?;
     put(&group, "Time", time)?;
     let longest_side = header.box_size.map(|[x, y, z]| x.max(y).max(z));
-    put(&group, "BoxSize", longest_side.unwrap_or_else(|| box_size(bodies.positions())))?;
+    put(&group, "BoxSize", longest_side.unwrap_or(box_size))?;
     // With these, both readers apply GADGET's factors of a and h, which SWIFT's numbers do not have.
     let cosmology = header.cosmology.filter(|it| {
         header.is_time_the_scale_factor() && it.parameters().iter().all(|it| it.1.is_some())
@@ -84,16 +128,26 @@ fn write_groups(draft: &Draft<'_>, header: &Header, bodies: &Bodies) -> Result<(
             describe(&ids.dataset, "id", 1.0, [0.0; 2])?;
         }
     }
-    labels::write(draft, &own::write_header(draft, header)?, bodies, header.has_softening)
+    labels::write(
+        draft,
+        &own::write_header(draft, header, whole.is_some())?,
+        bodies,
+        header.has_softening,
+    )
 }
 
 /// With 0, yt fits its domain to the bodies, which fails only if they have no extent along an axis.
-fn box_size(positions: Vec3Span<'_>) -> f64 {
+fn box_size(positions: Vec3Span<'_>, ranks: &Ranks) -> f64 {
     let axes = positions.components();
-    if !axes.iter().any(|axis| axis.iter().all(|value| *value == axis[0])) {
+    let has_extent = |axis: &&[f64]| {
+        let first = ranks.first_some(axis.first().copied());
+        ranks.any(axis.iter().any(|&value| Some(value) != first))
+    };
+    if axes.iter().all(has_extent) {
         return 0.0;
     }
     let largest = axes.into_iter().flatten().fold(0.0, |largest, value| value.abs().max(largest));
+    let largest = ranks.reduce(largest, f64::max);
     if largest > 0.0 { 1e3 * largest } else { 1.0 }
 }
 

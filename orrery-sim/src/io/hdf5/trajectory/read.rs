@@ -162,7 +162,7 @@ impl Loaded {
         Array::new(required(MASSES[0], &[count])?, seal)?.scatter(&all, bodies.masses_mut())?;
         Array::new(required(IDS[0], &[count])?, seal)?.scatter(&all, bodies.ids_mut())?;
         bodies.species_mut().copy_from_slice(&labels.species(count)?);
-        labels.fill(0..count, &mut bodies)?;
+        labels.fill(0..count, &mut bodies, 0..count)?;
         Ok(Self { stretch, bodies, vectors, rows: 0..0, motion: Motion::default() })
     }
 }

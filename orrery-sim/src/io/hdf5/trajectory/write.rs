@@ -59,7 +59,7 @@ impl Segment {
 
     pub fn write(&self, path: &Path, header: &Header) -> Result<(), Error> {
         create(path, |draft| {
-            own::write_header(draft, header)?;
+            own::write_header(draft, header, false)?;
             self.stretches.iter().enumerate().try_for_each(|(index, (stretch, bodies, motion))| {
                 write_motion(&create_stretch(draft, index, stretch, bodies)?, 0, motion)
             })
@@ -116,7 +116,7 @@ pub(crate) fn join(
         add_to_plan(&mut plan, &mut bodies, index, source, end).in_file(source)?;
     }
     create(path, |draft| {
-        own::write_header(draft, header)?;
+        own::write_header(draft, header, false)?;
         let mut current: Option<(usize, Trajectory)> = None;
         for (index, Joined { stretch, pieces }) in plan.iter().enumerate() {
             let (mut vectors, mut written) = (None, 0);
