@@ -5,8 +5,10 @@ RELEASE := $(TARGET)/release
 VENV := .venv/bin
 # Tests of other programs' real files are ignored unless this variable names their folder.
 REAL_FILES := $(if $(ORRERY_SNAPSHOTS),--include-ignored)
+# Tests and lints take every crate with MPI, so that orrery-sim is optimised only once for them.
+WITH_MPI := --features orrery-sim/mpi
 
-.PHONY: demo gallery build install test lint validate bench bench-card
+.PHONY: demo gallery build install test lint validate bench bench-card bench-ranks
 
 ## Simulates a built-in scene, and leaves a film and a picture in demo/.
 demo: build
@@ -33,15 +35,16 @@ install:
 ## Runs the lints and the tests.
 test: lint
 	@scripts/system-packages draw
-	cargo test --locked --workspace -- $(REAL_FILES)
+	cargo test --locked --workspace $(WITH_MPI) -- $(REAL_FILES)
 	ORRERY_BIN="$(TARGET)/debug/orrery" $(VENV)/pytest -q tests/python
 
 lint: .venv/tests
-	@scripts/system-packages build lint
+	@scripts/system-packages build lint mpi
 	cargo fmt --all --check
-	cargo clippy --locked --workspace --all-targets --test validate -- -D warnings
+	cargo clippy --locked --workspace $(WITH_MPI) --all-targets --test validate -- -D warnings
+	cargo clippy --locked -p orrery-sim --bins --test ranks -- -D warnings
 	cargo clippy --locked -p orrery-sim -p orrery-viz --no-default-features -- -D warnings
-	RUSTDOCFLAGS="-D warnings" cargo doc --locked --workspace --lib --no-deps
+	RUSTDOCFLAGS="-D warnings" cargo doc --locked --workspace $(WITH_MPI) --lib --no-deps
 	$(VENV)/ruff check
 	$(VENV)/ruff format --check
 	$(VENV)/mypy
@@ -67,6 +70,12 @@ bench: build .venv/peers
 bench-card:
 	@scripts/system-packages build draw
 	cargo run --locked --release -p orrery-benches --example card -- 10000000 100000000
+
+## Times MPI ranks beside threads, on all the cores. It takes 5 GB of memory.
+bench-ranks:
+	@scripts/system-packages build mpi python
+	cargo build --locked --release -p orrery-sim --features mpi
+	python3 benches/ranks.py "$(RELEASE)/orrery"
 
 .venv/tests: tests/python/requirements.txt
 .venv/peers: benches/requirements.txt

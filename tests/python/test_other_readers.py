@@ -1,6 +1,6 @@
 """pynbody and yt open Orrery's files and find the right values in them.
 
-ORRERY_BIN is the path of the `orrery` binary.
+ORRERY_BIN is the path of the `orrery` binary, built with the feature `mpi`.
 """
 
 import os
@@ -42,6 +42,8 @@ SYSTEMS = {
 # pynbody rounds its own units, such as the year and the parsec, to about this.
 PYNBODY_PRECISION = 1e-7
 END = 0.25
+MPIRUN = """mpirun --allow-run-as-root --oversubscribe --bind-to none --timeout 300
+    --mca mpi_yield_when_idle 1 --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo"""
 SPECIES = ["stars", "halo", "gas", "disc", "bulge", "black_hole"]
 
 
@@ -53,8 +55,9 @@ class State(NamedTuple):
     velocities: np.ndarray
 
 
-def orrery(*arguments):
-    subprocess.run([os.environ["ORRERY_BIN"], *map(str, arguments)], check=True)
+def orrery(*arguments, ranks=1):
+    launcher = [*MPIRUN.split(), "-n", str(ranks)] if ranks > 1 else []
+    subprocess.run([*launcher, os.environ["ORRERY_BIN"], *map(str, arguments)], check=True)
 
 
 def light_bodies(count=60):
@@ -147,6 +150,22 @@ def test_a_single_body_and_a_planar_system(tmp_path, count, read, precision):
     state = light_bodies(count)
     state.positions[:, 2] = state.velocities[:, 2] = 0
     found, _ = read(last_snapshot(tmp_path, state, "solar"))
+    assert_same_state(found, expected_in_si(state, SYSTEMS["solar"]), precision)
+
+
+@READERS
+@pytest.mark.parametrize("is_planar", [False, True])
+def test_a_snapshot_in_parts_opens_as_one(tmp_path, is_planar, read, precision):
+    state = light_bodies()
+    if is_planar:
+        state.positions[:, 2] = state.velocities[:, 2] = 0
+    # Each part lacks some species.
+    table = write_table(tmp_path / "bodies.csv", state, np.repeat(SPECIES, 10))
+    settings = ["units=solar", "time.integrator=leapfrog", f"time.end={END}", f"time.step={END}"]
+    settings = [f"--set={it}" for it in [*settings, f"output.every={END}"]]
+    orrery("run", table, "--out", tmp_path / "run", *settings, ranks=3)
+    name = "snapshot_0001" if read is with_pynbody else "snapshot_0001.0.hdf5"
+    found, _ = read(tmp_path / "run" / name)
     assert_same_state(found, expected_in_si(state, SYSTEMS["solar"]), precision)
 
 

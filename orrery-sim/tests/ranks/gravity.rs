@@ -67,16 +67,19 @@ fn it_holds_for_active_bodies_however_the_ranks_share_them() {
             active.sort_unstable();
             let fields = Ranks::on_threads(4, |ranks| {
                 // The last rank has no bodies.
-                let slice = (7000 * ranks.rank()).min(20_000)..(7000 * (ranks.rank() + 1)).min(20_000);
+                let slice =
+                    (7000 * ranks.rank()).min(20_000)..(7000 * (ranks.rank() + 1)).min(20_000);
                 let own = active.iter().filter(|&&body| slice.contains(&(body as usize)));
                 let own = Vec::from_iter(own.map(|body| body - slice.start as u32));
                 let (share, mut field) = (bodies.select(&Vec::from_iter(slice)), Field::default());
-                let gravity = Gravity::among(&Units::NBODY, multipoles(1e-2, Kernel::Spline), ranks);
+                let gravity =
+                    Gravity::among(&Units::NBODY, multipoles(1e-2, Kernel::Spline), ranks);
                 gravity.unwrap().evaluate(&share, Targets::Bodies(&own), &mut field).unwrap();
                 field
             });
             let exact = exact_at(&bodies, Kernel::Spline, &active);
-            Errors::in_order(&joined(&fields), &exact).assert_within(1e-2, &format!("{layout} {name}"));
+            Errors::in_order(&joined(&fields), &exact)
+                .assert_within(1e-2, &format!("{layout} {name}"));
         }
     }
 }
@@ -128,5 +131,7 @@ fn coincident_point_masses_and_graphics_cards_are_refused_by_name() {
     let message = refusal(3, |ranks| field(multipoles(1e-2, Kernel::Spline), ranks));
     assert!(message.contains("ids 8 and 3501 are at the same place"), "{message}");
     let on_card = GravitySettings { device: Device::Gpu, ..Default::default() };
-    assert!(refusal(2, |ranks| field(on_card, ranks)).contains("under MPI gravity runs on the proc"));
+    assert!(
+        refusal(2, |ranks| field(on_card, ranks)).contains("under MPI gravity runs on the proc")
+    );
 }

@@ -5,9 +5,15 @@ use crate::shell::Shell;
 #[cfg(not(feature = "mpi"))]
 #[test]
 fn a_build_without_mpi_refuses_several_ranks_once() {
-    let (shell, run) = (Shell::new(), "orrery run plummer --out run --set count=10 --set time.end=0");
-    for [rank, count] in [["OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"], ["PMI_RANK", "PMI_SIZE"]] {
-        shell.refuses(&format!("env {rank}=0 {count}=4 {run}"), "4 ranks were started, but this build");
+    let (shell, run) =
+        (Shell::new(), "orrery run plummer --out run --set count=10 --set time.end=0");
+    for [rank, count] in
+        [["OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"], ["PMI_RANK", "PMI_SIZE"]]
+    {
+        shell.refuses(
+            &format!("env {rank}=0 {count}=4 {run}"),
+            "4 ranks were started, but this build",
+        );
         assert_eq!(shell.ok(&format!("env {rank}=3 {count}=4 {run}")), "");
         assert!(!shell.path("run").exists());
     }
@@ -77,7 +83,8 @@ mod under_mpirun {
     #[test]
     fn an_error_on_all_ranks_or_on_one_is_said_once() {
         let shell = Shell::new();
-        shell.write("bad.csv", "mass,x,y,z,vx,vy,vz\n1,0,0,0,0,0,0\n1,1,0,0,0,0,0\n1,1,0,0,0,0,0\n");
+        shell
+            .write("bad.csv", "mass,x,y,z,vx,vy,vz\n1,0,0,0,0,0,0\n1,1,0,0,0,0,0\n1,1,0,0,0,0,0\n");
         fs::create_dir(shell.path("full")).unwrap();
         shell.write("full/notes.txt", "mine");
         for (line, words) in [
@@ -89,13 +96,16 @@ mod under_mpirun {
             shell.refuses(&format!("{MPIRUN} -n 3 orrery {line}"), words);
         }
         // Only the second rank does not see the folder.
-        let limited = "test $OMPI_COMM_WORLD_RANK = 1 && cd full; exec orrery run plummer --out run";
+        let limited =
+            "test $OMPI_COMM_WORLD_RANK = 1 && cd full; exec orrery run plummer --out run";
         shell.refuses(&format!("{MPIRUN} -n 2 sh -c '{limited}'"), "checkpoint_1.1.bin");
     }
 
     /// Starts a run on three ranks, and returns it and its second rank's process once it is under way.
     fn under_way(shell: &Shell, dir: &str) -> (Child, String) {
-        let rank = format!("echo $$ > pid$OMPI_COMM_WORLD_RANK; exec {RUN} --out {dir} --set output.checkpoint=1e-3");
+        let rank = format!(
+            "echo $$ > pid$OMPI_COMM_WORLD_RANK; exec {RUN} --out {dir} --set output.checkpoint=1e-3"
+        );
         let mut command = shell.command(&format!("{MPIRUN} -n 3 sh -c '{rank}'"));
         let mut run = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         while !shell.path(&format!("{dir}/snapshot_0002.0.hdf5")).exists() {

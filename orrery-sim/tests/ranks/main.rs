@@ -46,7 +46,8 @@ fn refusal<T, E: ToString>(count: usize, job: impl Fn(&Ranks) -> Result<T, E> + 
 fn misses(expected: Vec3Span<'_>, found: Vec3Span<'_>) -> Vec<f64> {
     assert_eq!(expected.len(), found.len());
     let size = expected.iter().map(|it| it.norm()).sum::<f64>() / expected.len() as f64;
-    let miss = |(a, b): (_, orrery_sim::Vector3<f64>)| if a == b { 0.0 } else { (b - a).norm() / size };
+    let miss =
+        |(a, b): (_, orrery_sim::Vector3<f64>)| if a == b { 0.0 } else { (b - a).norm() / size };
     let mut misses = Vec::from_iter(expected.iter().zip(found.iter()).map(miss));
     misses.sort_by(f64::total_cmp);
     misses

@@ -20,7 +20,13 @@ use crate::{
 /// Enough bodies for multipoles and for a step each.
 const CUSP: (&str, &[&str]) = (
     "hernquist",
-    &["count=9000", "time.end=0.6", "output.every=0.3", "output.diagnostics=0.3", "gravity.softening=0.02"],
+    &[
+        "count=9000",
+        "time.end=0.6",
+        "output.every=0.3",
+        "output.diagnostics=0.3",
+        "gravity.softening=0.02",
+    ],
 );
 const SMALL: (&str, &[&str]) =
     ("plummer", &["count=60", "time.end=1", "output.every=0.25", "output.diagnostics=0.25"]);
@@ -73,9 +79,14 @@ fn assert_same_course(expected: &Path, found: &Path, most: f64) {
     }
     assert_eq!(rows(expected).len(), rows(found).len());
     for (a, b) in rows(expected).into_iter().zip(rows(found)) {
-        let books = |it: orrery_sim::Diagnostics| [it.kinetic_energy, it.potential_energy, it.work, it.lost_energy];
+        let books = |it: orrery_sim::Diagnostics| {
+            [it.kinetic_energy, it.potential_energy, it.work, it.lost_energy]
+        };
         let is_close = |(x, y): (f64, f64)| (x - y).abs() <= most * a.total_energy.abs();
-        assert!(a.count == b.count && books(a).into_iter().zip(books(b)).all(is_close), "{a:?}\n{b:?}");
+        assert!(
+            a.count == b.count && books(a).into_iter().zip(books(b)).all(is_close),
+            "{a:?}\n{b:?}"
+        );
     }
 }
 
@@ -104,7 +115,9 @@ fn exact_sums_give_the_same_run_to_rounding_on_whatever_ranks() {
     let (one, many) = (tempdir().unwrap(), tempdir().unwrap());
     run(1, one.path(), SMALL);
     run_until(0.1, 3, many.path(), SMALL);
-    for (count, end) in [(5, "time.end=0.25"), (1, "time.end=0.5"), (2, "time.end=0.75"), (1, "time.end=1")] {
+    for (count, end) in
+        [(5, "time.end=0.25"), (1, "time.end=0.5"), (2, "time.end=0.75"), (1, "time.end=1")]
+    {
         resume(count, many.path(), &[end]);
     }
     assert_same_course(one.path(), many.path(), 1e-10);
@@ -120,11 +133,19 @@ fn fields_escapes_columns_and_ranks_without_bodies_work() {
         let mut bodies = plummer(count);
         bodies.softenings_mut().fill(0.1);
         bodies.velocities_mut().par_update(|i, v| v * if i % 7 == 1 { 30.0 } else { 1.0 });
-        bodies.set_column("name", Column::Text((0..count).map(|i| format!("★{i}")).collect())).unwrap();
+        bodies
+            .set_column("name", Column::Text((0..count).map(|i| format!("★{i}")).collect()))
+            .unwrap();
         bodies.set_column("age", Column::Numbers((0..count).map(|i| i as f64).collect())).unwrap();
         io::write(&path, &io::Header::new(0.0, Units::NBODY), &bodies).unwrap();
         let field = r#"fields=[{ model = "plummer", mass = 1, radius = 1, position = [1, 0, 0], velocity = [-0.5, 0, 0] }]"#;
-        let settings = ["time.end=2", "output.every=1", "output.diagnostics=1", "events.escape_radius=6", field];
+        let settings = [
+            "time.end=2",
+            "output.every=1",
+            "output.diagnostics=1",
+            "events.escape_radius=6",
+            field,
+        ];
         let scene = (path.to_str().unwrap(), &settings[..]);
         run(1, one.path(), scene);
         run_until(0.5, 4, many.path(), scene);
@@ -208,7 +229,9 @@ fn what_cannot_be_shared_is_refused_by_name_and_writes_nothing() {
         ("plummer", &["count=50", "gravity.device=gpu"], "under MPI"),
         ("plummer", &["count=1e15"], "GB"),
     ] {
-        let create = |ranks: &Ranks| Run::create_among(Scene::open(source, settings)?, &dir, Existing::Refuse, ranks);
+        let create = |ranks: &Ranks| {
+            Run::create_among(Scene::open(source, settings)?, &dir, Existing::Refuse, ranks)
+        };
         let message = refusal(3, create);
         assert!(message.contains(words) && !dir.exists(), "{message}");
     }

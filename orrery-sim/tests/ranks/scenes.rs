@@ -29,7 +29,10 @@ fn assert_built_alike(source: impl AsRef<Path>, settings: &[&str], count: usize)
     }
     assert_same_labels(&whole.bodies, &bodies, case);
     // Speeds within a galaxy come from forces to a tolerance of 1e-4.
-    for (vectors, most) in [(Bodies::positions as fn(&Bodies) -> orrery_sim::Vec3Span<'_>, 1e-10), (Bodies::velocities, 1e-3)] {
+    for (vectors, most) in [
+        (Bodies::positions as fn(&Bodies) -> orrery_sim::Vec3Span<'_>, 1e-10),
+        (Bodies::velocities, 1e-3),
+    ] {
         let worst = misses(vectors(&whole.bodies), vectors(&bodies)).pop().unwrap();
         assert!(worst < most, "{case}: {worst:e}");
     }
@@ -37,7 +40,8 @@ fn assert_built_alike(source: impl AsRef<Path>, settings: &[&str], count: usize)
 
 #[test]
 fn every_built_in_scene_has_the_bodies_that_one_rank_would_draw() {
-    for BuiltIn { name, text } in BuiltIn::ALL.iter().filter(|it| !it.text.contains("\n[[forces]]")) {
+    for BuiltIn { name, text } in BuiltIn::ALL.iter().filter(|it| !it.text.contains("\n[[forces]]"))
+    {
         let has_models = text.contains("\ncount =") || text.contains("{ count");
         assert_built_alike(name, if has_models { &["count=1001"] } else { &[] }, 3);
     }
@@ -75,7 +79,10 @@ fn entries_are_placed_about_bodies_that_other_ranks_hold() {
 fn files_are_read_in_slices_with_the_same_ids_and_softenings() {
     let (folder, mut bodies) = (tempfile::tempdir().unwrap(), plummer(1000));
     bodies.species_mut()[..600].fill(Species::Halo);
-    bodies.ids_mut().iter_mut().for_each(|id| *id = [*id % 37, *id, *id % 5 + (1 << 31)][*id as usize % 3]);
+    bodies
+        .ids_mut()
+        .iter_mut()
+        .for_each(|id| *id = [*id % 37, *id, *id % 5 + (1 << 31)][*id as usize % 3]);
     bodies.set_column("name", Column::Text((0..1000).map(|i| format!("é{i}")).collect())).unwrap();
     let formats = ["a.gadget", "a.tipsy", "a.csv"].into_iter();
     for name in formats.chain(cfg!(feature = "hdf5").then_some("a.hdf5")) {
