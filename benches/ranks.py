@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,7 +27,7 @@ sys.exit(os.waitstatus_to_exitcode(status))"""
 # At ten million bodies, one has a softening like their spacing, and the other a far wider one.
 SCENES = {"hernquist": ["gravity.softening=0.01"], "collision": []}
 # How long each is run.
-SPANS = {"hernquist": 0.002, "collision": 0.004}
+SPANS = {"hernquist": 0.001, "collision": 0.002}
 GADGET_TIMES = [0.5, 1.0, 1.5, 2.0, 2.5, 3.0]
 Report = dict[str, Any]
 
@@ -38,6 +39,7 @@ class Bench:
     orrery: Path
     cores: int
     count: int
+    scenes: list[str]
     galaxies: Path | None
 
     def launch(self, ranks: int, threads: int, words: list[Any], *settings: str) -> Report:
@@ -84,18 +86,23 @@ def tolerance(bench: Bench) -> None:
 
 def strong(bench: Bench) -> None:
     """One evaluation of every force, on ranks beside threads."""
-    for scene in SCENES:
+    for scene in bench.scenes:
         threads = bench.forces(1, bench.cores, scene, bench.count)
         ranks = bench.forces(bench.cores, 1, scene, bench.count)
         bench.compare(scene, threads, ranks)
         print(f"  sent {ranks['bytes_sent'] / 1e6:.1f} MB, error {ranks['error_p99']:.1e}")
 
 
+def softening(count: int) -> str:
+    """The setting that keeps the Hernquist sphere's softening in proportion to its spacing."""
+    return f"gravity.softening={0.01 * (1e7 / count) ** (1 / 3):.3}"
+
+
 def weak(bench: Bench) -> None:
     """The cost of a body, with as many on each rank."""
     each, alone = bench.count // 10, None
     for ranks in sorted({1, min(4, bench.cores), bench.cores}):
-        report = bench.forces(ranks, 1, "hernquist", each * ranks)
+        report = bench.forces(ranks, 1, "hernquist", each * ranks, softening(each * ranks))
         alone = alone or report
         cost, memory = (report[key] / alone[key] for key in ["seconds", "peak"])
         print(
@@ -104,9 +111,22 @@ def weak(bench: Bench) -> None:
         )
 
 
+def crowd(bench: Bench) -> None:
+    """What the machine itself adds: the cost of a body when each core has a job of its own."""
+    each = bench.count // 10
+
+    def seconds(_: int) -> float:
+        words = ["forces", "hernquist", "--repeat=3"]
+        return float(bench.launch(1, 1, words, f"count={each}", softening(each))["seconds"])
+
+    alone = seconds(0)
+    with ThreadPoolExecutor(bench.cores) as pool:
+        print(f"{max(pool.map(seconds, range(bench.cores))) / alone:.2f} times the cost")
+
+
 def steps(bench: Bench) -> None:
     """Runs with a step for each body, on ranks beside threads."""
-    for scene in SCENES:
+    for scene in bench.scenes:
         threads, ranks = bench.run(1, bench.cores, scene), bench.run(bench.cores, 1, scene)
         bench.compare(f"{scene}, {threads['steps']} and {ranks['steps']} steps", threads, ranks)
 
@@ -140,7 +160,7 @@ def gadget(bench: Bench) -> None:
 
 
 PARTS: dict[str, Callable[[Bench], None]] = {
-    part.__name__: part for part in [tolerance, strong, weak, steps, gadget]
+    part.__name__: part for part in [tolerance, strong, weak, crowd, steps, gadget]
 }
 
 
@@ -149,11 +169,14 @@ def main() -> None:
     parser.add_argument("orrery", type=Path)
     parser.add_argument("--cores", type=int, default=os.cpu_count())
     parser.add_argument("--count", type=int, default=10_000_000)
+    parser.add_argument("--scenes", nargs="+", choices=SCENES, default=list(SCENES))
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     arguments = parser.parse_args()
     snapshots = os.environ.get("ORRERY_SNAPSHOTS")
     galaxies = Path(snapshots, "galaxy_littleendian.dat") if snapshots else None
-    bench = Bench(arguments.orrery.resolve(), arguments.cores, arguments.count, galaxies)
+    bench = Bench(
+        arguments.orrery.resolve(), arguments.cores, arguments.count, arguments.scenes, galaxies
+    )
     for name in arguments.parts:
         print(f"\n{PARTS[name].__doc__}", flush=True)
         PARTS[name](bench)

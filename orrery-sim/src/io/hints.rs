@@ -1,10 +1,10 @@
-//! Advice that lets Linux move large files faster. It changes no result, and may go unheeded.
+//! Advice that lets Linux move large files and arrays faster. It changes no result, and may go unheeded.
 #![cfg_attr(target_os = "linux", expect(unsafe_code, reason = "system calls"))]
 #![cfg_attr(not(target_os = "linux"), expect(unused_variables))]
 
 /// Asks for large pages under `values`, which are then mapped in a third of the time when they are
 /// first touched.
-pub(super) fn prefer_huge_pages<T>(values: &mut [T]) {
+pub(crate) fn prefer_huge_pages<T>(values: &mut [T]) {
     #[cfg(target_os = "linux")]
     {
         const HUGE_PAGE: usize = 2 << 20;
@@ -16,6 +16,17 @@ pub(super) fn prefer_huge_pages<T>(values: &mut [T]) {
                 libc::madvise(start.wrapping_add(skipped).cast(), length, libc::MADV_HUGEPAGE)
             };
         }
+    }
+}
+
+/// Has the allocator give large blocks back once they are free. Left to itself it keeps those of up to
+/// 32 MB, which for a rank's arrays of ever other lengths adds a fifth to the memory.
+#[cfg(feature = "mpi")]
+pub(crate) fn return_large_blocks() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    for (parameter, bytes) in [(libc::M_MMAP_THRESHOLD, 1 << 19), (libc::M_TRIM_THRESHOLD, 1 << 21)] {
+        // SAFETY: the call takes no pointers, and leaves the blocks that are in use as they are.
+        unsafe { libc::mallopt(parameter, bytes) };
     }
 }
 

@@ -25,7 +25,7 @@ mod format;
 mod gadget;
 #[cfg_attr(not(feature = "hdf5"), path = "no_hdf5.rs")]
 mod hdf5;
-mod hints;
+pub(crate) mod hints;
 mod horizons;
 mod losses;
 mod moment;

@@ -35,7 +35,8 @@ pub enum LaunchError {
 impl Ranks {
     /// The ranks that a launcher has started this process among. Without one it is [alone](Self::alone).
     ///
-    /// Call it once, on the main thread, and drop the last clone there.
+    /// Call it once, on the main thread, and drop the last clone there. Among several it also sets
+    /// glibc's allocator to give large blocks back.
     pub fn launched() -> Result<Self, Failure<LaunchError>> {
         let number = |name: &str| std::env::var(name).ok()?.parse::<usize>().ok();
         let place = VARIABLES.iter().find_map(|[rank, count]| number(rank).zip(number(count)));

@@ -4,7 +4,7 @@ use bytemuck::Pod;
 use rayon::prelude::*;
 
 use super::{Ranks, consecutive};
-use crate::{Arrays, Bodies, Column, Field, Species, Vec3Array};
+use crate::{Arrays, Bodies, Column, Field, Species, Vec3Array, io::hints::prefer_huge_pages};
 
 /// How many rows a thread takes at a time.
 const CHUNK: usize = 8192;
@@ -69,6 +69,7 @@ impl<'a> Routes<'a> {
         row: impl Fn(usize) -> T + Sync,
         rows: &mut [T],
     ) {
+        prefer_huge_pages(rows);
         let (own, row) = (self.ranks.rank(), |&index: &u32| row(index as usize));
         let leaving = self.lists.iter().enumerate().map(|(rank, list)| match rank == own {
             true => Vec::new(),

@@ -36,7 +36,9 @@ fn the_tolerance_holds_for_every_distribution_on_any_number_of_ranks() {
         let exact = exact(&bodies, Kernel::Spline, 600);
         for (count, tolerance) in [(2, 1e-2), (3, 1e-3), (4, 1e-6), (16, 1e-2)] {
             let field = field_among(count, &bodies, multipoles(tolerance, Kernel::Spline));
-            Errors::of(&field, &exact).assert_within(tolerance, &format!("{name} on {count}"));
+            let errors = Errors::of(&field, &exact);
+            println!("{name} on {count}: {:.2} of the tolerance", errors.p99 / tolerance);
+            errors.assert_within(tolerance, &format!("{name} on {count}"));
         }
     }
 }

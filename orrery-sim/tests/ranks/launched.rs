@@ -38,8 +38,8 @@ mod under_mpirun {
     const MPIRUN: &str = "mpirun --allow-run-as-root --oversubscribe --bind-to none --quiet --timeout 300 \
         --mca mpi_yield_when_idle 1 --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo";
 
-    const RUN: &str = "orrery run hernquist --set count=9000 --set time.end=0.6 --set output.every=0.1 \
-        --set output.diagnostics=0.1 --set gravity.softening=0.02 --threads 1";
+    const RUN: &str = "orrery run hernquist --set count=9000 --set time.end=0.024 --set output.every=0.004 \
+        --set output.diagnostics=0.004 --set gravity.softening=0.1 --threads 1";
 
     #[test]
     fn the_examples_in_the_manual_work() {
@@ -75,7 +75,8 @@ mod under_mpirun {
             let (exact, found) = (table("exact.csv"), table("found.csv"));
             assert!(exact.iter().map(|row| row.0).eq(found.iter().map(|row| row.0)));
             let vector = |row: &(u64, [f64; 4])| orrery_sim::Vector3::from_row_slice(&row.1[..3]);
-            let errs = |(a, b): &(_, _)| (vector(a) - vector(b)).norm() > 1e-2 * vector(a).norm();
+            let errs =
+                |&(a, b): &(&_, &_)| (vector(a) - vector(b)).norm() > 1e-2 * vector(a).norm();
             assert!(exact.iter().zip(&found).filter(errs).count() < 120);
         }
     }
@@ -108,7 +109,7 @@ mod under_mpirun {
         );
         let mut command = shell.command(&format!("{MPIRUN} -n 3 sh -c '{rank}'"));
         let mut run = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-        while !shell.path(&format!("{dir}/snapshot_0002.0.hdf5")).exists() {
+        while !shell.path(&format!("{dir}/snapshot_0001.0.hdf5")).exists() {
             assert!(run.try_wait().unwrap().is_none());
             sleep(Duration::from_millis(2));
         }

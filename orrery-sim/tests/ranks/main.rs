@@ -1,6 +1,5 @@
 //! Gravity, scenes and runs that several ranks share: as threads, and under `mpirun`.
 
-#[expect(dead_code, reason = "the tests of one rank use the rest")]
 #[path = "../physics/distributions.rs"]
 mod distributions;
 mod gravity;
@@ -22,7 +21,7 @@ mod shell;
 mod support;
 
 use orrery_sim::{
-    Bodies, Vec3Span,
+    Bodies, Vec3Span, Vector3,
     ranks::{Failure, Ranks},
 };
 
@@ -47,7 +46,7 @@ fn misses(expected: Vec3Span<'_>, found: Vec3Span<'_>) -> Vec<f64> {
     assert_eq!(expected.len(), found.len());
     let size = expected.iter().map(|it| it.norm()).sum::<f64>() / expected.len() as f64;
     let miss =
-        |(a, b): (_, orrery_sim::Vector3<f64>)| if a == b { 0.0 } else { (b - a).norm() / size };
+        |(a, b): (Vector3<f64>, Vector3<f64>)| if a == b { 0.0 } else { (b - a).norm() / size };
     let mut misses = Vec::from_iter(expected.iter().zip(found.iter()).map(miss));
     misses.sort_by(f64::total_cmp);
     misses

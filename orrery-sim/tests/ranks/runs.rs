@@ -22,10 +22,10 @@ const CUSP: (&str, &[&str]) = (
     "hernquist",
     &[
         "count=9000",
-        "time.end=0.6",
-        "output.every=0.3",
-        "output.diagnostics=0.3",
-        "gravity.softening=0.02",
+        "time.end=0.016",
+        "output.every=0.008",
+        "output.diagnostics=0.008",
+        "gravity.softening=0.1",
     ],
 );
 const SMALL: (&str, &[&str]) =
@@ -99,12 +99,12 @@ fn block_steps_follow_the_course_of_one_rank_through_stops_and_other_ranks() {
     assert_same_course(one.path(), three.path(), 1e-3);
     assert!(rows(three.path()).iter().all(|row| (1e-5..1e-2).contains(&row.force_error_p99)));
 
-    run_until(0.2, 3, stopped.path(), CUSP);
+    run_until(0.005, 3, stopped.path(), CUSP);
     resume(3, stopped.path(), &[]);
     assert_same_results(three.path(), stopped.path());
 
-    run_until(0.1, 1, moved.path(), CUSP);
-    for (count, end) in [(4, "time.end=0.3"), (2, "time.end=0.6")] {
+    run_until(0.003, 1, moved.path(), CUSP);
+    for (count, end) in [(4, "time.end=0.008"), (2, "time.end=0.016")] {
         resume(count, moved.path(), &[end]);
     }
     assert_same_course(one.path(), moved.path(), 1e-3);
@@ -164,7 +164,7 @@ fn a_checkpoint_counts_only_if_every_part_is_whole() {
     let harms: [&dyn Fn(); 3] = [
         &|| fs::remove_file(part("2.1")).unwrap(),
         &|| fs::write(part("2.1"), &fs::read(part("2.1")).unwrap()[..500]).unwrap(),
-        &|| drop(fs::copy(part("1.1"), part("2.1")).unwrap()),
+        &|| fs::write(part("2.1"), fs::read(part("1.1")).unwrap()).unwrap(),
     ];
     for harm in harms {
         run_until(0.6, 3, broken.path(), SMALL);

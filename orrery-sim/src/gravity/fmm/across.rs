@@ -39,7 +39,7 @@ impl Job<'_> {
     ) {
         let (ranks, wanted) = (&self.problem.ranks, self.part.targets);
         self.grow::<T, P, LEN>(buffers, multipoles);
-        let Buffers { sources, sorted, stand_ins, targets, expected, places, tallies } = buffers;
+        let Buffers { sources, sorted, stand_ins, targets, expected, places, tallies, grove } = buffers;
         let own_cells = sources.cells.len();
         let tops = add_tops(ranks, &mut sources.cells, detail(ranks.count()));
         let (forest, sources_order) = (&sources.cells[..], &sources.order);
@@ -56,7 +56,7 @@ impl Job<'_> {
         let own = self.walk::<T, P, LEN>(whole, cells, fetch, expected);
         let own = Walk { roots: root, stage: Stage::First, ..own };
         resize_in_parallel(tallies, wanted.len());
-        let doubts = self.walk_twice(own, (forest, &tops), field, tallies);
+        let doubts = self.walk_twice(own, (forest, &tops), field, tallies, grove);
         self.settle_across(own, order, doubts, slots(field));
         self.deliver(order, places, sorted.scratch(wanted.len()), field);
     }
@@ -69,6 +69,7 @@ impl Job<'_> {
         tops: (&[Cell], &[u32]),
         field: &mut Field,
         tallies: &mut [Tally],
+        grove: &mut Grove,
     ) -> Vec<Doubt> {
         let ranks = &self.problem.ranks;
         let most = tallies.len() / detail(ranks.count());
@@ -83,13 +84,13 @@ impl Job<'_> {
             });
         let (cuttings, sources) = (cuttings.collect(), (own.sources, own.bodies, own.stand_ins));
 
-        let grove = thread::scope(|scope| {
-            let trade = scope.spawn(|| Grove::trade(ranks, cuttings, sources, P * P));
+        thread::scope(|scope| {
+            let trade = scope.spawn(|| grove.trade(ranks, cuttings, sources, P * P));
             own.run(Slots { tallies, ..slots(field) });
             trade.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
         });
         let others = Walk {
-            sources: Multipoles { cells: &grove.cells, terms: &grove.multipoles, ..own.sources },
+            sources: Multipoles { cells: &grove.cells, terms: grove.multipoles(), ..own.sources },
             roots: &grove.roots,
             bodies: grove.bodies.points(),
             stand_ins: &grove.stand_ins,

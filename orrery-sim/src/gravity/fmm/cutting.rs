@@ -122,25 +122,29 @@ fn roots(lengths: impl IntoIterator<Item = usize>) -> Vec<u32> {
 
 /// The cuttings that the other ranks have sent, side by side.
 #[derive(Default)]
-pub struct Grove<T> {
+pub struct Grove {
     pub cells: Vec<Cell>,
-    pub multipoles: Vec<T>,
+    /// In either precision.
+    multipoles: Vec<f64>,
     pub bodies: PointArrays,
     pub stand_ins: StandIns,
     pub roots: Vec<u32>,
 }
 
-impl<T: Real> Grove<T> {
+impl Grove {
+    pub fn multipoles<T: Real>(&self) -> &[T] {
+        bytemuck::cast_slice(&self.multipoles)
+    }
+
     /// Sends each rank one of the `cuttings` of these `sources`, and takes in theirs. It leaves
     /// rayon's threads to their work.
-    pub fn trade(
+    pub fn trade<T: Real>(
+        &mut self,
         ranks: &Ranks,
         cuttings: Vec<Cutting>,
-        sources: (Multipoles<'_, T>, Points<'_>, &StandIns),
+        (Multipoles { cells, terms, .. }, bodies, stand_ins): (Multipoles<'_, T>, Points<'_>, &StandIns),
         terms_each: usize,
-    ) -> Self {
-        let ((Multipoles { cells, terms, .. }, bodies, stand_ins), mut grove) =
-            (sources, Self::default());
+    ) {
         let standing = |&cell: &u32| stand_ins.of(cell).unwrap_or_default();
         let (packed, lengths) = {
             let pack = |cutting: &Cutting| cutting.pack(cells, |cell| standing(&cell).len());
@@ -153,17 +157,21 @@ impl<T: Real> Grove<T> {
         let [of_stand_ins, of_bodies, of_cells] =
             [of_stand_ins.collect(), of_bodies, of_cells].map(|lists| Routes::new(ranks, lists));
 
-        grove.cells.reserve_exact(packed.len());
+        if self.cells.capacity() < packed.len() {
+            *self = Self::default();
+        }
+        self.cells.clear();
+        self.cells.reserve_exact(packed.len());
         let firsts = consecutive(of_bodies.arriving().iter().copied()).map(|bodies| bodies.start);
         for (cells, first) in consecutive(lengths.iter().copied()).zip(firsts) {
-            grove.cells.extend(packed[cells].iter().map(|cell| unpack(cell, first as u32)));
+            self.cells.extend(packed[cells].iter().map(|cell| unpack(cell, first as u32)));
         }
-        grove.roots = roots(lengths);
+        self.roots = roots(lengths);
         let counts = packed.into_iter().map(|[.., count]| count as usize);
-        grove.stand_ins.receive(&of_stand_ins, stand_ins, counts);
-        resize_for_overwrite(&mut grove.multipoles, of_cells.len() * terms_each);
-        of_cells.carry_wide(terms, terms_each, &mut grove.multipoles);
-        grove.bodies.receive(&of_bodies, bodies);
-        grove
+        self.stand_ins.receive(&of_stand_ins, stand_ins, counts);
+        let words_each = terms_each * size_of::<T>() / size_of::<f64>();
+        resize_for_overwrite(&mut self.multipoles, of_cells.len() * words_each);
+        of_cells.carry_wide(terms, terms_each, bytemuck::cast_slice_mut(&mut self.multipoles));
+        self.bodies.receive(&of_bodies, bodies);
     }
 }

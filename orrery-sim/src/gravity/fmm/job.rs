@@ -17,6 +17,7 @@ use super::{
         survey::{Bounds, CHUNK, Scaling},
     },
     background::Background,
+    cutting::Grove,
     far::Multipoles,
     forecast::{Expected, Forecast},
     group::List,
@@ -46,6 +47,7 @@ pub struct Buffers {
     pub places: Vec<AtomicU32>,
     /// In the order of the targets' tree, and only among several ranks.
     pub tallies: Vec<Tally>,
+    pub grove: Grove,
 }
 
 impl Buffers {

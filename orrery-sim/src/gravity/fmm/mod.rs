@@ -86,7 +86,12 @@ impl Tuning {
         let density = (targets as f64 / sources as f64 / 0.3).min(1.0);
         // Among few bodies a single unlucky cell decides the 99th percentile, and care costs little.
         let plenty = (problem.all_bodies as f64 / 3000.0).min(1.0);
-        let caution = (density.powf(0.6) * plenty).max(0.35);
+        let mut caution = (density.powf(0.6) * plenty).max(0.35);
+        if problem.ranks.are_several() {
+            // Small domains cut many cells into odd shapes, which err more.
+            let share = problem.all_bodies as f64 / problem.ranks.count() as f64;
+            caution *= (share / 1e5).powf(0.15).clamp(0.5, 1.0);
+        }
         let (allowance, total) = (caution * allowance, caution * TOTAL * tolerance);
         let member_size = (member_size as f64 * density.sqrt().max(0.5)) as usize;
         let budget =

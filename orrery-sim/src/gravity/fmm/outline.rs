@@ -23,6 +23,8 @@ use crate::simd::{Lanes, MAX_LANES, Real, lanes, splat, with_simd};
 /// How far a region's forces are taken to cancel at most. The few targets where they cancel further
 /// would call for every body within their softening.
 const MOST_CANCELLATION: f64 = 16.0;
+/// The size of the target that a source is judged for, over its own. A point would leave no margin.
+const MARGIN: f64 = 0.6;
 /// A leaf with no more bodies than this takes less room with them than it saves.
 const TINY: usize = 2;
 
@@ -176,7 +178,7 @@ impl<T: Real, S: Simd> Panel<T, S> {
         }
     }
 
-    /// Whether a `source` may stay shut for a cell of its own size at the nearest point of each region.
+    /// Whether a `source` may stay shut for a small cell at the nearest point of each region.
     #[inline(always)]
     fn accepts<const P: usize>(&mut self, simd: S, source: &Cell, has_stand_ins: bool) -> bool {
         let spheres = &mut self.judge.spheres;
@@ -189,7 +191,7 @@ impl<T: Real, S: Simd> Panel<T, S> {
             });
         }
         (spheres.origin, spheres.radii) =
-            (source.centre, splat::<T, S>(simd, source.radius.into()));
+            (source.centre, splat::<T, S>(simd, MARGIN * f64::from(source.radius)));
         let verdict = self.judge.judge::<P>(simd, source);
         let mut acceptable = verdict.acceptable;
         if has_stand_ins {
