@@ -3,10 +3,13 @@
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 RELEASE := $(TARGET)/release
 VENV := .venv/bin
+# Builds the wheel in a profile, alone in a folder. Its HDF5 is compiled by the CMake in the venv.
+wheel_in = rm -f "$(2)"/*.whl && PATH="$(CURDIR)/$(VENV):$$PATH" maturin build --profile $(1) --out "$(2)"
+INSTALL_WHEEL := $(VENV)/pip install --quiet --disable-pip-version-check --force-reinstall --no-deps
 # Tests of other programs' real files are ignored unless this variable names their folder.
 REAL_FILES := $(if $(ORRERY_SNAPSHOTS),--include-ignored)
 
-.PHONY: demo gallery build install test lint validate bench bench-card
+.PHONY: demo gallery build install wheel test lint validate bench bench-card
 
 ## Simulates a built-in scene, and leaves a film and a picture in demo/.
 demo: build
@@ -30,10 +33,17 @@ install:
 	cargo install --locked --target-dir "$(TARGET)" --path orrery-sim
 	cargo install --locked --target-dir "$(TARGET)" --path orrery-export
 
-## Runs the lints and the tests.
-test: lint
+## Builds the Python package, and leaves its wheel in dist/.
+wheel: .venv/wheel
+	@scripts/system-packages build
+	$(call wheel_in,release,dist) --strip
+
+## Runs the lints and the tests. Python's run on a wheel of the dev profile.
+test: lint .venv/wheel
 	@scripts/system-packages draw
 	cargo test --locked --workspace -- $(REAL_FILES)
+	$(call wheel_in,dev,$(TARGET)/wheels) --compression-method stored
+	$(INSTALL_WHEEL) "$(TARGET)"/wheels/*.whl
 	ORRERY_BIN="$(TARGET)/debug/orrery" $(VENV)/pytest -q tests/python
 
 lint: .venv/tests
@@ -52,10 +62,12 @@ validate:
 	cargo test --locked --release -p orrery-sim --test validate -- --nocapture --test-threads 1 $(REAL_FILES)
 
 ## Times gravity, orbits, models, files and pictures beside their peers. Two peers need a native build to be at their best.
-bench: build .venv/peers
+bench: build wheel .venv/peers
 	$(VENV)/python benches/peers.py "$(RELEASE)/orrery" --counts 1000000 100000 --chart docs/time-against-error.svg
 	CFLAGS="-O3 -march=native" $(VENV)/pip install --quiet --force-reinstall --no-deps --no-binary rebound -c benches/requirements.txt rebound
 	$(VENV)/python benches/orbits.py "$(RELEASE)/orrery"
+	$(INSTALL_WHEEL) dist/*.whl
+	$(VENV)/python benches/from_python.py "$(RELEASE)/orrery" --wheel dist/*.whl
 	cargo build --locked --release -p orrery-benches --example files --example pictures
 	$(VENV)/python benches/files.py "$(RELEASE)/examples/files"
 	@scripts/system-packages draw
@@ -70,7 +82,8 @@ bench-card:
 
 .venv/tests: tests/python/requirements.txt
 .venv/peers: benches/requirements.txt
-.venv/tests .venv/peers:
+.venv/wheel: orrery-python/requirements.txt
+.venv/tests .venv/peers .venv/wheel:
 	@scripts/system-packages python
 	python3 -m venv .venv
 	$(VENV)/pip install --quiet --disable-pip-version-check -r $^

@@ -195,6 +195,11 @@ impl Bodies {
         self.velocities.span_mut()
     }
 
+    /// The positions and the velocities, each in its one allocation.
+    pub fn phase_space(&self) -> [&Vec3Array; 2] {
+        [&self.positions, &self.velocities]
+    }
+
     /// The positions and the velocities, to change together.
     pub fn phase_space_mut(&mut self) -> (Vec3SpanMut<'_>, Vec3SpanMut<'_>) {
         (self.positions.span_mut(), self.velocities.span_mut())

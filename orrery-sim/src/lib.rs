@@ -23,7 +23,9 @@ pub use diagnostics::Diagnostics;
 pub use force::{Field, Force, Targets};
 pub use integrate::IntegratorKind;
 pub use orrery_core::*;
-pub use simulation::{Checkpoint, Event, EventKind, Settings, Simulation, SimulationError, Step};
+pub use simulation::{
+    Checkpoint, Event, EventKind, Settings, Simulation, SimulationError, Step, Stepper,
+};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]

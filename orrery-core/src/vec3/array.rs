@@ -82,6 +82,11 @@ impl<T: Component> Vec3Array<T> {
     pub fn as_flat(&self) -> &[T] {
         &self.0
     }
+
+    /// The allocation that [`as_flat`](Self::as_flat) shows.
+    pub fn into_flat(self) -> Vec<T> {
+        self.0
+    }
 }
 
 // Written out because a derived `clone_from` would allocate anew.

@@ -23,6 +23,7 @@ mod problem;
 mod settings;
 mod softening;
 mod survey;
+mod watched;
 
 use fearless_simd::Level;
 use orrery_core::{Bodies, BodiesError, Species, Units};

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// What a comoving snapshot says of its universe. Orrery carries it along, and computes nothing from it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Cosmology {
     /// The scale factor. GADGET and AREPO store it as the time, and SWIFT beside the time.

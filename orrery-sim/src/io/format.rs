@@ -2,7 +2,7 @@
 
 use std::{fmt, fs::File, io::Read, path::Path};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Problem, gadget, horizons, nemo, text, tipsy};
 
@@ -25,8 +25,8 @@ const REFUSED: &[(&[&[u8]], &str)] = &[
 ];
 
 /// A kind of snapshot file.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(into = "&str")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "&str", rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Format {
     /// HDF5 in GADGET's layout, from Orrery, GADGET, AREPO, SWIFT or a script.

@@ -1,5 +1,7 @@
 //! Bodies at one time, and what a file says about them.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Cosmology, Ephemeris, Format};
 use crate::{Bodies, Column, Dimension, UnitError, Units};
 
@@ -7,7 +9,7 @@ use crate::{Bodies, Column, Dimension, UnitError, Units};
 pub(super) const RADIUS: &str = "radius";
 
 /// What a file says about its bodies.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Header {
     /// The format that was read. Writers go by the file's extension instead.
@@ -60,7 +62,7 @@ impl Header {
 }
 
 /// What was read from a file.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Snapshot {
     /// What the file says about the bodies.
     pub header: Header,

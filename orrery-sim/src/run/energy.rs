@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// The energy error at which the run of this `scene` stops.
-pub(super) fn bound(scene: &Scene, simulation: &Simulation) -> Result<f64, SceneError> {
+pub fn bound(scene: &Scene, simulation: &Simulation) -> Result<f64, SceneError> {
     match scene.time.max_energy_error {
         None => Ok(simulation.choice().integrator.energy_bound()),
         Some(bound) if bound > 0.0 => Ok(bound),
@@ -16,10 +16,10 @@ pub(super) fn bound(scene: &Scene, simulation: &Simulation) -> Result<f64, Scene
 }
 
 /// The error that stops a run whose diagnostics have come to this `row`, if that passes the `bound`.
-pub(super) fn breach(row: &Diagnostics, bound: f64, simulation: &Simulation) -> Option<RunError> {
+pub fn breach(row: &Diagnostics, bound: f64, simulation: &Simulation) -> Option<RunError> {
     let (error, time) = (row.energy_error, row.time);
     // Outside forces can give the bodies far more energy than they had, and errors in proportion.
-    let gained = match is_isolated(simulation) {
+    let gained = match simulation.is_isolated() {
         true => 0.0,
         false => row.kinetic_energy.max(row.work.abs()) / simulation.energy_scale(),
     };
@@ -31,20 +31,16 @@ pub(super) fn breach(row: &Diagnostics, bound: f64, simulation: &Simulation) -> 
     })
 }
 
-fn is_isolated(simulation: &Simulation) -> bool {
-    simulation.settings().fields.is_empty() && simulation.settings().forces.is_empty()
-}
-
 fn likely_cause(simulation: &Simulation) -> &'static str {
     let has_point_masses = simulation.bodies().iter().any(|b| b.mass > 0.0 && b.softening == 0.0);
     match simulation.choice().integrator {
         _ if simulation.settings().step.is_some() => {
             "the fixed step is probably too long: lower `time.step`, or leave it out"
         }
-        IntegratorKind::Ias15 if !is_isolated(simulation) => {
+        IntegratorKind::Ias15 if !simulation.is_isolated() => {
             "a body probably passed through a field's centre, or all but hit another: give the field a core, or the bodies radii"
         }
-        IntegratorKind::WisdomHolman if !is_isolated(simulation) => {
+        IntegratorKind::WisdomHolman if !simulation.is_isolated() => {
             "the fields or forces are probably too strong for the step: lower `time.accuracy`, or use ias15"
         }
         IntegratorKind::Ias15 => {

@@ -25,6 +25,7 @@ mod start;
 mod store;
 
 pub use driver::{Outcome, Run};
+pub use energy::{bound as energy_bound, breach as energy_breach};
 pub use error::RunError;
 pub use folder::Existing;
 pub use forces::Forces;

@@ -1,6 +1,9 @@
 //! One `[[bodies]]` entry, and the reading of its file.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use serde::{Deserialize, Serialize};
 use toml::Table;
@@ -13,7 +16,7 @@ use super::{
 };
 use crate::{
     Bodies, Dimension, Quantity, Species, Units, Vector3,
-    io::{self, Header},
+    io::{self, Header, Snapshot},
     wording::counted,
 };
 
@@ -107,6 +110,9 @@ pub struct Entry {
     pub velocity: Option<Vec<Quantity>>,
     /// The Kepler orbit that it is put on, in place of a position and a velocity.
     pub orbit: Option<OrbitTable>,
+    /// Bodies in memory, for which `file` is only a name.
+    #[serde(skip)]
+    pub(super) held: Option<Arc<Snapshot>>,
     /// Keys that no entry has, which are refused once it is known what this one's keys are.
     #[serde(flatten)]
     unknown: Table,
@@ -170,7 +176,10 @@ impl Entry {
     pub(super) fn inspect(&self, key: &str) -> Result<Option<Header>, SceneError> {
         self.check_keys(key)?;
         let Some(path) = &self.file else { return Ok(None) };
-        let header = io::read_header(path)?;
+        let header = match &self.held {
+            Some(held) => held.header.clone(),
+            None => io::read_header(path)?,
+        };
         ensure_isolated(path, &header, key, self.isolated).map(|()| Some(header))
     }
 
@@ -191,7 +200,7 @@ impl Entry {
         (units, is_stated): (Units, bool),
         notices: &mut Vec<String>,
     ) -> Result<Part, SceneError> {
-        let mut snapshot = io::read(path)?;
+        let mut snapshot = self.held.as_deref().cloned().map_or_else(|| io::read(path), Ok)?;
         ensure_isolated(path, &snapshot.header, key, self.isolated)?;
         notices.append(&mut snapshot.notices);
         let stored = snapshot.header.units;

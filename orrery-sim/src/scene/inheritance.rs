@@ -16,13 +16,22 @@ const TABLES: [&str; 3] = ["fields", "forces", "events"];
 impl Scene {
     /// The scene of the one file `source`, after `settings`. A run's output brings that run's physics.
     pub(super) fn of_snapshot(source: &Path, settings: &[&str]) -> Result<Self, SceneError> {
-        let entry =
-            Table::from_iter([("file".to_owned(), source.to_string_lossy().as_ref().into())]);
-        let mut table = Table::from_iter([("bodies".to_owned(), vec![entry].into())]);
         let stored = io::without_time(source);
         let may_be_output =
             stored.is_dir() || matches!(Format::of_content(&stored), Ok(Format::Hdf5));
         let header = if may_be_output { io::read_header(source)? } else { Header::default() };
+        Self::inheriting(source, &header, settings)
+    }
+
+    /// As [`of_snapshot`](Self::of_snapshot), where the `header` is at hand.
+    pub(super) fn inheriting(
+        source: &Path,
+        header: &Header,
+        settings: &[&str],
+    ) -> Result<Self, SceneError> {
+        let entry =
+            Table::from_iter([("file".to_owned(), source.to_string_lossy().as_ref().into())]);
+        let mut table = Table::from_iter([("bodies".to_owned(), vec![entry].into())]);
         let Some(run) = header.scene.as_deref().and_then(|text| text.parse::<Table>().ok()) else {
             return Self::with_settings(table, settings);
         };
@@ -34,8 +43,7 @@ impl Scene {
             table.insert("gravity".to_owned(), Value::Table(gravity));
         }
         let mut scene = Self::with_settings(table, settings)?;
-        let kept =
-            Vec::from_iter(scene.physics().filter(|name| physics_of(&header).contains(name)));
+        let kept = Vec::from_iter(scene.physics().filter(|name| physics_of(header).contains(name)));
         if scene.units.is_some_and(|units| Some(units) != header.units)
             && let Some(name) = kept.iter().find(|name| TABLES.contains(name))
         {

@@ -53,6 +53,9 @@ pub struct Scene {
     /// What was assumed in opening it, which building it passes on.
     #[serde(skip)]
     pub(super) notices: Vec<String>,
+    /// How many entries at the start are parts of one system, to which the rest are added.
+    #[serde(skip)]
+    pub(super) settled: usize,
 }
 
 /// The `[gravity]` table.

@@ -23,6 +23,7 @@ mod error;
 mod evolvable;
 mod fields;
 mod forces;
+mod held;
 mod inheritance;
 mod keys;
 mod orbit;

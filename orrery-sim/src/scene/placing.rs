@@ -23,6 +23,7 @@ impl Scene {
     ) -> Result<(), SceneError> {
         // Entries that are tied by `orbit` or `around` share a number, and recoil as one.
         let mut systems = Vec::from_iter(0..parts.len());
+        systems[..self.settled].fill(0);
         for index in 0..parts.len() {
             let seed = (self.bodies[index].model == Some(Model::Belt)).then(|| self.seed_of(index));
             let (entry, read) = (&self.bodies[index], Reader { key: &key(index), units });

@@ -10,7 +10,7 @@ pub(super) const CONCENTRIC: f64 = 0.1;
 /// Up to this many bodies are a few points, and more are a spread-out mass.
 const FEW: usize = 32;
 /// The share of the heaviest entry's mass from which another is its companion, and not its planet.
-const COMPANION: f64 = 0.01;
+pub(super) const COMPANION: f64 = 0.01;
 /// The share of a mass that an orbit may leave out and still be Kepler's.
 const NEGLIGIBLE: f64 = 0.01;
 

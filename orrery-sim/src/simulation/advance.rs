@@ -49,6 +49,16 @@ impl Step<'_> {
         self.bodies.ids()
     }
 
+    /// The bodies' masses.
+    pub fn masses(&self) -> &[f64] {
+        self.bodies.masses()
+    }
+
+    /// The bodies' positions and velocities, for the cost of either.
+    pub fn phase_space(&self) -> [Vec3Array; 2] {
+        self.integrator.peek(self.bodies)
+    }
+
     /// The bodies' positions.
     pub fn positions(&self) -> Vec3Array {
         let [positions, _] = self.integrator.peek(self.bodies);
@@ -60,6 +70,14 @@ impl Step<'_> {
         let [_, velocities] = self.integrator.peek(self.bodies);
         velocities
     }
+}
+
+/// Whether the bodies are worked out at the end of some steps.
+#[derive(Clone, Copy)]
+pub(super) enum Arrival {
+    Shown,
+    /// The time is that of the last step, and the bodies are left as the integrator has them.
+    Unseen,
 }
 
 /// Why the steps of a course have paused.
@@ -82,6 +100,15 @@ impl Simulation {
     pub fn advance_watching(
         &mut self,
         time: f64,
+        watch: impl FnMut(&Step<'_>) -> ControlFlow<()> + Send,
+    ) -> Result<(), SimulationError> {
+        self.travel(time, Arrival::Shown, watch)
+    }
+
+    pub(super) fn travel(
+        &mut self,
+        time: f64,
+        arrival: Arrival,
         mut watch: impl FnMut(&Step<'_>) -> ControlFlow<()> + Send,
     ) -> Result<(), SimulationError> {
         let end = finite(time)?;
@@ -89,16 +116,30 @@ impl Simulation {
         if end == self.state.time {
             Ok(())
         } else if self.state.bodies.len() < SHARED_FROM {
-            self.advance(end, &mut watch)
+            self.advance(end, arrival, &mut watch)
         } else {
             // From within the pool, work is handed out with no thread going to sleep.
-            rayon::scope(|_| self.advance(end, &mut watch))
+            rayon::scope(|_| self.advance(end, arrival, &mut watch))
         }
+    }
+
+    /// Whether a course in this `direction` is under way.
+    pub(super) fn is_heading(&self, direction: f64) -> bool {
+        self.state.course.as_ref().is_some_and(|course| course.direction == direction)
+    }
+
+    /// Makes the bodies show the time that an [`Arrival::Unseen`] reached.
+    pub(super) fn catch_up(&mut self) -> Result<(), SimulationError> {
+        let Some(mut course) = self.state.course.take() else { return Ok(()) };
+        self.show(&mut course, self.state.time)?;
+        self.state.course = Some(course);
+        Ok(())
     }
 
     fn advance(
         &mut self,
         mut end: f64,
+        arrival: Arrival,
         watch: &mut impl FnMut(&Step<'_>) -> ControlFlow<()>,
     ) -> Result<(), SimulationError> {
         let direction = (end - self.state.time).signum();
@@ -107,7 +148,10 @@ impl Simulation {
             let pause = self.follow(&mut course, &mut end, watch);
             match pause.inspect_err(|_| self.abandon(&mut course))? {
                 Pause::End => {
-                    self.show(&mut course, end)?;
+                    match arrival {
+                        Arrival::Shown => self.show(&mut course, end)?,
+                        Arrival::Unseen => self.state.time = course.scheme.integrator().time(),
+                    }
                     self.state.course = Some(course);
                     return Ok(());
                 }

@@ -4,6 +4,7 @@ mod advance;
 mod error;
 mod events;
 mod settings;
+mod stepper;
 
 use std::borrow::Cow;
 
@@ -14,6 +15,7 @@ pub use advance::Step;
 pub use error::SimulationError;
 pub use events::{Event, EventKind};
 pub use settings::Settings;
+pub use stepper::Stepper;
 
 use crate::{
     Diagnostics, Field, Force,
@@ -216,6 +218,16 @@ impl Simulation {
         let Forces { field, extras, .. } = &self.forces;
         let outside = if extras.is_empty() { &[][..] } else { &extras.sum.potentials };
         Ok(Totals::of(&self.state.bodies, &field.potentials, outside))
+    }
+
+    /// The kinetic and the potential energy together, with that in external fields.
+    pub fn energy(&mut self) -> Result<f64, SimulationError> {
+        Ok(self.totals()?.energy())
+    }
+
+    /// Whether nothing acts on the bodies but their own gravity.
+    pub fn is_isolated(&self) -> bool {
+        self.forces.extras.is_empty()
     }
 
     /// Energies, momenta and the measured force error, at a cost in proportion to the bodies.

@@ -59,11 +59,16 @@ impl Source {
         let (of_picture, of_scene): (Vec<&str>, Vec<&str>) = settings.iter().partition(|setting| {
             matches!(setting.split(['.', '=']).next().map(str::trim), Some("camera" | "look"))
         });
-        let setup = Scene::open(path, &of_scene)?.build()?;
+        Self::of_scene(Scene::open(path, &of_scene)?, &of_picture)
+    }
+
+    /// A `scene`, which is simulated as it is shown. `settings` are for the camera and the look.
+    pub fn of_scene(scene: Scene, settings: &[&str]) -> Result<Self, SourceError> {
+        let setup = scene.build()?;
         let (start, units) = (setup.settings.start, setup.units);
         let end = setup.scene.time.end.as_ref().map(|end| end.in_units(&units, Dimension::TIME));
         let end = end.transpose().map_err(|error| SourceError::key("time.end", error))?;
-        let source = Self::new(setup.bodies, start, Some(units), Some(&setup.scene), &of_picture)?;
+        let source = Self::new(setup.bodies, start, Some(units), Some(&setup.scene), settings)?;
         let later = Later::Simulated(setup.settings, end.unwrap_or(start));
         Ok(Self { later, notices: setup.notices, ..source })
     }
@@ -71,6 +76,32 @@ impl Source {
     /// Bodies that are already in memory, at time 0. `settings` are as for [`open`](Self::open).
     pub fn of_bodies(bodies: Bodies, units: Units, settings: &[&str]) -> Result<Self, SourceError> {
         Self::new(bodies, 0.0, Some(units), None, settings)
+    }
+
+    /// The `first` and the `later` snapshots of one run, which are already in memory.
+    pub fn of_snapshots(
+        first: io::Snapshot,
+        later: Vec<io::Snapshot>,
+        settings: &[&str],
+    ) -> Result<Self, SourceError> {
+        let io::Snapshot { header, bodies, .. } = first;
+        let scene = header.scene.as_ref().map(|text| text.parse()).transpose()?;
+        let start = header.time.unwrap_or(0.0);
+        let mut source = Self::new(bodies, start, header.units, scene.as_ref(), settings)?;
+        if header.cosmological && source.look.between == Between::Auto {
+            source.look.between = Between::Nearest;
+        }
+        let mut held = Vec::new();
+        for (io::Snapshot { header: own, mut bodies, .. }, index) in later.into_iter().zip(1..) {
+            let time = own.time.filter(|&time| source.continues_to(time));
+            let problem = "it must be in the first one's units, at a time that follows the last";
+            let stray = || SourceError::key(format!("snapshot {index}"), problem);
+            source.times.push(time.filter(|_| own.units == header.units).ok_or_else(stray)?);
+            bodies.validate()?;
+            bodies.make_ids_unique();
+            held.push(bodies);
+        }
+        Ok(Self { later: Later::Held(held), calendar: Calendar::of(&header), ..source })
     }
 
     /// The settings that put the `[camera]` and `[look]` of a TOML file in place of a source's own.

@@ -6,7 +6,7 @@ mod records;
 use std::path::Path;
 
 use preamble::Preamble;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Format, Header, Problem, Snapshot, moment,
@@ -25,7 +25,7 @@ const MOST_BYTES: u64 = 1 << 30;
 const SAME_DATE: f64 = 1e-8;
 
 /// What a table from JPL Horizons says about its coordinates.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Ephemeris {
     /// The epoch. The header's time is the same moment, in the file's unit of time.
