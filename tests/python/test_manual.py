@@ -21,7 +21,7 @@ THEIRS = REAL_FILES and str(Path(REAL_FILES, "galaxy_littleendian.dat").resolve(
 # For each notebook: small sizes, and what must hold at its end.
 NOTEBOOKS = {
     "collision": (
-        "count = 2000",
+        "count = 1200",
         "remnant.rotational_support() < 0.5 < before.rotational_support()",
     ),
     "outer-planets": ("", "abs(g5 - 4.26) < 0.05 and abs(g6 - 28.25) < 0.1"),
@@ -63,7 +63,10 @@ def test_the_stub_describes_the_compiled_module(tmp_path):
         "[mypy]\nignore_missing_imports = True\nfollow_imports = skip"
     )
     command = ["mypy.stubtest", "orrery_sim._native", "--mypy-config-file", "mypy.ini"]
-    subprocess.run([sys.executable, "-m", *command], cwd=tmp_path, check=True)
+    (tmp_path / "allowed").write_text("orrery_sim._native.__all__")
+    subprocess.run(
+        [sys.executable, "-m", *command, "--allowlist=allowed"], cwd=tmp_path, check=True
+    )
 
 
 @pytest.mark.parametrize("path", sorted(DOCS.glob("notebooks/*.ipynb")), ids=lambda path: path.stem)

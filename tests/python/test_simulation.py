@@ -4,6 +4,7 @@ import copy
 import gc
 import pickle
 import tomllib
+import weakref
 
 import numpy as np
 import orrery_sim as orrery
@@ -166,15 +167,30 @@ def test_arrays_never_change_and_outlive_their_simulation(kepler):
     assert_array_equal(view, kept)
 
 
+def test_a_simulation_is_freed_though_its_force_refers_to_it(kepler):
+    def make():
+        def force(state):
+            return sim.units.G * 0 * state.positions
+
+        sim = kepler()
+        sim.add_force(force)
+        sim.step()
+        return weakref.ref(force)
+
+    force = make()
+    gc.collect()
+    assert force() is None
+
+
 def test_changes_take_effect_and_keep_the_clock(kepler):
     sim = kepler()
     sim.advance_to(PERIOD)
     steps = sim.steps
     sim.velocities = sim.velocities / np.sqrt(1.5)
     sim.set(integrator="wisdom-holman", step=0.25)
+    assert sim.orbits().eccentricity[0] < 1e-9
     sim.step(4)
     assert (sim.time, sim.steps) == (PERIOD + 1, steps + 4)
-    assert sim.orbits().eccentricity[0] < 1e-9
     with pytest.raises(ValueError, match="wisdom-holman cannot"):
         sim.set(softening=0.1)
     assert sim.integrator == "wisdom-holman" and not sim.softenings.any()

@@ -76,6 +76,19 @@ def test_other_programs_files_are_read():
                 orrery.Simulation.from_scene(snapshot)
 
 
+@pytest.mark.skipif(not REAL_FILES, reason="ORRERY_SNAPSHOTS names no folder")
+def test_a_duration_is_not_taken_for_a_julian_date():
+    path = Path(REAL_FILES, "horizons_jupiter.txt")
+    for source in [path, orrery.read(path), {"bodies": [{"file": path}]}]:
+        sim = orrery.Simulation.from_scene(source).copy()
+        with pytest.raises(ValueError, match="advance_by"):
+            sim.advance_to("1 yr")
+        sim.advance_by("1 yr")
+        assert sim.time == 2415020.5 + 365.25
+        sim.set(start=0)
+        sim.advance_to("1 yr")
+
+
 def test_measurements_agree_with_plummers_formulae(plummer):
     stars = orrery.Population(plummer)
     shares = np.array([0.1, 0.5, 0.8])
@@ -146,6 +159,8 @@ def test_films_come_from_a_simulation_or_its_snapshots(kepler, tmp_path):
     with pytest.raises(ValueError, match="list of snapshots"):
         sim.film(tmp_path / "wrong.mp4", end=2, **keys)
     snapshots = [sim.advance_by(0.1) or sim.snapshot() for _ in range(4)]
+    with pytest.raises(ValueError, match="give the film an `end`"):
+        sim.film(tmp_path / "wrong.mp4", **keys)
     orrery.export(snapshots, tmp_path / "%d.png", **keys)
     assert (tmp_path / "0.png").read_bytes() != (tmp_path / "5.png").read_bytes()
     with pytest.raises(ValueError, match="snapshot 2"):

@@ -50,6 +50,9 @@ class Bodies(ABC):
     def _system(self) -> Units:
         return self.units or NBODY
 
+    def _counted(self) -> str:
+        return "1 body" if len(self) == 1 else f"{len(self):,} bodies"
+
     @property
     def ids(self) -> NDArray[np.uint64]:
         """The numbers that follow the bodies from file to file, and that messages use."""

@@ -11,7 +11,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from logging.handlers import BufferingHandler
-from typing import ParamSpec, TypeVar
+from typing import ParamSpec, TypeVar, cast
 
 from . import _native
 
@@ -34,13 +34,12 @@ def with_threads(
     request = pickle.dumps(sys.path) + pickle.dumps((function.__name__, arguments, keys))
     command = [sys.executable, "-P", "-c", _SERVER]
     answer = subprocess.run(command, input=request, stdout=subprocess.PIPE, check=True).stdout
-    outcome: Result | Exception
     outcome, notices = pickle.loads(answer)
     for notice in notices:
         logging.getLogger("orrery_sim").warning("%s", notice)
     if isinstance(outcome, Exception):
         raise outcome
-    return outcome
+    return cast(Result, outcome)
 
 
 def serve() -> None:
@@ -53,7 +52,7 @@ def serve() -> None:
     try:
         name, arguments, keys = pickle.load(sys.stdin.buffer)
         outcome = getattr(_native, name)(*arguments, **keys)
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001 - The parent raises it.
         outcome = error
     with answer:
         pickle.dump((outcome, [record.getMessage() for record in notices.buffer]), answer)

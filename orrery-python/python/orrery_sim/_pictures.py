@@ -88,6 +88,8 @@ def export(
         source = source.snapshot()
     elif isinstance(source, Bodies) and not isinstance(source, Snapshot) and time is not None:
         flat["time.end"] = plain(time)
+    if getattr(source, "steps", 0) > 0 and "time.end" not in flat:
+        raise ValueError("the simulation may have passed its scene's end; give the film an `end`")
     wishes = (_pixels(size), plain(time), duration, bits == 16)
     return with_threads(_native.export, _subject(source), flat, path, wishes, progress)
 

@@ -45,7 +45,7 @@ class Simulation(Bodies):
     """
 
     # Without a `__dict__`, `sim.dt = 0.1` is an error and not a setting that is silently ignored.
-    __slots__ = ("_native", "_units")
+    __slots__ = ("_epoch", "_native", "_units")
 
     def __init__(
         self,
@@ -76,6 +76,7 @@ class Simulation(Bodies):
 
     def _take(self, native: NativeSimulation) -> Self:
         self._native, self._units = native, Units(native.scene()["units"])
+        self._epoch = native.epoch()
         return self
 
     @classmethod
@@ -90,19 +91,20 @@ class Simulation(Bodies):
         `settings` and the keywords change its keys, as in `{"count": 100_000}`. A snapshot that
         Orrery made brings its fields, forces and events.
         """
-        origin = scene._native if isinstance(scene, Snapshot) else plain(scene)
+        origin = scene.snapshot()._native if isinstance(scene, Bodies) else plain(scene)
         return cls.__new__(cls)._take(NativeSimulation.open(origin, flatten(settings, keys)))
 
     @classmethod
     def load(cls, path: Path, *, forces: Sequence[Force] = ()) -> Self:
         """Goes on from what `save` wrote. Give again any `forces` that are written in Python."""
-        if not _is_saved(pathlib.Path(path)):
-            loaded = cls.from_scene(pathlib.Path(path).absolute())
+        path = pathlib.Path(path)
+        if path.suffix.lower() != _EXTENSION and not _is_saved(path):
+            loaded = cls.from_scene(path.absolute())
             for force in forces:
                 loaded.add_force(force)
             return loaded
         adapters = [ForceAdapter(force, Units()) for force in forces]
-        loaded = cls.__new__(cls)._take(NativeSimulation(pathlib.Path(path).read_bytes(), adapters))
+        loaded = cls.__new__(cls)._take(NativeSimulation(path.read_bytes(), adapters))
         for adapter in adapters:
             adapter.units = loaded.units
         return loaded
@@ -144,6 +146,11 @@ class Simulation(Bodies):
             if time is None:
                 raise ValueError("the scene has no `time.end`; give a time")
             time = number("time", time, self._units, TIME)
+        if self._epoch is not None and time < self._epoch / 2 < self.time:
+            raise ValueError(
+                f"the clock is a Julian date, at {self.time}, so {time} is thousands of years ago; "
+                "use `advance_by` for a duration, or count from now with `set(start=0)`"
+            )
         self._native.advance_to(time, None if callback is None else adapt(callback), progress)
 
     def advance_by(
@@ -151,7 +158,7 @@ class Simulation(Bodies):
     ) -> None:
         """As `advance_to`, counted from now."""
         end = self.time + number("duration", duration, self._units, TIME)
-        self.advance_to(end, callback=callback, progress=progress)
+        self._native.advance_to(end, None if callback is None else adapt(callback), progress)
 
     def step(
         self, count: int = 1, *, callback: Callback | None = None, progress: bool | None = None
@@ -203,6 +210,7 @@ class Simulation(Bodies):
                 f"give `{blank[0]}` a value; an `accuracy` takes the place of a `step`"
             )
         self._native.set(flatten(settings, keys))
+        self._epoch = self._native.epoch()
 
     def energy(self) -> float:
         """The kinetic and the potential energy together, with softening and external fields."""
@@ -316,7 +324,7 @@ class Simulation(Bodies):
         return self._native.count()
 
     def __repr__(self) -> str:
-        return f"<Simulation of {len(self):,} bodies at time {self.time:g}; units: {self._units}>"
+        return f"<Simulation of {self._counted()} at time {self.time:g}; units: {self._units}>"
 
     def __copy__(self) -> Self:
         restore, saved = self._native.__reduce__()

@@ -153,9 +153,7 @@ class Snapshot(Bodies):
     def __repr__(self) -> str:
         when = "" if self.time is None else f" at time {self.time:g}"
         frame = ", comoving" if self._header["cosmological"] else ""
-        return (
-            f"<Snapshot of {len(self):,} bodies{when}; units: {self.units or 'not stated'}{frame}>"
-        )
+        return f"<Snapshot of {self._counted()}{when}; units: {self.units or 'not stated'}{frame}>"
 
 
 def _whole(name: str, values: ArrayLike, kind: type[np.unsignedinteger[Any]]) -> NDArray[Any]:

@@ -135,6 +135,14 @@ def _is_foreign(value: Any) -> bool:
     return units is not None and type(units).__name__ != "NoUnit"
 
 
+def _refuse_foreign(name: str, value: Any) -> None:
+    if _is_foreign(value) and not _is_astropy(value):
+        raise TypeError(
+            f"`{name}` is in {value.units}, but only astropy's units are understood; convert it, "
+            "take `np.asarray` of that, and say what the numbers mean with `units`"
+        )
+
+
 def numbers(name: str, value: Values, units: Units, dimension: Dimension) -> Array:
     """`value` in `units`, as an aligned array of float64. It is not copied if it is that already."""
     if type(value) is np.ndarray and value.dtype == np.float64 and value.flags.aligned:
@@ -157,11 +165,7 @@ def numbers(name: str, value: Values, units: Units, dimension: Dimension) -> Arr
 def _converted(name: str, value: Any, units: Units, dimension: Dimension) -> Any:
     if isinstance(value, list | tuple):
         return [numbers(name, item, units, dimension) for item in value]
-    if not isinstance(value, str) and not _is_astropy(value):
-        raise TypeError(
-            f"`{name}` is in {value.units}, but only astropy's units are understood; convert it, "
-            "take `np.asarray` of that, and say what the numbers mean with `units`"
-        )
+    _refuse_foreign(name, value)
     try:
         if isinstance(value, str):
             return _native.in_units(value, units._table, dimension)
@@ -206,6 +210,8 @@ def system_for(units: "UnitsLike | None", G: Values | None, **given: Any) -> Uni
     bare = [name for name, value in given.items() if not has_unit(value)]
     if len(bare) == len(given):
         return NBODY if G is None else Units("nbody", G)
+    for name, value in given.items():
+        _refuse_foreign(name, value)
     # Zero is the same in any unit.
     bare = [name for name in bare if given[name] is not None and np.any(given[name])]
     bare += ["G"] if G is not None and not has_unit(G) else []

@@ -22,6 +22,7 @@ use orrery_sim::{
     scene::Scene,
 };
 use pyo3::{
+    PyTraverseError, PyVisit,
     exceptions::{PyKeyboardInterrupt, PyRuntimeError},
     prelude::*,
     types::PyType,
@@ -164,9 +165,15 @@ impl Simulation {
         Ok((py.get_type::<Self>(), (saved, forces)))
     }
 
+    /// A force may refer to its simulation, and Python can free such a cycle only if it is shown it.
+    fn __traverse__(&self, visit: PyVisit<'_>) -> std::result::Result<(), PyTraverseError> {
+        let Ok(inner) = self.inner.try_lock() else { return Ok(()) };
+        inner.session.forces.iter().try_for_each(|force| visit.call(&*force.function))
+    }
+
     #[staticmethod]
     fn open(py: Python<'_>, origin: Origin, settings: Settings) -> Result<Self> {
-        let mut session = compute(py, || Session::open(origin.scene(&settings.list())?))?;
+        let mut session = compute(py, || Session::open(origin, &settings))?;
         notify(py, &mem::take(&mut session.notices))?;
         Ok(Self::new(session, Arc::default()))
     }
@@ -251,6 +258,10 @@ impl Simulation {
 
     fn time(&self) -> Result<f64> {
         Ok(self.hold()?.session.time())
+    }
+
+    fn epoch(&self) -> Result<Option<f64>> {
+        Ok(self.hold()?.session.past.epoch)
     }
 
     fn count(&self) -> Result<usize> {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use orrery_sim::{
     Bodies, Dimension, Event, Simulation, Stepper, Units,
+    io::{Format, without_time},
     run::{RunError, energy_bound, energy_breach},
     scene::{Entry, Scene, Setup},
 };
@@ -13,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::callbacks::PythonForce;
 use crate::{
     failure::{Failure, Result},
-    settings::{Settings, changed},
+    settings::{Origin, Settings, changed},
 };
 
 /// The most steps that may pass before a call ends with a check of the energy error.
@@ -41,12 +42,20 @@ pub struct Past {
     pub steps: u64,
     /// The events likewise.
     pub events: Vec<Event>,
+    /// The start, if the clock is that of a table from JPL Horizons.
+    pub epoch: Option<f64>,
     /// The step, since that change, at which the energy error was last within its bound.
     checked: u64,
 }
 
 impl Session {
-    pub fn open(scene: Scene) -> Result<Self> {
+    pub fn open(origin: Origin, settings: &Settings) -> Result<Self> {
+        let is_table = matches!(&origin, Origin::Snapshot(it) if it.header.ephemeris.is_some());
+        let scene = origin.scene(&settings.list())?;
+        let is_of_horizons =
+            |file| matches!(Format::of_content(without_time(file)), Ok(Format::Horizons));
+        let mut files = scene.bodies.iter().filter_map(|entry| entry.file.as_deref());
+        let is_dated = scene.time.start.is_none() && (is_table || files.any(is_of_horizons));
         let mut session = Self {
             scene: scene.emptied(),
             stage: Stage::Draft(Box::default(), 0.0),
@@ -61,6 +70,7 @@ impl Session {
             let mut setup = scene.build()?;
             session.scene.units = Some(setup.units);
             session.notices = std::mem::take(&mut setup.notices);
+            session.past.epoch = is_dated.then_some(setup.settings.start);
             session.stage = session.start(setup)?;
         }
         Ok(session)
@@ -132,7 +142,8 @@ impl Session {
     }
 
     fn replace(&mut self, stage: Stage) -> Result<()> {
-        self.past = Past { steps: self.steps(), events: self.events()?.into_owned(), checked: 0 };
+        let (steps, events) = (self.steps(), self.events()?.into_owned());
+        self.past = Past { steps, events, epoch: self.past.epoch, checked: 0 };
         self.stage = stage;
         Ok(())
     }
@@ -180,6 +191,7 @@ impl Session {
                 self.replace(self.start(setup)?)?;
             }
         }
+        self.past.epoch.take_if(|_| settings.touch("time.start"));
         self.scene = scene;
         Ok(())
     }

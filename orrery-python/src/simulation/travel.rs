@@ -38,8 +38,9 @@ impl Session {
         is_interrupted: &AtomicBool,
         watch: &Watch,
     ) -> Result<()> {
-        let skipped = if self.venue() == Venue::Here { STEPS_BETWEEN_REPORTS - 1 } else { 0 };
         let has_forces = !self.forces.is_empty();
+        let is_swift = self.venue() == Venue::Here && callback.is_none() && !has_forces;
+        let between_reports = if is_swift { STEPS_BETWEEN_REPORTS } else { 1 };
         let stepper = self.stepper()?;
         let (start, first) = (stepper.time(), stepper.steps());
         let after_step = |step: &Step<'_>| {
@@ -49,7 +50,7 @@ impl Session {
             let taken = step.number() - first;
             if is_done || is_interrupted.load(Relaxed) {
                 ControlFlow::Break(())
-            } else if taken & skipped == 0 {
+            } else if taken.is_multiple_of(between_reports) {
                 watch.report(match goal {
                     Goal::Time(end) => (step.time() - start) / (end - start),
                     Goal::Steps(count) => taken as f64 / count.unsigned_abs() as f64,
