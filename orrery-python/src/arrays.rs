@@ -27,7 +27,11 @@ pub fn fill<T: Element + Clone>(
             "`{name}` has {found} values for {count} bodies; give one each, or one for all"
         ))
     })?;
-    ArrayViewMut1::from(target).assign(&each);
+    match source.as_slice() {
+        Some([only]) => target.fill(only.clone()),
+        Some(all) => target.clone_from_slice(all),
+        None => ArrayViewMut1::from(target).assign(&each),
+    }
     Ok(())
 }
 
@@ -38,6 +42,14 @@ pub fn fill_vectors(name: &str, target: Vec3SpanMut<'_>, source: &Vectors<'_>) -
         return Err(Failure::value(format!(
             "`{name}` has the shape {found:?}; ({count}, 3) is needed"
         )));
+    }
+    // NumPy's usual order is read in one pass.
+    if let Some(flat) = source.as_slice() {
+        let [xs, ys, zs] = target.components();
+        for (((x, y), z), row) in xs.iter_mut().zip(ys).zip(zs).zip(flat.as_chunks().0) {
+            [*x, *y, *z] = *row;
+        }
+        return Ok(());
     }
     for (axis, column) in target.components().into_iter().zip(source.columns()) {
         ArrayViewMut1::from(axis).assign(&column);

@@ -25,6 +25,9 @@ VELOCITY = Dimension(length=1, time=-1)
 ACCELERATION = Dimension(length=1, time=-2)
 GRAVITY = Dimension(length=3, mass=-1, time=-2)
 
+_BARE = {np.ndarray, float, int, type(None)}
+_FLOAT64 = np.dtype(np.float64)
+
 UnitsLike: TypeAlias = "Units | str | Mapping[str, Any]"
 
 
@@ -118,10 +121,10 @@ def _familiar(size: float, units: list[Any]) -> Any:
 
 def has_unit(value: Any) -> bool:
     """Whether `value`, or anything in a list of them, is more than bare numbers."""
-    if isinstance(value, list | tuple):
-        return any(type(item) is not float and has_unit(item) for item in value)
-    if type(value) in (np.ndarray, float, int, type(None)):
+    if type(value) in _BARE:
         return False
+    if isinstance(value, list | tuple):
+        return any(map(has_unit, value))
     return isinstance(value, str) or _is_astropy(value) or _is_foreign(value)
 
 
@@ -145,7 +148,7 @@ def _refuse_foreign(name: str, value: Any) -> None:
 
 def numbers(name: str, value: Values, units: Units, dimension: Dimension) -> Array:
     """`value` in `units`, as an aligned array of float64. It is not copied if it is that already."""
-    if type(value) is np.ndarray and value.dtype == np.float64 and value.flags.aligned:
+    if type(value) is np.ndarray and value.dtype is _FLOAT64 and value.flags.aligned:
         return value
     if type(value) is float:
         return np.array(value)
