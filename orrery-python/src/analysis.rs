@@ -195,6 +195,7 @@ pub fn measure(
     Ok(Plain(report))
 }
 
+type Column<'py> = (&'static str, Bound<'py, PyArray1<f64>>);
 type Element = (&'static str, fn(&Elements) -> Option<f64>);
 
 const ELEMENTS: [Element; 14] = [
@@ -221,7 +222,7 @@ pub fn orbits<'py>(
     snapshot: &Snapshot,
     primary: usize,
     frame: Plain<Frame>,
-) -> Result<Vec<(&'static str, Bound<'py, PyArray1<f64>>)>> {
+) -> Result<Vec<Column<'py>>> {
     // Elements do not depend on softening, so none need be estimated.
     let is_softened = snapshot.shared().header.has_softening;
     let settings: &[&str] = if is_softened { &[] } else { &["gravity.softening=0"] };

@@ -104,11 +104,10 @@ pub fn changed(scene: &Scene, settings: &[&str]) -> Result<Scene> {
 }
 
 /// The units as a scene writes them, their name, G, and the sizes in SI of length, mass and time.
+type Resolved = (Plain<Units>, String, f64, Option<(f64, f64, f64)>);
+
 #[pyfunction]
-pub fn resolve_units(
-    units: Plain<Units>,
-    g: Option<f64>,
-) -> Result<(Plain<Units>, String, f64, Option<(f64, f64, f64)>)> {
+pub fn resolve_units(units: Plain<Units>, g: Option<f64>) -> Result<Resolved> {
     let units = g.map_or(Ok(units.0), |g| units.0.with_g(g))?;
     let scale = units.scale().map(|it| (it.length, it.mass, it.time));
     Ok((Plain(units), units.to_string(), units.g(), scale))
