@@ -3,6 +3,7 @@
 use std::{
     ops::Range,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use serde::{Deserialize, Serialize};
@@ -16,7 +17,7 @@ use super::{
 };
 use crate::{
     Bodies, Dimension, Quantity, Species, Units, Vector3,
-    io::{self, Header},
+    io::{self, Header, Snapshot},
     ranks::{Ranks, within},
     wording::counted,
 };
@@ -111,6 +112,9 @@ pub struct Entry {
     pub velocity: Option<Vec<Quantity>>,
     /// The Kepler orbit that it is put on, in place of a position and a velocity.
     pub orbit: Option<OrbitTable>,
+    /// Bodies in memory, for which `file` is only a name.
+    #[serde(skip)]
+    pub(super) held: Option<Arc<Snapshot>>,
     /// Keys that no entry has, which are refused once it is known what this one's keys are.
     #[serde(flatten)]
     unknown: Table,
@@ -188,7 +192,10 @@ impl Entry {
     pub(super) fn inspect(&self, key: &str) -> Result<Option<Header>, SceneError> {
         self.check_keys(key)?;
         let Some(path) = &self.file else { return Ok(None) };
-        let header = io::read_header(path)?;
+        let header = match &self.held {
+            Some(held) => held.header.clone(),
+            None => io::read_header(path)?,
+        };
         ensure_isolated(path, &header, key, self.isolated).map(|()| Some(header))
     }
 
@@ -210,7 +217,8 @@ impl Entry {
         notices: &mut Vec<String>,
         ranks: &Ranks,
     ) -> Result<Part, SceneError> {
-        let mut snapshot = io::read_slice(path, ranks)?;
+        let mut snapshot =
+            self.held.as_deref().cloned().map_or_else(|| io::read_slice(path, ranks), Ok)?;
         ensure_isolated(path, &snapshot.header, key, self.isolated)?;
         notices.append(&mut snapshot.notices);
         let stored = snapshot.header.units;
