@@ -42,7 +42,7 @@ wheel: .venv/wheel
 
 ## Runs the lints and the tests. Python's run on a wheel of the dev profile.
 test: lint .venv/wheel
-	@scripts/system-packages draw
+	@scripts/system-packages draw card
 	cargo test --locked --workspace $(WITH_MPI) -- $(REAL_FILES)
 	$(call wheel_in,dev,$(TARGET)/wheels) --compression-method stored
 	$(INSTALL_WHEEL) "$(TARGET)"/wheels/*.whl

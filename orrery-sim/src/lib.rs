@@ -1,6 +1,8 @@
 //! N-body physics: gravity, integrators, models, and the files that hold their results.
 
 pub mod analysis;
+#[cfg(feature = "gpu")]
+mod card;
 pub mod diagnostics;
 pub mod elements;
 pub mod external;

@@ -12,8 +12,11 @@
 //! ```
 
 mod across;
+#[cfg_attr(not(feature = "gpu"), path = "no_card.rs")]
+pub(crate) mod card;
 mod check;
 mod direct;
+mod error;
 mod few;
 mod fmm;
 mod instruction_set;
@@ -26,10 +29,13 @@ mod softening;
 mod survey;
 mod watched;
 
+use std::{num::NonZero, time::Duration};
+
 use fearless_simd::Level;
-use orrery_core::{Bodies, BodiesError, Species, Units};
+use orrery_core::{Bodies, Species, Units};
 
 pub use check::ForceErrors;
+pub use error::{CardError, GravityError};
 pub use instruction_set::InstructionSet;
 pub use plan::{Plan, Precision};
 pub use settings::{Device, GravitySettings, Kernel, Method};
@@ -41,76 +47,21 @@ use few::FewSources;
 use fmm::Fmm;
 use pairs::FIELD;
 use points::Pull;
-use problem::{MAX_BODIES, Problem};
+use problem::Problem;
 use survey::Survey;
-
-/// Why gravity cannot be computed.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum GravityError {
-    /// The bodies are not usable.
-    #[error(transparent)]
-    Bodies(#[from] BodiesError),
-    /// The tolerance is out of range.
-    #[error("`gravity.tolerance` is {0}; give a relative error from 0 (the exact sum) to {max}", max = GravitySettings::LOOSEST_TOLERANCE)]
-    Tolerance(f64),
-    /// The multipole method was asked for more than it can give.
-    #[error("the multipole method cannot meet a `gravity.tolerance` of {0}; give at least {min:e}, or set `gravity.method` to \"direct\"", min = GravitySettings::TIGHTEST_FMM_TOLERANCE)]
-    TooTightForFmm(f64),
-    /// A graphics card was asked for.
-    #[error(
-        "this build computes gravity on the processor only; set `gravity.device` to \"cpu\" or \"auto\""
-    )]
-    NoGpu,
-    /// A graphics card was asked for by one of several ranks.
-    #[error(
-        "under MPI gravity runs on the processor, so `gravity.device` cannot be \"gpu\"; set it to \"cpu\" or \"auto\", or use one rank"
-    )]
-    GpuAmongRanks,
-    /// Two bodies with no softening are at one place. These are their ids.
-    #[error("the bodies with ids {} and {} are at the same place, where the force is infinite; move one, or give them a softening with `gravity.softening`", .0[0], .0[1])]
-    Coincident([u64; 2]),
-    /// The field was asked for exactly at a point mass.
-    #[error(
-        "point {point} lies on the body with id {id}, where the force is infinite; move it, or soften the body"
-    )]
-    PointOnBody {
-        /// The point's index.
-        point: usize,
-        /// The body's id.
-        id: u64,
-    },
-    /// A target is not one of the bodies.
-    #[error("there is no body with index {index} among {count}")]
-    NoSuchBody {
-        /// The index that was given.
-        index: u32,
-        /// The number of bodies.
-        count: usize,
-    },
-    /// A field was checked against other bodies than its own.
-    #[error("the field does not have one entry for each body")]
-    FieldLength,
-    /// There are more bodies or targets than can be indexed.
-    #[error("{0} bodies are more than the {MAX_BODIES} that one process can take")]
-    TooMany(usize),
-    /// A position is not finite, or the forces overflow.
-    #[error(
-        "the positions or the forces are beyond the range of floating-point numbers; check the units, and that every number is finite"
-    )]
-    OutOfRange,
-}
 
 /// A gravity solver, with the memory that it reuses from one evaluation to the next.
 ///
-/// It runs on rayon's current pool, in the best instruction set that the processor has. A result
-/// depends only on the arguments: not on the number of threads, nor on earlier evaluations.
+/// It runs on rayon's current pool, in the best instruction set that the processor has, or on a
+/// graphics card. A result depends only on the arguments: not on the number of threads, nor on
+/// earlier evaluations.
 pub struct Gravity {
     g: f64,
     settings: GravitySettings,
     level: Level,
     fmm: Fmm,
     ranks: Ranks,
+    card: Option<Box<card::Solver>>,
 }
 
 impl Gravity {
@@ -125,16 +76,11 @@ impl Gravity {
                 return Err(GravityError::TooTightForFmm(tolerance));
             }
         }
-        if settings.device == Device::Gpu {
+        if settings.device == Device::Gpu && !card::is_present() {
             return Err(GravityError::NoGpu);
         }
-        Ok(Self {
-            g: units.g(),
-            settings,
-            level: Level::new(),
-            fmm: Fmm::default(),
-            ranks: Ranks::alone(),
-        })
+        let (level, fmm, ranks) = (Level::new(), Fmm::default(), Ranks::alone());
+        Ok(Self { g: units.g(), settings, level, fmm, ranks, card: None })
     }
 
     /// The same solver, held to an instruction set other than the best.
@@ -145,7 +91,32 @@ impl Gravity {
     /// How the forces on all these `bodies` would be computed.
     pub fn plan(&self, bodies: &Bodies) -> Plan {
         let (survey, count) = (Survey::of(bodies).among(&self.ranks), self.ranks.sum(bodies.len()));
-        Plan::new(&self.settings, &survey, count).among(&self.ranks)
+        let plan = Plan::new(&self.settings, &survey, count).among(&self.ranks);
+        card::prefer(plan, &self.settings, &survey, [count; 2])
+    }
+
+    /// The least time of `repeat` evaluations for `bodies` that are already on a graphics card, or
+    /// nothing if their forces are found on the processor.
+    pub fn time_on_card(
+        &mut self,
+        bodies: &Bodies,
+        repeat: NonZero<u32>,
+    ) -> Result<Option<Duration>, GravityError> {
+        let plan = self.plan(bodies);
+        if plan.card.is_none() {
+            return Ok(None);
+        }
+        let (problem, mut field) = (self.problem(bodies, Targets::All)?, Field::default());
+        field.resize(bodies.len());
+        Ok(self.try_card(&problem, plan, repeat.get(), &mut field)?)
+    }
+
+    fn problem<'a>(
+        &self,
+        bodies: &'a Bodies,
+        targets: Targets<'a>,
+    ) -> Result<Problem<'a>, GravityError> {
+        Problem::among(bodies, targets, self.settings.kernel, self.g, &self.ranks)
     }
 
     /// The acceleration and the potential of every body.
@@ -165,6 +136,7 @@ impl Gravity {
         field: &mut Field,
     ) -> Result<(), GravityError> {
         if self.settings.method != Method::Fmm
+            && self.settings.device != Device::Gpu
             && !self.ranks.are_several()
             && FewSources::try_sum(self, bodies, targets, field)
         {
@@ -180,7 +152,7 @@ impl Gravity {
         targets: Targets<'_>,
         field: &mut Field,
     ) -> Result<(), GravityError> {
-        let problem = Problem::among(bodies, targets, self.settings.kernel, self.g, &self.ranks)?;
+        let problem = self.problem(bodies, targets)?;
         let count = targets.count(bodies);
         field.resize(count);
         self.fmm.forget_costs();
@@ -190,7 +162,9 @@ impl Gravity {
         }
         let plan =
             Plan::new(&self.settings, &problem.survey, problem.all_targets).among(&self.ranks);
+        let is_on_card = self.try_card(&problem, plan, 1, field)?.is_some();
         match (plan.method, plan.precision) {
+            _ if is_on_card => {}
             // Entering the pool once spares each stage the wait for a thread to wake.
             (Method::Fmm, _) => rayon::scope(|_| self.fmm.solve(self.level, &problem, plan, field)),
             _ if self.ranks.are_several() => self.sum_across(&problem, field),
@@ -198,10 +172,30 @@ impl Gravity {
             (_, Precision::Double) => self.sum_directly::<f64>(&problem, plan, field),
         }
         let is_exact = plan.method == Method::Direct && plan.precision == Precision::Double;
-        if problem.survey.has_black_holes && !is_exact {
+        if problem.survey.has_black_holes && (is_on_card || !is_exact) {
             self.redo_black_holes(&problem, field);
         }
         problem.ensure_finite(field)
+    }
+
+    /// Fills the `field` on a card, if one is to do it and can, and returns how long that took.
+    fn try_card(
+        &mut self,
+        problem: &Problem<'_>,
+        plan: Plan,
+        repeat: u32,
+        field: &mut Field,
+    ) -> Result<Option<Duration>, CardError> {
+        let is_asked_for = self.settings.device == Device::Gpu;
+        if is_asked_for && plan.tolerance < Some(GravitySettings::TIGHTEST_GPU_TOLERANCE) {
+            return Err(CardError::Tolerance);
+        }
+        let counts = [problem.point_count(), field.potentials.len()];
+        let plan = card::prefer(plan, &self.settings, &problem.survey, counts);
+        match plan.card.map(|_| self.solve_on_card(problem, plan, repeat, field)).transpose() {
+            Err(CardError::OutOfDigits) => Ok(None),
+            outcome => outcome,
+        }
     }
 
     fn sum_directly<T: Real>(&self, problem: &Problem<'_>, plan: Plan, field: &mut Field) {
@@ -230,7 +224,7 @@ impl Gravity {
 
     /// Frees the memory that is kept for the next evaluation, about 80 bytes a body.
     pub fn release_memory(&mut self) {
-        self.fmm = Fmm::default();
+        (self.fmm, self.card) = (Fmm::default(), None);
     }
 
     /// Measures the errors of the `field` of all the `bodies` against the exact sum, on a fixed choice
@@ -260,7 +254,8 @@ impl Force for Gravity {
     }
 
     fn abilities(&self) -> Abilities {
-        Abilities::default()
+        let runs_on_card = self.settings.device == Device::Gpu;
+        Abilities { runs_on_card, ..Abilities::default() }
     }
 
     fn apply(

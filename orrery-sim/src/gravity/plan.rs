@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{GravitySettings, Method, direct::MUTUAL_COUNTS, few, survey::Survey};
+use super::{Device, GravitySettings, Method, direct::MUTUAL_COUNTS, few, survey::Survey};
 
 /// The tightest tolerance that sums in `f32` can meet where forces cancel.
 const TIGHTEST_F32_TOLERANCE: f64 = 1e-4;
@@ -28,6 +28,9 @@ pub struct Plan {
     pub tolerance: Option<f64>,
     /// The precision.
     pub precision: Precision,
+    /// The name of the graphics card, unless the processor computes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub card: Option<&'static str>,
 }
 
 impl Plan {
@@ -46,7 +49,12 @@ impl Plan {
         let single =
             tolerance >= margin * TIGHTEST_F32_TOLERANCE && survey.masses_fit_f32() && !are_few;
         let precision = if single { Precision::Single } else { Precision::Double };
-        Self { method, tolerance: (tolerance > 0.0).then_some(tolerance), precision }
+        Self { method, tolerance: (tolerance > 0.0).then_some(tolerance), precision, card: None }
+    }
+
+    /// [`Device::Cpu`] or [`Device::Gpu`].
+    pub fn device(&self) -> Device {
+        if self.card.is_some() { Device::Gpu } else { Device::Cpu }
     }
 }
 
@@ -64,8 +72,9 @@ impl fmt::Display for Plan {
         let method =
             if self.method == Method::Fmm { "fast multipole method" } else { "direct sum" };
         match self.tolerance {
-            Some(tolerance) => write!(f, "{method} at a tolerance of {tolerance:e}"),
-            None => write!(f, "exact {method}"),
+            Some(tolerance) => write!(f, "{method} at a tolerance of {tolerance:e}")?,
+            None => write!(f, "exact {method}")?,
         }
+        self.card.map_or(Ok(()), |card| write!(f, ", on {card}"))
     }
 }

@@ -28,7 +28,7 @@ pub struct Problem<'a> {
     pub bounds: Bounds,
     pub scaling: Scaling,
     pub kernel: Kernel,
-    g: f64,
+    pub g: f64,
     /// The bodies that have mass, unless all do.
     massive: Option<Vec<u32>>,
 }
@@ -88,6 +88,12 @@ impl<'a> Problem<'a> {
             g,
             massive,
         })
+    }
+
+    /// The number of the bodies, and of the targets that are other points.
+    pub fn point_count(&self) -> usize {
+        self.bodies.len()
+            + if let Targets::Points(points) = self.targets { points.len() } else { 0 }
     }
 
     /// The bodies that have mass.

@@ -19,12 +19,12 @@ pub enum Method {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Device {
-    /// The fastest device that there is a solver for.
+    /// A graphics card with memory of its own, where that is faster and can meet the tolerance.
     #[default]
     Auto,
     /// The processor.
     Cpu,
-    /// A graphics card. This build has no solver for one, and refuses it.
+    /// Any graphics card, even one that is only software.
     Gpu,
 }
 
@@ -63,6 +63,8 @@ impl GravitySettings {
     pub const LOOSEST_TOLERANCE: f64 = 1e-1;
     /// The smallest tolerance of the multipole method. Below it, every pair is summed.
     pub const TIGHTEST_FMM_TOLERANCE: f64 = 1e-10;
+    /// The smallest tolerance of a graphics card, which computes in single precision.
+    pub const TIGHTEST_GPU_TOLERANCE: f64 = 2e-4;
 
     /// The default settings with this `tolerance`.
     pub fn with_tolerance(tolerance: f64) -> Self {

@@ -5,6 +5,14 @@ use fearless_simd::prelude::*;
 use super::Kernel;
 use crate::simd::{Lanes, Real, splat};
 
+// The spline's polynomials in the distance over its reach, within and beyond a half.
+pub const INNER_FORCE: [f64; 4] = [32.0 / 3.0, 0.0, -38.4, 32.0];
+pub const OUTER_FORCE: [f64; 4] = [64.0 / 3.0, -48.0, 38.4, -32.0 / 3.0];
+pub const INNER_DEPTH: [f64; 6] = [2.8, 0.0, -16.0 / 3.0, 0.0, 9.6, -6.4];
+pub const OUTER_DEPTH: [f64; 6] = [3.2, 0.0, -32.0 / 3.0, 16.0, -9.6, 32.0 / 15.0];
+/// The share of Newton's force and potential that the outer polynomials leave out.
+pub const OUTER_EXCESS: f64 = -1.0 / 15.0;
+
 impl Kernel {
     /// The length that the formulas are written in, in softening lengths. For the spline it is the
     /// radius of its support (Monaghan and Lattanzio 1985, in GADGET's convention).
@@ -34,13 +42,12 @@ impl Kernel {
         let u = square * inverse * per_reach;
         let (is_inner, is_inside) = (u.simd_lt(T::narrow(0.5)), u.simd_lt(T::narrow(1.0)));
 
-        let inner_force = polynomial::<T, S, 4>(simd, u, [32.0 / 3.0, 0.0, -38.4, 32.0]);
-        let outer_force = polynomial::<T, S, 4>(simd, u, [64.0 / 3.0, -48.0, 38.4, -32.0 / 3.0]);
-        let inner_depth = polynomial::<T, S, 6>(simd, u, [2.8, 0.0, -16.0 / 3.0, 0.0, 9.6, -6.4]);
-        let outer_depth =
-            polynomial::<T, S, 6>(simd, u, [3.2, 0.0, -32.0 / 3.0, 16.0, -9.6, 32.0 / 15.0]);
+        let inner_force = polynomial::<T, S, 4>(simd, u, INNER_FORCE);
+        let outer_force = polynomial::<T, S, 4>(simd, u, OUTER_FORCE);
+        let inner_depth = polynomial::<T, S, 6>(simd, u, INNER_DEPTH);
+        let outer_depth = polynomial::<T, S, 6>(simd, u, OUTER_DEPTH);
 
-        let (per_volume, excess) = (per_reach * per_reach * per_reach, T::narrow(-1.0 / 15.0));
+        let (per_volume, excess) = (per_reach * per_reach * per_reach, T::narrow(OUTER_EXCESS));
         let outer_force = inverse_cube.mul_add(excess, outer_force * per_volume);
         let outer_depth = inverse.mul_add(excess, outer_depth * per_reach);
         [

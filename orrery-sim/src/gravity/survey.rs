@@ -11,7 +11,7 @@ pub const CHUNK: usize = 8192;
 
 /// The size of the whole system in working units. With masses of at most 1, `m / r³` then stays
 /// within the range of `f32` from here down to [`SMALLEST_LENGTH`].
-const LARGEST_LENGTH: f64 = (1u64 << 27) as f64;
+pub const LARGEST_LENGTH: f64 = (1u64 << 27) as f64;
 /// The shortest distance, in working units, that `f32` arithmetic may see.
 pub const SMALLEST_LENGTH: f64 = 1.0 / (1u64 << 36) as f64;
 /// The largest ratio of two masses that `f32` arithmetic may see.

@@ -22,10 +22,10 @@ const CHUNK: usize = 8192;
 /// What the leapfrog remembers of each body.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Tracks {
-    rule: StepRule,
-    shared: bool,
+    pub rule: StepRule,
+    pub shared: bool,
     /// The velocity of the centre of mass.
-    frame: [f64; 3],
+    pub frame: [f64; 3],
     pub levels: Vec<u8>,
     /// At the start of each body's current step.
     pub accelerations: Vec3Array,

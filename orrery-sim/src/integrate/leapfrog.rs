@@ -6,11 +6,12 @@
 
 mod shares;
 
-use orrery_core::{Bodies, Vec3Array, Vector3};
+use orrery_core::{Bodies, Vec3Array, Vec3Span, Vector3};
 use serde::{Deserialize, Serialize};
 
 use super::{
     Contact, IntegrationError, Integrator, StepRule, System,
+    card::OnCard,
     contact::{Path, Sweep},
     host::{Host, Tracks},
     step_rule::shortest_first_step,
@@ -70,6 +71,26 @@ impl Clock {
         let exponent = ((longest / self.tick.abs()).to_bits() >> 52).checked_sub(1023)?;
         Some(exponent.min(TOP_LEVEL.into()) as u8)
     }
+
+    /// For each body, the time from the start of its current step to `time`.
+    fn elapsed(self, tracks: &Tracks, time: f64) -> impl Fn(usize) -> f64 + Sync {
+        let (Self { tick, now, .. }, beyond) = (self, time - self.time());
+        let by_level: [f64; TOP_LEVEL as usize + 1] =
+            std::array::from_fn(|level| tick * (now % (1 << level)) as f64 + beyond);
+        move |body| by_level[usize::from(tracks.levels[body])]
+    }
+
+    /// How much more a body's opening kick was than that of a step of this `duration`.
+    fn excess_kick(&self, tracks: &Tracks, body: usize, duration: f64) -> Vector3<f64> {
+        tracks.accelerations.at(body) * (0.5 * (self.step(tracks.levels[body]) - duration))
+    }
+
+    /// The velocities now, from those in the `middle` of each body's step.
+    pub fn synchronised(self, tracks: &Tracks, middle: Vec3Span<'_>) -> Vec3Array {
+        let elapsed = self.elapsed(tracks, self.time());
+        let velocity = |i| middle.at(i) - self.excess_kick(tracks, i, 2.0 * elapsed(i));
+        Vec3Array::from_fn(middle.len(), velocity)
+    }
 }
 
 /// Second-order leapfrog, with a fixed step or with a power-of-two step for each body.
@@ -78,11 +99,14 @@ impl Clock {
 /// velocities between steps are those in the middle of each one's step.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Leapfrog {
-    clock: Clock,
-    lowest_level: u8,
-    tracks: Tracks,
+    pub(super) clock: Clock,
+    pub(super) lowest_level: u8,
+    pub(super) tracks: Tracks,
     /// The working positions and velocities, while the bodies show a time between steps.
-    aside: Option<[Vec3Array; 2]>,
+    pub(super) aside: Option<[Vec3Array; 2]>,
+    /// Absent once the bodies have been found to belong on the processor.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) card: Option<OnCard>,
     #[serde(skip)]
     sweep: Sweep,
 }
@@ -105,11 +129,12 @@ impl Leapfrog {
         };
         let clock = Clock { start: time, tick: tick.copysign(direction), now: 0 };
         let lowest_level = tracks.open(&clock, system);
-        Ok(Self { clock, lowest_level, tracks, aside: None, sweep: Sweep::default() })
+        let card = (!system.forces.ranks.are_several()).then(OnCard::default);
+        Ok(Self { clock, lowest_level, tracks, aside: None, card, sweep: Sweep::default() })
     }
 
     /// Makes the system's bodies the working state again.
-    fn put_back(&mut self, system: &mut System<'_>) {
+    pub(super) fn put_back(&mut self, system: &mut System<'_>) {
         if let Some([positions, velocities]) = self.aside.take() {
             system.bodies.positions_mut().copy_from(positions.span());
             system.bodies.velocities_mut().copy_from(velocities.span());
@@ -132,26 +157,24 @@ impl Leapfrog {
         });
         self.sweep.first_contact(time, duration, paths)
     }
-
-    /// For each body, the time from the start of its current step to `time`.
-    fn elapsed(&self, time: f64) -> impl Fn(usize) -> f64 + Sync {
-        let (Clock { tick, now, .. }, beyond) = (self.clock, time - self.time());
-        let by_level: [f64; TOP_LEVEL as usize + 1] =
-            std::array::from_fn(|level| tick * (now % (1 << level)) as f64 + beyond);
-        move |body| by_level[usize::from(self.tracks.levels[body])]
-    }
-
-    /// How much more a body's opening kick was than that of a step of this `duration`.
-    fn excess_kick(&self, body: usize, duration: f64) -> Vector3<f64> {
-        let step = self.clock.step(self.tracks.levels[body]);
-        self.tracks.accelerations.at(body) * (0.5 * (step - duration))
-    }
 }
 
 /// Advances to the next moment at which any body's step ends, and returns the new lowest level.
-fn step(clock: &mut Clock, lowest: u8, backend: &mut impl Backend) -> Result<u8, IntegrationError> {
+pub(super) fn step(
+    clock: &mut Clock,
+    lowest: u8,
+    backend: &mut impl Backend,
+) -> Result<u8, IntegrationError> {
     backend.drift(clock.step(lowest));
     clock.now += 1 << lowest;
+    close_steps(clock, backend)
+}
+
+/// Ends the steps that end now and starts the next, and returns the new lowest level.
+pub(super) fn close_steps(
+    clock: &Clock,
+    backend: &mut impl Backend,
+) -> Result<u8, IntegrationError> {
     let highest_ending = clock.now.trailing_zeros().min(TOP_LEVEL.into()) as u8;
     backend.forces(clock, highest_ending)?;
     backend.kick(clock);
@@ -174,33 +197,37 @@ impl Integrator for Leapfrog {
         if let Some(contact) = self.contact(system) {
             return Ok(Some(contact));
         }
-        let mut host = Host { tracks: &mut self.tracks, system };
-        self.lowest_level = step(&mut self.clock, self.lowest_level, &mut host)?;
+        if self.card.is_none() || !self.step_on_card(system)? {
+            let mut host = Host { tracks: &mut self.tracks, system };
+            self.lowest_level = step(&mut self.clock, self.lowest_level, &mut host)?;
+        }
         Ok(None)
     }
 
     /// Each body takes a shortened step from the start of its current one to `time`.
     fn show(&mut self, time: f64, system: &mut System<'_>) -> Result<f64, IntegrationError> {
         self.put_back(system);
+        self.fetch_from_card(system)?;
         // The solver's memory and the copies here would together be the peak of a whole run.
         let make_room = |system: &mut System<'_>| {
             if system.bodies.len() * system.forces.ranks.count() >= LARGE_SYSTEM {
                 system.forces.gravity.release_memory();
             }
         };
-        let (elapsed, beyond) = (self.elapsed(time), time - self.time());
+        let (elapsed, beyond) = (self.clock.elapsed(&self.tracks, time), time - self.time());
+        let excess_kick = |i, duration| self.clock.excess_kick(&self.tracks, i, duration);
         system.forces.field_is_current &= beyond == 0.0;
 
         make_room(system);
         let working_positions = system.bodies.positions().into();
         let (positions, velocities) = system.bodies.phase_space_mut();
-        let excess = |i| self.excess_kick(i, elapsed(i)) * elapsed(i);
+        let excess = |i| excess_kick(i, elapsed(i)) * elapsed(i);
         positions.par_update(|i, position| position + (velocities.at(i) * beyond - excess(i)));
         system.refresh_gravity()?;
 
         make_room(system);
         let working_velocities = system.bodies.velocities().into();
-        system.bodies.velocities_mut().par_update(|i, v| v - self.excess_kick(i, 2.0 * elapsed(i)));
+        system.bodies.velocities_mut().par_update(|i, v| v - excess_kick(i, 2.0 * elapsed(i)));
         system.evaluate_extras(time, Targets::All)?;
         let pulls = system.forces.pulls();
         let change = |i| pulls.acceleration(i) - self.tracks.accelerations.at(i);
@@ -215,15 +242,16 @@ impl Integrator for Leapfrog {
     }
 
     fn peek(&self, bodies: &Bodies) -> [Vec3Array; 2] {
-        let elapsed = self.elapsed(self.time());
-        let velocity = |i| bodies.velocities().at(i) - self.excess_kick(i, 2.0 * elapsed(i));
-        [bodies.positions().into(), Vec3Array::from_fn(bodies.len(), velocity)]
+        self.peek_at_card().unwrap_or_else(|| {
+            [bodies.positions().into(), self.clock.synchronised(&self.tracks, bodies.velocities())]
+        })
     }
 
     fn fits(&self, len: usize) -> bool {
         self.lowest_level <= TOP_LEVEL
             && self.clock.tick.is_normal()
             && self.tracks.fits(len)
+            && self.card.as_ref().is_none_or(|card| card.fits(len))
             && self.aside.iter().flatten().all(|array| array.len() == len)
     }
 }

@@ -1,5 +1,7 @@
 //! Integrators, which move bodies through time. `docs/orbits.md` says which suits what.
 
+#[cfg_attr(not(feature = "gpu"), path = "no_card.rs")]
+mod card;
 mod choice;
 mod contact;
 mod error;

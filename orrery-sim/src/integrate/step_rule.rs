@@ -8,7 +8,7 @@ use crate::ranks::Ranks;
 
 /// The share of its time scale that a point mass may step, as a fraction of a softened body's share.
 /// Point masses stand for single objects, whose orbits matter one by one.
-const POINT_MASS_CAUTION: f64 = 0.03;
+pub(super) const POINT_MASS_CAUTION: f64 = 0.03;
 
 /// How much shorter a point mass's first step is, when nothing is known of how its force changes.
 const FIRST_STEP_CAUTION: f64 = 1.0 / 16.0;

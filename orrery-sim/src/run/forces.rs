@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Existing, RunError, folder};
 use crate::{
     Bodies, Field, SimulationError, Targets,
-    gravity::{Device, Gravity, GravityError, Plan},
+    gravity::{Device, Gravity, GravityError, GravitySettings, Plan},
     io::{self, Problem},
     ranks::{Domain, Ranks, Routes},
     scene::{Scene, Setup},
@@ -35,8 +35,11 @@ pub struct Forces {
     pub ranks: usize,
     /// The most bytes that any of them sent in one evaluation.
     pub bytes_sent: u64,
-    /// The best wall-clock time, with the building of the tree and without the reading of files.
+    /// The best wall-clock time, with the building of the tree and without the reading of files. For
+    /// a graphics card, the bodies are already on it.
     pub seconds: f64,
+    /// The same with the journey to a graphics card and back, if there is one.
+    pub seconds_with_transfer: f64,
     /// The median relative error of a sample of the bodies, against the exact sum.
     pub error_median: f64,
     /// The 99th percentile of that error.
@@ -100,17 +103,25 @@ impl Forces {
             seconds = seconds.min(ranks.reduce(began.elapsed().as_secs_f64(), f64::max));
         }
         let bytes_sent = (ranks.bytes_sent() - sent_before) / u64::from(repeat.get());
+        let on_card = gravity.time_on_card(bodies, repeat)?;
         let errors = gravity.check(bodies, &field, CHECKED_BODIES)?;
-        let plan = gravity.plan(bodies);
+        let plan = match on_card {
+            Some(_) => gravity.plan(bodies),
+            None => {
+                let settings = GravitySettings { device: Device::Cpu, ..settings.gravity };
+                Gravity::among(units, settings, ranks)?.plan(bodies)
+            }
+        };
         let miss = missed_tolerance(errors.p99, plan.tolerance, SAMPLING_SLACK);
         let forces = Self {
             count: ranks.sum(bodies.len()),
             plan,
-            device: Device::Cpu,
+            device: plan.device(),
             threads: rayon::current_num_threads(),
             ranks: ranks.count(),
             bytes_sent: ranks.reduce(bytes_sent, u64::max),
-            seconds,
+            seconds: on_card.map_or(seconds, |time| time.as_secs_f64()),
+            seconds_with_transfer: seconds,
             error_median: errors.median,
             error_p99: errors.p99,
             error_max: errors.max,
@@ -186,6 +197,9 @@ impl fmt::Display for Forces {
             f,
             "bodies    {count}\nmethod    {plan}\nthreads   {threads}\nseconds   {seconds:.3e}"
         )?;
+        if self.device == Device::Gpu {
+            writeln!(f, "          {:.3e} with the transfers", self.seconds_with_transfer)?;
+        }
         if self.ranks > 1 {
             let megabytes = self.bytes_sent as f64 / 1e6;
             writeln!(f, "ranks     {}, each sending up to {megabytes:.1} MB", self.ranks)?;

@@ -24,8 +24,8 @@ use crate::{
 };
 
 /// The keys, and the tables of keys, that may change when a run is resumed.
-const CHANGEABLE: [&str; 6] =
-    ["time.end", "time.max_energy_error", "output", "camera", "look", "version"];
+const CHANGEABLE: [&str; 7] =
+    ["time.end", "time.max_energy_error", "gravity.device", "output", "camera", "look", "version"];
 
 /// The two checkpoints' share of the disk, for each body.
 const CHECKPOINT_BYTES_EACH: f64 = 2.0 * 160.0;
@@ -130,9 +130,6 @@ impl Run {
         let lock = is_first.then(|| Lock::take(&folder)).transpose()?;
         let mut notices = Vec::new();
         let saved = checkpoint::load(&folder, ranks, &mut notices)?;
-        let simulation = Simulation::restore_among(saved.simulation, ranks)?;
-        let (now, count, units) = (simulation.time(), simulation.count(), *simulation.units());
-
         let old: Scene = saved.scene.parse()?;
         let mut scene = match folder.scene_path() {
             path if path.exists() => Scene::open(path, settings)?,
@@ -140,9 +137,12 @@ impl Run {
         };
         scene.path = None;
         if let Some(key) = fixed_key_that_differs("", &table_of(&old)?, &table_of(&scene)?) {
-            let problem = "this cannot change during a run, as only `time.end`, `time.max_energy_error`, `output`, `camera` and `look` can; start a new run from the last snapshot";
+            let problem = "this cannot change during a run, as only `time.end`, `time.max_energy_error`, `gravity.device`, `output`, `camera` and `look` can; start a new run from the last snapshot";
             return Err(SceneError::key(key, problem).into());
         }
+        let simulation =
+            Simulation::restore_among(saved.simulation.on_device(scene.gravity.device), ranks)?;
+        let (now, count, units) = (simulation.time(), simulation.count(), *simulation.units());
         let ((start, old_end), (_, end)) =
             (schedule::span(&old, &units)?, schedule::span(&scene, &units)?);
         if end != old_end && now != start && (end - now) * (now - start).signum() <= 0.0 {
@@ -257,7 +257,9 @@ fn record_choices(scene: &mut Scene, simulation: &Simulation) -> Result<(), Scen
         scene.gravity.method = plan.method;
     }
     scene.gravity.tolerance = plan.tolerance.or(Some(0.0));
-    scene.gravity.device = Device::Cpu;
+    if plan.card.is_none() {
+        scene.gravity.device = Device::Cpu;
+    }
     let choice = simulation.choice();
     scene.time.integrator = choice.integrator;
     if let StepRule::Adaptive(accuracy) = choice.rule {

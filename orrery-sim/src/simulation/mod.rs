@@ -22,7 +22,7 @@ use crate::{
     Diagnostics, Field, Force,
     diagnostics::{Budget, Totals},
     force::{ExtraForce, Extras},
-    gravity::{Gravity, Plan},
+    gravity::{Device, Gravity, Plan},
     integrate::{Choice, Forces, IntegratorKind, System},
     ranks::{Domain, Ranks},
 };
@@ -35,6 +35,14 @@ const CHECKED_BODIES: usize = 200;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Checkpoint<'a>(Cow<'a, State>);
+
+impl Checkpoint<'_> {
+    /// The same, to go on with gravity on another `device`.
+    pub fn on_device(mut self, device: Device) -> Self {
+        self.0.to_mut().settings.gravity.device = device;
+        self
+    }
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct State {

@@ -3,7 +3,7 @@
 use approx::assert_relative_eq;
 use orrery_sim::{
     Bodies, Body, Field, Species, Targets, Units, Vec3Array,
-    gravity::{Device, Gravity, GravityError, GravitySettings, InstructionSet, Kernel, Method},
+    gravity::{Gravity, GravityError, GravitySettings, InstructionSet, Kernel, Method},
 };
 use proptest::{prelude::*, test_runner::RngSeed};
 
@@ -304,10 +304,6 @@ fn bad_requests_are_errors() {
     assert_eq!(new(loose(0.5)), Some(GravityError::Tolerance(0.5)));
     assert!(new(loose(f64::NAN)).is_some());
     assert!(new(GravitySettings { method: Method::Fmm, ..loose(0.0) }).is_some());
-    assert_eq!(
-        new(GravitySettings { device: Device::Gpu, ..loose(0.1) }),
-        Some(GravityError::NoGpu)
-    );
 
     let (mut gravity, mut bodies) = (solver(Method::Fmm, 1e-2, Kernel::Spline), plummer(100));
     let mut ask =

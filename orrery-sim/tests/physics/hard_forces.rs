@@ -1,33 +1,39 @@
-//! Inputs of the kinds that break tree codes, on both methods and in both precisions.
+//! Inputs of the kinds that break tree codes, on both methods, precisions and devices.
 
 use approx::assert_relative_eq;
 use orrery_sim::{
     Bodies, Body, Dimension, Field, Units, Vector3,
-    gravity::{Gravity, GravityError, GravitySettings, Kernel, Method},
+    gravity::{Device, Gravity, GravityError, GravitySettings, Kernel, Method},
 };
 
 use crate::{
     distributions::{at_rest, cube, plummer},
-    reference::{Errors, exact, solver},
+    reference::{Errors, exact, solver_on},
 };
 
-const CASES: [(Method, f64); 5] = [
-    (Method::Direct, 1e-2),
-    (Method::Direct, 1e-12),
-    (Method::Fmm, 1e-2),
-    (Method::Fmm, 1e-4),
-    (Method::Fmm, 1e-7),
+const CARD: Device = if cfg!(feature = "gpu") { Device::Gpu } else { Device::Cpu };
+const CASES: [(Device, Method, f64); 7] = [
+    (Device::Cpu, Method::Direct, 1e-2),
+    (Device::Cpu, Method::Direct, 1e-12),
+    (Device::Cpu, Method::Fmm, 1e-2),
+    (Device::Cpu, Method::Fmm, 1e-4),
+    (Device::Cpu, Method::Fmm, 1e-7),
+    (CARD, Method::Direct, 1e-2),
+    (CARD, Method::Fmm, 1e-2),
 ];
 
-fn fields(bodies: &Bodies) -> [Result<Field, GravityError>; 5] {
-    CASES.map(|(method, tolerance)| solver(method, tolerance, Kernel::Spline).field(bodies))
+fn fields(bodies: &Bodies) -> [Result<Field, GravityError>; CASES.len()] {
+    CASES.map(|(device, method, tolerance)| {
+        solver_on(device, method, tolerance, Kernel::Spline).field(bodies)
+    })
 }
 
 #[track_caller]
 fn assert_exact_enough(bodies: &Bodies) {
     let exact = exact(bodies, Kernel::Spline, 1000);
-    for (field, (method, tolerance)) in fields(bodies).into_iter().zip(CASES) {
-        Errors::of(&field.unwrap(), &exact).assert_within(tolerance, &format!("{method:?}"));
+    for (field, (device, method, tolerance)) in fields(bodies).into_iter().zip(CASES) {
+        Errors::of(&field.unwrap(), &exact)
+            .assert_within(tolerance, &format!("{device:?} {method:?}"));
     }
 }
 
@@ -100,8 +106,9 @@ fn a_galaxy_in_si_has_the_forces_that_it_has_in_kiloparsecs() {
     };
     let bodies = galactic.iter().map(in_si).collect();
     let unit = factor(Dimension::VELOCITY).powi(2) * Units::GALACTIC.g();
-    for (method, tolerance) in CASES {
-        let settings = GravitySettings { method, ..GravitySettings::with_tolerance(tolerance) };
+    for (device, method, tolerance) in CASES {
+        let settings =
+            GravitySettings { device, method, ..GravitySettings::with_tolerance(tolerance) };
         let field = Gravity::new(&Units::SI, settings).unwrap().field(&bodies).unwrap();
         let found = |i| (field.accelerations.at(i) * length / unit, field.potentials[i] / unit);
         Errors::new(&exact, found).assert_within(tolerance, "SI");

@@ -1,5 +1,9 @@
 //! Gravity and orbits against independent truth: plain sums, closed forms and published figures.
 
+#[cfg(feature = "gpu")]
+mod card_gravity;
+#[cfg(feature = "gpu")]
+mod card_leapfrog;
 mod clusters;
 mod distributions;
 mod encounters;

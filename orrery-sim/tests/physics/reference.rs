@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use orrery_sim::{
     Bodies, Field, Targets, Units, Vector3,
-    gravity::{Gravity, GravitySettings, Kernel, Method},
+    gravity::{Device, Gravity, GravitySettings, Kernel, Method},
 };
 use rayon::prelude::*;
 
@@ -113,15 +113,23 @@ impl Errors {
         Self::in_order(&field, exact)
     }
 
+    /// Whether they are as `gravity.tolerance` promises.
+    pub fn are_within(&self, tolerance: f64) -> bool {
+        self.p99 < tolerance && self.potential_p99 < tolerance && self.max < 30.0 * tolerance
+    }
+
     /// Asserts what `gravity.tolerance` promises.
     #[track_caller]
     pub fn assert_within(&self, tolerance: f64, case: &str) {
-        let holds = self.p99 < tolerance && self.potential_p99 < tolerance;
-        assert!(holds && self.max < 30.0 * tolerance, "{case} at {tolerance:e}: {self:?}");
+        assert!(self.are_within(tolerance), "{case} at {tolerance:e}: {self:?}");
     }
 }
 
 pub fn solver(method: Method, tolerance: f64, kernel: Kernel) -> Gravity {
-    let settings = GravitySettings { method, kernel, ..GravitySettings::with_tolerance(tolerance) };
+    solver_on(Device::Cpu, method, tolerance, kernel)
+}
+
+pub fn solver_on(device: Device, method: Method, tolerance: f64, kernel: Kernel) -> Gravity {
+    let settings = GravitySettings { method, device, kernel, tolerance: Some(tolerance) };
     Gravity::new(&Units::NBODY, settings).unwrap()
 }

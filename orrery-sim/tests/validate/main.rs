@@ -7,6 +7,8 @@ mod orbits;
 #[path = "../physics/reference.rs"]
 mod reference;
 
+#[cfg(feature = "gpu")]
+mod card;
 mod clusters;
 mod galaxies;
 

@@ -100,7 +100,7 @@ impl Source {
         }
         let mut held = Vec::new();
         for (io::Snapshot { header: own, mut bodies, .. }, index) in later.into_iter().zip(1..) {
-            let time = own.time.filter(|&time| source.continues_to(time));
+            let time = own.time.filter(|&time| continues_to(&source.times, time));
             let problem = "it must be in the first one's units, at a time that follows the last";
             let stray = || SourceError::key(format!("snapshot {index}"), problem);
             source.times.push(time.filter(|_| own.units == header.units).ok_or_else(stray)?);

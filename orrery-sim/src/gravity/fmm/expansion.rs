@@ -14,10 +14,50 @@
 //! | multipoles to a local expansion, or to a body | [`contract`] with [`derivatives`] |
 //! | a local expansion to a child's centre, or to a body | [`contract`] [`powers`] with it |
 //!
-//! An expansion of order `P` has `LEN = (P + 1)²` terms. Each lane of a vector holds another one.
+//! An expansion of order `P` has `LEN = (P + 1)²` terms. The functions work in any [`Algebra`]: on vectors,
+//! each lane of which holds another expansion, or on symbols, which write the card's shaders.
+
+use std::ops::{Add, Mul, MulAssign, Neg, SubAssign};
+
+use fearless_simd::prelude::*;
 
 use crate::simd::{Lanes, Real, splat};
-use fearless_simd::prelude::*;
+
+/// The arithmetic of the terms that an `S` makes.
+pub trait Algebra<S> {
+    type Term: Copy
+        + Add<Output = Self::Term>
+        + Mul<Output = Self::Term>
+        + Neg<Output = Self::Term>
+        + MulAssign
+        + SubAssign;
+
+    fn constant(maker: S, value: f64) -> Self::Term;
+
+    fn maker(term: Self::Term) -> S;
+
+    /// `a * b + c`.
+    fn mul_add(a: Self::Term, b: Self::Term, c: Self::Term) -> Self::Term;
+}
+
+impl<T: Real, S: Simd> Algebra<S> for T {
+    type Term = Lanes<T, S>;
+
+    #[inline(always)]
+    fn constant(simd: S, value: f64) -> Self::Term {
+        splat::<T, S>(simd, value)
+    }
+
+    #[inline(always)]
+    fn maker(term: Self::Term) -> S {
+        term.token()
+    }
+
+    #[inline(always)]
+    fn mul_add(a: Self::Term, b: Self::Term, c: Self::Term) -> Self::Term {
+        a.mul_add(b, c)
+    }
+}
 
 /// Repeats `$body` with the constant `$n` set to each degree in a range.
 ///
@@ -47,14 +87,14 @@ const fn at(n: usize, k: usize, j: usize) -> usize {
 
 /// The terms of `exp(x·∇)`: the operator that moves a harmonic function by `x`.
 #[inline(always)]
-pub fn powers<T: Real, S: Simd, const LEN: usize>(
-    simd: S,
-    [x, y, z]: [Lanes<T, S>; 3],
-) -> [Lanes<T, S>; LEN] {
-    let mut terms = [splat::<T, S>(simd, -0.0); LEN];
-    terms[0] = splat::<T, S>(simd, 1.0);
+pub fn powers<T: Algebra<S>, S: Copy, const LEN: usize>(
+    maker: S,
+    [x, y, z]: [T::Term; 3],
+) -> [T::Term; LEN] {
+    let mut terms = [T::constant(maker, -0.0); LEN];
+    terms[0] = T::constant(maker, 1.0);
     for_degrees!(N in 1, LEN.isqrt() - 1 => {
-            let share = T::narrow(1.0 / N as f64);
+            let share = T::constant(maker, 1.0 / N as f64);
             let (lower, terms) = terms.split_at_mut(N * N);
             let factor = [x * share, y * share, z * share];
             multiply_block::<T, S, { N.saturating_sub(1) }, 1>(&lower[N.saturating_sub(1).pow(2)..], &factor, terms);
@@ -67,12 +107,12 @@ pub fn powers<T: Real, S: Simd, const LEN: usize>(
 /// With `g(m)` the `m`th derivative of `1 / r` by `r² / 2`, ∂x g(m) = x g(m + 1). So the derivatives of
 /// each `g` follow from lower ones of the next (McMurchie and Davidson 1978).
 #[inline(always)]
-pub fn derivatives<T: Real, S: Simd, const LEN: usize>(
-    simd: S,
-    [x, y, z]: [Lanes<T, S>; 3],
-) -> [Lanes<T, S>; LEN] {
+pub fn derivatives<T: Algebra<S>, S: Copy, const LEN: usize>(
+    maker: S,
+    [x, y, z]: [T::Term; 3],
+) -> [T::Term; LEN] {
     let order = LEN.isqrt() - 1;
-    let g = |m: usize| splat::<T, S>(simd, G_AT_ONE[m]);
+    let g = |m: usize| T::constant(maker, G_AT_ONE[m]);
     let mut terms = [g(order); LEN];
     // Each round turns the derivatives in x and y of one `g` into those of the one before.
     for_degrees!(ROUND in 1, LEN.isqrt() - 1 => {
@@ -87,7 +127,7 @@ pub fn derivatives<T: Real, S: Simd, const LEN: usize>(
                 let lower = terms[at(n - 1, 0, j - shift)];
                 terms[at(n, 0, j)] = match others {
                     0 => along * lower,
-                    _ => along.mul_add(lower, terms[at(n - 2, 0, j - 2 * shift)] * T::narrow(others as f64)),
+                    _ => T::mul_add(along, lower, terms[at(n - 2, 0, j - 2 * shift)] * T::constant(maker, others as f64)),
                 };
             }
         });
@@ -108,10 +148,7 @@ const G_AT_ONE: [f64; 11] = {
 
 /// Multiplies the terms of each degree `n` by `ratio^n`.
 #[inline(always)]
-pub fn scale<T: Real, S: Simd, const LEN: usize>(
-    terms: &mut [Lanes<T, S>; LEN],
-    ratio: Lanes<T, S>,
-) {
+pub fn scale<T: Algebra<S>, S: Copy, const LEN: usize>(terms: &mut [T::Term; LEN], ratio: T::Term) {
     let mut factor = ratio;
     for_degrees!(N in 1, LEN.isqrt() - 1 => {
         for j in 0..2 * N + 1 {
@@ -123,12 +160,12 @@ pub fn scale<T: Real, S: Simd, const LEN: usize>(
 
 /// The product of the multipoles `a`, which have no dipole, and the operator `b`, below degree `P`.
 #[inline(always)]
-pub fn multiply<T: Real, S: Simd, const P: usize, const LEN: usize>(
-    simd: S,
-    a: &[Lanes<T, S>; LEN],
-    b: &[Lanes<T, S>; LEN],
-) -> [Lanes<T, S>; LEN] {
-    let mut product = [splat::<T, S>(simd, -0.0); LEN];
+pub fn multiply<T: Algebra<S>, S: Copy, const P: usize, const LEN: usize>(
+    maker: S,
+    a: &[T::Term; LEN],
+    b: &[T::Term; LEN],
+) -> [T::Term; LEN] {
+    let mut product = [T::constant(maker, -0.0); LEN];
     for_degrees!(N in 0, P - 1 => {
         for_degrees!(K in 0, P - 1 => {
             if const { N != 1 && N + K < P } {
@@ -141,24 +178,24 @@ pub fn multiply<T: Real, S: Simd, const P: usize, const LEN: usize>(
 
 /// Adds the product of the terms of degree `N` in `a` and of degree `K` in `b` to `out`.
 #[inline(always)]
-fn multiply_block<T: Real, S: Simd, const N: usize, const K: usize>(
-    a: &[Lanes<T, S>],
-    b: &[Lanes<T, S>],
-    out: &mut [Lanes<T, S>],
+fn multiply_block<T: Algebra<S>, S: Copy, const N: usize, const K: usize>(
+    a: &[T::Term],
+    b: &[T::Term],
+    out: &mut [T::Term],
 ) {
     let (flat, raised) = out.split_at_mut(N + K + 1);
     for i in 0..N + 1 {
         for j in 0..K + 1 {
-            flat[i + j] = a[i].mul_add(b[j], flat[i + j]);
+            flat[i + j] = T::mul_add(a[i], b[j], flat[i + j]);
         }
         for j in 0..K {
-            raised[i + j] = a[i].mul_add(b[K + 1 + j], raised[i + j]);
+            raised[i + j] = T::mul_add(a[i], b[K + 1 + j], raised[i + j]);
         }
     }
     for i in 0..N {
         let a = a[N + 1 + i];
         for j in 0..K + 1 {
-            raised[i + j] = a.mul_add(b[j], raised[i + j]);
+            raised[i + j] = T::mul_add(a, b[j], raised[i + j]);
         }
         for j in 0..K {
             let twice_in_z = a * b[K + 1 + j];
@@ -180,16 +217,16 @@ pub const FULL: u8 = 2;
 ///
 /// The value is multiplied by `value`, and the terms of each degree `n` by `first * ratio^(n - 1)`.
 #[inline(always)]
-pub fn contract<T: Real, S: Simd, const KIND: u8, const OUT: usize, const LEN: usize>(
-    operator: &[Lanes<T, S>; LEN],
-    function: &[Lanes<T, S>; LEN],
-    [value, first, ratio]: [Lanes<T, S>; 3],
-    sums: &mut [Lanes<T, S>; LEN],
+pub fn contract<T: Algebra<S>, S: Copy, const KIND: u8, const OUT: usize, const LEN: usize>(
+    operator: &[T::Term; LEN],
+    function: &[T::Term; LEN],
+    [value, first, ratio]: [T::Term; 3],
+    sums: &mut [T::Term; LEN],
 ) {
     let mut factor = value;
     for_degrees!(K in 0, OUT => {
         factor = match K { 0 => factor, 1 => first, _ => factor * ratio };
-        let (mut terms, mut weight) = ([splat::<T, S>(value.token(), -0.0); 2 * K + 1], factor);
+        let (mut terms, mut weight) = ([T::constant(T::maker(value), -0.0); 2 * K + 1], factor);
         if const { KIND == MONOPOLE || (KIND == MULTIPOLES && K + 2 >= LEN.isqrt()) } {
             // Only the monopole reaches these degrees.
             terms.copy_from_slice(&function[K * K..][..2 * K + 1]);
@@ -203,7 +240,7 @@ pub fn contract<T: Real, S: Simd, const KIND: u8, const OUT: usize, const LEN: u
             });
         }
         for j in 0..2 * K + 1 {
-            sums[K * K + j] = terms[j].mul_add(weight, sums[K * K + j]);
+            sums[K * K + j] = T::mul_add(terms[j], weight, sums[K * K + j]);
         }
     });
 }
@@ -211,27 +248,27 @@ pub fn contract<T: Real, S: Simd, const KIND: u8, const OUT: usize, const LEN: u
 /// Adds to the terms of degree `K` in `out` what the terms of degree `N` in `operator` make of those
 /// of degree `N + K` in `function`.
 #[inline(always)]
-fn contract_block<T: Real, S: Simd, const N: usize, const K: usize>(
-    operator: &[Lanes<T, S>],
-    function: &[Lanes<T, S>],
-    out: &mut [Lanes<T, S>],
+fn contract_block<T: Algebra<S>, S: Copy, const N: usize, const K: usize>(
+    operator: &[T::Term],
+    function: &[T::Term],
+    out: &mut [T::Term],
 ) {
     let (flat, raised) = function.split_at(N + K + 1);
     for i in 0..N + 1 {
         for j in 0..K + 1 {
-            out[j] = operator[i].mul_add(flat[i + j], out[j]);
+            out[j] = T::mul_add(operator[i], flat[i + j], out[j]);
         }
         for j in 0..K {
-            out[K + 1 + j] = operator[i].mul_add(raised[i + j], out[K + 1 + j]);
+            out[K + 1 + j] = T::mul_add(operator[i], raised[i + j], out[K + 1 + j]);
         }
     }
     for i in 0..N {
         let operator = operator[N + 1 + i];
         for j in 0..K + 1 {
-            out[j] = operator.mul_add(raised[i + j], out[j]);
+            out[j] = T::mul_add(operator, raised[i + j], out[j]);
         }
         for j in 0..K {
-            out[K + 1 + j] = (-operator).mul_add(flat[i + j] + flat[i + j + 2], out[K + 1 + j]);
+            out[K + 1 + j] = T::mul_add(-operator, flat[i + j] + flat[i + j + 2], out[K + 1 + j]);
         }
     }
 }

@@ -10,9 +10,9 @@ use super::{
 use crate::simd::{Lanes, Real, norm_squared, splat, with_simd};
 
 /// A source cell is not opened once it is less than this many times as large as the target.
-const FINEST: f64 = 2.0;
+pub const FINEST: f64 = 2.0;
 /// Nor is it opened while its radius is less than this many times its distance.
-const WIDEST_ANGLE: f64 = 1.2;
+pub const WIDEST_ANGLE: f64 = 1.2;
 /// The least share of the sum of the forces' sizes that the net force is expected to be. The guess is
 /// too rough to tell how far forces cancel; the few targets where they do are found afterwards.
 pub const LEAST_SHARE: f64 = 0.03;

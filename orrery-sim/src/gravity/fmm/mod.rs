@@ -3,12 +3,12 @@
 mod across;
 mod background;
 mod cutting;
-mod expansion;
+pub(super) mod expansion;
 mod far;
-mod forecast;
+pub(super) mod forecast;
 mod group;
 mod job;
-mod judge;
+pub(super) mod judge;
 mod moments;
 mod momentum;
 mod near;
@@ -24,7 +24,7 @@ use fearless_simd::{Level, Simd, SimdBase};
 use rayon::prelude::*;
 
 use super::{
-    Plan, Precision,
+    Kernel, Plan, Precision,
     pairs::FIELD,
     points::Selection,
     problem::Problem,
@@ -46,7 +46,7 @@ pub struct Fmm {
 }
 
 /// The fitted settings for one order of expansion.
-struct Tuning {
+pub(super) struct Tuning {
     /// The tolerance at which the order is at its best.
     home: f64,
     /// [`Budget::allowance`] over the tolerance, there.
@@ -57,9 +57,9 @@ struct Tuning {
     member_size: usize,
 }
 
-const FOURTH: Tuning =
+pub(super) const FOURTH: Tuning =
     Tuning { home: 1e-2, allowance: 0.55, dominance: 100.0, inset: 0.8, leaf: 16, member_size: 24 };
-const SIXTH: Tuning =
+pub(super) const SIXTH: Tuning =
     Tuning { home: 1e-3, allowance: 0.43, dominance: 20.0, inset: 0.0, leaf: 20, member_size: 32 };
 const TENTH: Tuning =
     Tuning { home: 1e-6, allowance: 0.2, dominance: 10.0, inset: 0.0, leaf: 32, member_size: 48 };
@@ -67,7 +67,26 @@ const TENTH: Tuning =
 /// [`Budget::total`] over the tolerance.
 const TOTAL: f64 = 1.5;
 
+/// The tightest tolerance at which [`FOURTH`] is the faster order.
+pub(super) const FOURTH_DOWN_TO: f64 = 8e-3;
+/// The least share of their allowance that errors are held to.
+const MOST_CAUTION: f64 = 0.35;
+
+/// The share of their allowance that errors are held to among this many bodies. Among few a single
+/// unlucky cell decides the 99th percentile, and care costs little.
+pub(super) fn caution_among(count: usize) -> f64 {
+    (count as f64 / 3000.0).clamp(MOST_CAUTION, 1.0)
+}
+
 impl Tuning {
+    pub(super) fn budget(&self, kernel: Kernel, tolerance: f64, caution: f64) -> Budget {
+        let Self { home, allowance, dominance, inset, .. } = *self;
+        // At a fixed order, a tighter tolerance means more meetings, each of which must err less.
+        let allowance = tolerance * allowance * (tolerance / home).powf(0.3).min(1.5);
+        let (allowance, total) = (caution * allowance, caution * TOTAL * tolerance);
+        Budget { kernel, tolerance, allowance, total, dominance, inset }
+    }
+
     fn job<'a>(
         &self,
         level: Level,
@@ -75,28 +94,21 @@ impl Tuning {
         part: Part<'a>,
         tolerance: f64,
     ) -> Job<'a> {
-        let Self { home, allowance, dominance, inset, leaf, member_size } = *self;
-        // At a fixed order, a tighter tolerance means more meetings, each of which must err less.
-        let allowance = tolerance * allowance * (tolerance / home).powf(0.3).min(1.5);
         // Sparse targets make cells that are large beside the sources, whose errors are underestimated.
         let (targets, sources) = match problem.ranks.are_several() {
             true => (problem.all_targets, problem.survey.massive),
             false => (part.targets.len(), part.sources.len()),
         };
         let density = (targets as f64 / sources as f64 / 0.3).min(1.0);
-        // Among few bodies a single unlucky cell decides the 99th percentile, and care costs little.
-        let plenty = (problem.all_bodies as f64 / 3000.0).min(1.0);
-        let mut caution = (density.powf(0.6) * plenty).max(0.35);
+        let mut caution = (density.powf(0.6) * caution_among(problem.all_bodies)).max(MOST_CAUTION);
         if problem.ranks.are_several() {
             // Small domains cut many cells into odd shapes, which err more.
             let share = problem.all_bodies as f64 / problem.ranks.count() as f64;
             caution *= (share / 1e5).powf(0.15).clamp(0.5, 1.0);
         }
-        let (allowance, total) = (caution * allowance, caution * TOTAL * tolerance);
-        let member_size = (member_size as f64 * density.sqrt().max(0.5)) as usize;
-        let budget =
-            Budget { kernel: problem.kernel, tolerance, allowance, total, dominance, inset };
-        Job { level, problem, part, budget, leaf, member_size }
+        let member_size = (self.member_size as f64 * density.sqrt().max(0.5)) as usize;
+        let budget = self.budget(problem.kernel, tolerance, caution);
+        Job { level, problem, part, budget, leaf: self.leaf, member_size }
     }
 }
 
@@ -149,7 +161,9 @@ impl Solver<'_> {
         let Fmm { buffers, single, double } = self.memory;
         let job = |tuning: Tuning| tuning.job(self.level, self.problem, part, self.tolerance);
         match (self.precision, self.tolerance) {
-            (Precision::Single, 8e-3..) => job(FOURTH).run::<f32, 4, 25>(buffers, single, field),
+            (Precision::Single, FOURTH_DOWN_TO..) => {
+                job(FOURTH).run::<f32, 4, 25>(buffers, single, field)
+            }
             (Precision::Single, _) => job(SIXTH).run::<f32, 6, 49>(buffers, single, field),
             (Precision::Double, 1e-4..) => job(SIXTH).run::<f64, 6, 49>(buffers, double, field),
             (Precision::Double, _) => job(TENTH).run::<f64, 10, 121>(buffers, double, field),

@@ -12,6 +12,7 @@ impl Leapfrog {
     }
 
     pub fn follow(&mut self, routes: &Routes<'_>) {
+        self.card = None;
         self.tracks.follow(routes);
         self.aside.iter_mut().flatten().for_each(|vectors| routes.move_vectors(vectors));
     }
@@ -19,7 +20,13 @@ impl Leapfrog {
     /// The state of a rank that has none of the bodies.
     pub fn without_bodies(&self) -> Self {
         let aside = self.aside.as_ref().map(|_| Default::default());
-        Self { tracks: self.tracks.without_bodies(), aside, sweep: Sweep::default(), ..*self }
+        Self {
+            tracks: self.tracks.without_bodies(),
+            aside,
+            card: None,
+            sweep: Sweep::default(),
+            ..*self
+        }
     }
 
     /// Takes over the state of another rank, whose bodies follow these.
