@@ -11,7 +11,7 @@ REAL_FILES := $(if $(ORRERY_SNAPSHOTS),--include-ignored)
 # Tests and lints take every crate with MPI, so that orrery-sim is optimised only once for them.
 WITH_MPI := --features orrery-sim/mpi
 
-.PHONY: demo gallery build install wheel test lint validate bench bench-card bench-ranks
+.PHONY: demo gallery build install wheel test lint validate bench bench-card bench-card-gravity bench-ranks
 
 ## Simulates a built-in scene, and leaves a film and a picture in demo/.
 demo: build
@@ -83,6 +83,11 @@ bench: build wheel .venv/peers
 bench-card:
 	@scripts/system-packages build draw
 	cargo run --locked --release -p orrery-benches --example card -- 10000000 100000000 black-hole=30000000 astral-crown=100000000
+
+## Times gravity beside jzfmm, which needs an NVIDIA card and CUDA 13.
+bench-card-gravity: build .venv/peers
+	$(VENV)/pip install --quiet --disable-pip-version-check "jzfmm[cuda13]==1.0.1" "jztree[cuda13]==1.2.0" "jax[cuda13]"
+	XLA_PYTHON_CLIENT_PREALLOCATE=false $(VENV)/python benches/card_gravity.py "$(RELEASE)/orrery"
 
 ## Times MPI ranks beside threads, on all the cores. It takes 5 GB of memory.
 bench-ranks:

@@ -5,7 +5,7 @@ use std::time::Duration;
 use criterion::{Criterion, SamplingMode, Throughput};
 use orrery_sim::{
     Bodies, Field, Targets, Units,
-    gravity::{Gravity, GravitySettings, InstructionSet, Method},
+    gravity::{Device, Gravity, GravitySettings, InstructionSet, Method},
     models::Hernquist,
 };
 
@@ -15,7 +15,7 @@ fn sphere(count: usize, softening: f64) -> Bodies {
 }
 
 fn solver(method: Method, tolerance: f64) -> Gravity {
-    let settings = GravitySettings { method, ..GravitySettings::with_tolerance(tolerance) };
+    let settings = GravitySettings { method, device: Device::Cpu, ..GravitySettings::with_tolerance(tolerance) };
     Gravity::new(&Units::NBODY, settings).expect("the settings are valid")
 }
 

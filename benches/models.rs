@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use orrery_sim::{Units, gravity::Gravity, scene::Scene};
+use orrery_sim::{Units, gravity::{Device, Gravity, GravitySettings}, scene::Scene};
 
 fn timed<T>(work: impl FnOnce() -> T) -> (f64, T) {
     let start = Instant::now();
@@ -14,8 +14,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for count in [1_000_000, 10_000_000] {
         let scene = Scene::open("milky-way", &[&format!("count={count}")])?;
         let (making, setup) = timed(|| scene.build());
-        let (bodies, mut gravity) =
-            (setup?.bodies, Gravity::new(&Units::GALACTIC, Default::default())?);
+        let settings = GravitySettings { device: Device::Cpu, ..Default::default() };
+        let (bodies, mut gravity) = (setup?.bodies, Gravity::new(&Units::GALACTIC, settings)?);
         let (forces, field) = timed(|| gravity.field(&bodies));
         field?;
         println!(

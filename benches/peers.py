@@ -132,20 +132,24 @@ def sweep_fmm3dpy(system: System) -> Iterator[Point]:
             break
 
 
+def write_bodies(path: Path, positions: Array, masses: Array) -> None:
+    with h5py.File(path, "w") as file:
+        file.create_group("Header").attrs.update(
+            NumPart_ThisFile=[0, len(masses)], MassTable=[0.0, 0.0], Time=0.0
+        )
+        file["PartType1/Coordinates"] = positions
+        file["PartType1/Velocities"] = np.zeros_like(positions)
+        file["PartType1/Masses"] = masses
+        file["PartType1/ParticleIDs"] = np.arange(len(masses)) + 1
+
+
 def sweep_orrery(system: System, binary: Path, threads: int, repeat: int) -> Iterator[Point]:
     with tempfile.TemporaryDirectory() as folder:
         bodies, forces = Path(folder, "bodies.hdf5"), Path(folder, "forces.csv")
-        with h5py.File(bodies, "w") as file:
-            count = len(system.masses)
-            file.create_group("Header").attrs.update(
-                NumPart_ThisFile=[0, count], MassTable=[0.0, 0.0], Time=0.0
-            )
-            file["PartType1/Coordinates"] = system.positions
-            file["PartType1/Velocities"] = np.zeros_like(system.positions)
-            file["PartType1/Masses"] = system.masses
-            file["PartType1/ParticleIDs"] = np.arange(count) + 1
+        write_bodies(bodies, system.positions, system.masses)
         for tolerance in [1e-1, 3e-2, 1e-2, 3e-3, 1e-3, 1e-4, 1e-5, 1e-6]:
-            settings = ["units=nbody", "gravity.softening=0", f"gravity.tolerance={tolerance}"]
+            settings = ["units=nbody", "gravity.softening=0", "gravity.device=cpu"]
+            settings.append(f"gravity.tolerance={tolerance}")
             command = [str(binary), "forces", str(bodies), f"--out={forces}", "--json"]
             options = [f"--threads={threads}", f"--repeat={repeat}"]
             options += [f"--set={setting}" for setting in settings]

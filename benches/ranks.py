@@ -44,7 +44,13 @@ class Bench:
 
     def launch(self, ranks: int, threads: int, words: list[Any], *settings: str) -> Report:
         """The command's report, with the most memory that any rank took as `peak`."""
-        command = [self.orrery, *words, "--json", f"--threads={threads}"]
+        command = [
+            self.orrery,
+            *words,
+            "--json",
+            f"--threads={threads}",
+            "--set=gravity.device=cpu",
+        ]
         command += [f"--set={setting}" for setting in settings]
         with tempfile.TemporaryDirectory() as peaks:
             command = [sys.executable, "-c", WITH_PEAK, peaks, *command]

@@ -19,6 +19,8 @@ fn the_examples_in_the_manual_work() {
     for page in [
         include_str!("../../../docs/commands.md"),
         include_str!("../../../docs/runs.md"),
+        #[cfg(feature = "gpu")]
+        include_str!("../../../docs/gpu.md"),
         include_str!("../../../docs/scenes.md"),
         include_str!("../../../docs/models.md"),
     ] {

@@ -1,0 +1,87 @@
+"""Time Orrery's gravity beside jzfmm's, on the same NVIDIA card and the same bodies."""
+
+import argparse
+import json
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jzfmm.config import FMMConfig, OpeningByAngle, PlummerKernel
+from jzfmm.fmm import fast_multipole_method
+from jztree.data import PosMass
+from peers import Array, System, hernquist, write_bodies
+
+SOFTENING = 1e-4
+SAMPLES = 2000
+# A card takes a fifth of a second to reach its full speed, so each code is run for longer than that.
+REPEAT = 40
+# The peer's orders and opening angles.
+SETTINGS = [(5, 0.8), (5, 0.65), (6, 0.8)]
+
+
+def exact_pull(at: jax.Array, sources: jax.Array) -> jax.Array:
+    apart = sources - at
+    return jnp.mean(apart * (jnp.sum(apart**2, 1, keepdims=True) + SOFTENING**2) ** -1.5, 0)
+
+
+def make_system(count: int) -> System:
+    rng = np.random.default_rng(1)
+    positions, masses = hernquist(rng, count)
+    sample = rng.choice(count, SAMPLES, replace=False)
+    with jax.enable_x64():
+        sources, pull = jnp.asarray(positions), jax.jit(exact_pull)
+        exact = np.array([pull(positions[body], sources) for body in sample])
+    return System(positions, masses, sample, exact)
+
+
+def time_jzfmm(system: System, order: int, angle: float) -> tuple[float, float]:
+    """The best time, with the bodies on the card, and the 99th percentile of the error."""
+    positions, masses = (jnp.asarray(it, jnp.float32) for it in (system.positions, system.masses))
+    config = FMMConfig(p=order, opening=OpeningByAngle(angle), kernel=PlummerKernel(SOFTENING))
+    seconds = []
+    for _ in range(REPEAT):
+        began = time.perf_counter()
+        field = fast_multipole_method.jit(PosMass(pos=positions, mass=masses), cfg_fmm=config)
+        field.values.block_until_ready()
+        seconds.append(time.perf_counter() - began)
+    accelerations: Array = np.asarray(field.force(), np.float64)
+    return min(seconds), system.p99(accelerations)
+
+
+def time_orrery(binary: Path, system: System, method: str, repeat: int) -> dict[str, Any]:
+    with tempfile.TemporaryDirectory() as folder:
+        bodies = Path(folder, "bodies.hdf5")
+        write_bodies(bodies, system.positions, system.masses)
+        gravity = {"device": "gpu", "method": method, "softening": SOFTENING, "tolerance": 1e-2}
+        command = [str(binary), "forces", str(bodies), "--json", f"--repeat={repeat}"]
+        command += [f"--set=gravity.{key}={value}" for key, value in gravity.items()]
+        return dict(json.loads(subprocess.check_output([*command, "--set=units=nbody"])))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", type=Path)
+    parser.add_argument("--counts", type=int, nargs="+", default=[1_000_000, 10_000_000])
+    arguments = parser.parse_args()
+    for count in arguments.counts:
+        system = make_system(count)
+        own = time_orrery(arguments.binary, system, "fmm", REPEAT if count < 5e6 else 15)
+        print(
+            f"{count:,} Orrery: {own['seconds'] * 1e3:.1f} ms at {own['error_p99']:.1e}, "
+            f"{own['seconds_with_transfer'] * 1e3:.0f} ms with the transfers"
+        )
+        if count <= 1_000_000:
+            seconds = time_orrery(arguments.binary, system, "direct", 2)["seconds"]
+            print(f"{count:,} Orrery's direct sum: {count**2 / seconds:.3g} pairs a second")
+        for order, angle in SETTINGS:
+            seconds, p99 = time_jzfmm(system, order, angle)
+            print(f"{count:,} jzfmm, order {order} at {angle}: {seconds * 1e3:.1f} ms at {p99:.1e}")
+
+
+if __name__ == "__main__":
+    main()
