@@ -12,6 +12,8 @@ const FIRST_GUESS: [f64; 3] = [0.3, 0.1, 0.6];
 /// As shares of a frame's time: how far a cost drifts from one frame to the next, and a timing errs.
 const DRIFT: f64 = 0.02;
 const NOISE: f64 = 0.1;
+/// In the same terms, the most that a cost is ever in doubt.
+const DOUBT: f64 = 0.5;
 /// A frame that takes more than this many times what was foreseen counts as taking that.
 const HICCUP: f64 = 2.0;
 /// How many points are drawn before anything has been measured.
@@ -207,12 +209,18 @@ impl Governor {
         let foreseen = costs.dot(&counts);
         let seconds = seconds.min(HICCUP * foreseen);
         *covariance += variances(DRIFT * seconds / scales.x);
+        // While the counts move together, doubt about their shares would grow until noise threw the fit.
+        let doubts = covariance.diagonal().map(f64::sqrt).component_mul(&counts);
+        let curb = Matrix3::from_diagonal(&doubts.map(|doubt| (DOUBT * foreseen / doubt).min(1.0)));
+        *covariance = curb * *covariance * curb;
         let spread = *covariance * counts;
         let gain = spread / (counts.dot(&spread) + (NOISE * foreseen).powi(2));
         *covariance -= gain * spread.transpose();
         // No cost is negative, and points are never free.
         let least = Vector3::new(0.01 * seconds, 0.0, 0.01 * seconds / counts.z.max(1.0));
-        *costs = (*costs + gain * (seconds - foreseen)).sup(&least);
+        let fitted = *costs + gain * (seconds - foreseen);
+        // Raising one must leave the frame's total as it was fitted.
+        *costs = fitted.sup(&least) * (fitted.dot(&counts) / fitted.sup(&least).dot(&counts));
         *costs
     }
 }

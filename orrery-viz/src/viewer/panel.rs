@@ -208,7 +208,7 @@ fn readings(status: &Status, grade: &Grade, memory: u64) -> Vec<(&'static str, S
     let points = (work.bytes > 0).then(|| format!(", points {}", bytes(work.bytes)));
     vec![
         ("simulated", grouped(work.simulated)),
-        ("drawn", grouped(work.selected)),
+        ("selected", grouped(work.selected)),
         ("time", format!("{:.1} ms{savings}", 1e3 * seconds)),
         ("memory", bytes(memory) + &points.unwrap_or_default()),
     ]

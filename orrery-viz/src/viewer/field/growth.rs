@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 
 use crate::{fields::SLOTS, viewer::Allowance};
 
-/// The factor by which the count changes in a step, and the frames that are timed between steps.
+/// The factor by which the count changes in a step, and the frames in a row that must call for one.
 const STEP: f64 = 1.25;
-const FRAMES: u32 = 8;
+const FRAMES: i32 = 8;
 /// The share of a frame's budget that growth may fill.
 const MARGIN: f64 = 0.9;
 /// A paused picture may have this many times the points of a moving one.
@@ -18,12 +18,13 @@ pub(super) struct Growth {
     counts: Option<(u32, u32)>,
     /// The most that there are identities, or that there is memory for.
     most: u32,
-    waited: u32,
+    /// How many frames in a row have had room for more; below 0, have had too many.
+    streak: i32,
 }
 
 impl Default for Growth {
     fn default() -> Self {
-        Self { counts: None, most: u32::MAX, waited: 0 }
+        Self { counts: None, most: u32::MAX, streak: 0 }
     }
 }
 
@@ -44,6 +45,11 @@ impl Growth {
         self.count().map(|count| own.clamp(count, count.saturating_mul(REFINEMENT)).min(self.most))
     }
 
+    /// Whether it has points to give back, which it does before any pixels are given up.
+    pub fn has_grown(&self) -> bool {
+        self.counts.is_some_and(|(first, count)| count > first)
+    }
+
     pub fn stop_at(&mut self, most: u32) {
         self.most = most;
     }
@@ -52,20 +58,21 @@ impl Growth {
     /// the budget, and falls back toward the first when even the fewest do not.
     pub fn next(&mut self, allowance: &Allowance, slots: &RangeInclusive<u32>) -> Option<u32> {
         let (count, (first, _)) = (f64::from(self.count()?), self.counts?);
-        self.waited += 1;
-        if let Some(costs) = allowance.costs.filter(|_| self.waited >= FRAMES) {
-            let load = |count: f64, slots: u32| {
-                costs.of(count, count * f64::from(slots) / f64::from(SLOTS)) / allowance.budget
-            };
-            let is_whole = allowance.has_glow && !allowance.is_coarse;
-            let factor = if is_whole && load(count * STEP, *slots.end()) < MARGIN {
-                STEP
-            } else if !is_whole || load(count, *slots.start()) > 1.0 {
-                STEP.recip()
-            } else {
-                1.0
-            };
-            (self.counts, self.waited) = (Some((first, ((count * factor) as u32).max(first))), 0);
+        let Some(costs) = allowance.costs else { return self.count() };
+        let load = |count: f64, slots: u32| {
+            costs.of(count, count * f64::from(slots) / f64::from(SLOTS)) / allowance.budget
+        };
+        let is_whole = allowance.has_glow && !allowance.is_coarse;
+        self.streak = if is_whole && load(count * STEP, *slots.end()) < MARGIN {
+            self.streak.max(0) + 1
+        } else if !is_whole || load(count, *slots.start()) > 1.0 {
+            self.streak.min(0) - 1
+        } else {
+            0
+        };
+        if self.streak.abs() == FRAMES {
+            let next = (count * STEP.powi(self.streak.signum())) as u32;
+            (self.counts, self.streak) = (Some((first, next.max(first))), 0);
         }
         self.count()
     }
@@ -73,8 +80,11 @@ impl Growth {
 
 #[cfg(test)]
 mod tests {
+    use rand::{RngExt, SeedableRng};
+    use rand_chacha::ChaCha8Rng;
+
     use super::*;
-    use crate::viewer::Costs;
+    use crate::viewer::{Costs, Governor, Limits, Work};
 
     /// The count after many frames of 10 ms, of which 2 are fixed.
     fn settled(growth: &mut Growth, seconds_a_point: f64) -> u32 {
@@ -102,5 +112,38 @@ mod tests {
         growth.stop_at(3_000_000);
         assert_eq!(settled(&mut growth, 1e-15), 3_000_000);
         assert_eq!(growth.refined(50_000_000), Some(3_000_000));
+    }
+
+    #[test]
+    fn it_fills_a_quick_card_whose_timings_are_rough() {
+        // An H100's costs. The two counts rise together, so the fit can hardly tell theirs apart.
+        let costs = Costs { fixed: 2e-3, simulated: 1.5e-11, selected: 7e-11 };
+        for seed in 0..20 {
+            let mut random = ChaCha8Rng::seed_from_u64(seed);
+            let (mut growth, mut governor) = (Growth::default(), Governor::new(0.0135));
+            growth.start_from(Some(1_000_000));
+            for frame in 0..2000 {
+                let may_coarsen = !growth.has_grown();
+                governor.limit(Limits { floor: 160, ceiling: SLOTS, stride: 1, may_coarsen });
+                let allowance = governor.allowance(false);
+                let count = u64::from(growth.next(&allowance, &(160..=SLOTS)).unwrap());
+                let selected = count * u64::from(allowance.slots) / u64::from(SLOTS);
+                let seconds = costs.of(count as f64, selected as f64);
+                assert!(
+                    allowance.has_glow && !allowance.is_coarse,
+                    "{seed}, {frame}: {allowance:?}"
+                );
+                assert!(seconds < 1.0 / 60.0, "{seed}, {frame}: {count}");
+                assert!(frame < 600 || count > 100_000_000, "{seed}, {frame}: {count}");
+
+                let hiccup = if random.random_bool(0.05) { 5e-3 } else { 0.0 };
+                let work = Work { simulated: count, available: count, selected, ..Work::default() };
+                governor.record(
+                    &allowance,
+                    &work,
+                    seconds + hiccup + random.random_range(-4e-4..4e-4),
+                );
+            }
+        }
     }
 }

@@ -242,7 +242,7 @@ impl Show for FieldShow {
         let (floor, ceiling) = self.manner.slots.clone().into_inner();
         // A field that keeps most of its points is soon thinned, even a slot at a time.
         let stride = if floor >= SLOTS / 2 { 1 } else { Limits::default().stride };
-        Limits { floor, ceiling, stride, ..Limits::default() }
+        Limits { floor, ceiling, stride, may_coarsen: !self.growth.has_grown() }
     }
 
     fn claims_left_button(&self) -> bool {
