@@ -62,7 +62,8 @@ impl Lettering {
     fn name(&mut self, labels: &[Label], [picture_width, picture_height]: [f32; 2]) {
         let mut taken: Vec<([f32; 2], f32)> = Vec::new();
         for Label { text, place: [x, y], lean: [right, up], radius, colour } in labels {
-            let text = String::from_iter(text.chars().take(LONGEST_NAME));
+            let ellipsis = text.chars().nth(LONGEST_NAME).map(|_| '…');
+            let text = String::from_iter(text.chars().take(LONGEST_NAME).chain(ellipsis));
             let (half, offset) = (self.length(&text) / 2.0, 0.7 * radius + 0.2 * self.em);
             let across = (x + right * (offset + half)).min(picture_width - half).max(half);
             let baseline = y - up * offset + (1.0 - up) * CAPITAL * self.em / 2.0;

@@ -2,7 +2,7 @@
 
 const vec3 OLD_LIGHT = vec3(1.35, 0.82, 0.42);
 const vec3 KNOT_LIGHT = vec3(1.9, 0.36, 0.62);
-const vec3 LIT_LIGHT = vec3(1.5, 0.92, 0.38);
+const vec3 LIT_LIGHT = vec3(1.7, 0.88, 0.2);
 // The light of each part in all, for a history of TYPICAL_COMMITS.
 const float STARS = 0.026, HAZE = 0.026, DISC = 0.11, BULGE = 0.024;
 const float TYPICAL_COMMITS = 6e4;
@@ -39,7 +39,7 @@ vec3 arm_light(Arm arm, vec2 polar) {
         // A pulse runs from the first commit to the last.
         float behind = fract(turns(0.2) - polar.x / arm.tip);
         float pulse = smoothstep(0.0, 0.03, behind) * exp(-9.0 * behind);
-        return mix(colour, LIT_LIGHT, 0.75) * emphasis * (0.7 + 1.5 * pulse) / standing(arm);
+        return mix(colour, LIT_LIGHT, 0.9) * emphasis * (0.7 + 1.5 * pulse) / standing(arm);
     }
     float strength = mix(0.4, 2.2, wave(polar)) * backstage();
     return colour * (int(arm.number) == u_hovered ? emphasis * (0.8 + strength) : strength);
@@ -94,6 +94,8 @@ Point haze(uint id) {
     vec2 polar = on_arm(arm.number, radius, across);
     float size = max(breadth * radius * SPREAD / WINDING, 0.0012 + 2.0 / float(each));
     float fade = (1.0 - smoothstep(0.75, 1.02, along)) * smoothstep(0.0, 0.06, along);
+    // Lit as strongly as its stars, the haze of a broad arm would drown them.
+    if (int(arm.number) == u_lit_arm) strength *= ARMS / (ARMS + 5.0);
     float share = standing(arm) * strength * fade / float(HAZE_POINTS);
     return Point(vec3(on_disc(polar), 0.0), size, arm_light(arm, polar) * (HAZE * share));
 }

@@ -11,7 +11,8 @@ use crate::{Colour, fields::Label};
 const MOST_ARMS: usize = 24;
 const MOST_BRANCHES: usize = 8;
 const MOST_COMMITS: u32 = 14;
-const GOLD: Colour = Colour::new(1.0, 0.7, 0.3);
+const GOLD: Colour = Colour::new(1.0, 0.7, 0.0);
+const ROSE: Colour = Colour::new(1.0, 0.2, 0.4);
 
 impl Galaxy {
     /// The most important first. An arm that is `selected` is named at the share of the way along it
@@ -25,7 +26,9 @@ impl Galaxy {
         let name = |(number, along): (u32, f64)| {
             let arm = self.arms.get(number as usize)?;
             let position = self.spiral.star(number, arm.radius_at(along), 0.0, pose).push(0.0);
-            Some(Label { text: arm.name().to_owned(), position, colour: arm.tint })
+            let is_lit = selected.is_some_and(|(selected, _)| number == selected);
+            let colour = if is_lit { GOLD } else { arm.tint };
+            Some(Label { text: arm.name().to_owned(), position, colour })
         };
         let at_tip = |arm| (arm, 1.0);
         let hovered = hovered.filter(|&arm| selected.is_none_or(|(selected, _)| arm != selected));
@@ -49,7 +52,7 @@ impl Galaxy {
         };
         let branches = arm.branch_tips.iter().take(MOST_BRANCHES).filter_map(move |&rank| {
             let star = &arm.stars[rank];
-            Some(label(star, arm.strand(star).branch.as_ref()?, GOLD))
+            Some(label(star, arm.strand(star).branch.as_ref()?, ROSE))
         });
         let mut stars = Vec::from_iter((0..MOST_COMMITS).map(|step| {
             let along = 1.0 - (f64::from(step) + 0.5) / f64::from(MOST_COMMITS);
