@@ -80,7 +80,6 @@ pub(in crate::sources) struct Look {
     pub stretch: Option<f32>,
     pub glow: Option<f32>,
     /// Whether a window keeps the glow however slow it is.
-    #[cfg_attr(not(feature = "viewer"), expect(dead_code))]
     pub is_glow_forced: bool,
     pub tone: Tone,
     pub species: Option<Vec<Species>>,
