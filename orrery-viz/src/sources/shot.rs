@@ -30,7 +30,7 @@ pub struct Shot {
 
 impl Shot {
     /// Plans pictures of this `size` from the first of `times` to the last, which for a still are the
-    /// same. `measure` is [`PointRenderer::measure`] or its like.
+    /// same. `measure` is the renderer's [own](crate::PointRenderer::measure) or its like.
     ///
     /// A film of a scene is planned on a rehearsal, with at most a thousand bodies of each kind.
     pub fn plan(
