@@ -41,6 +41,7 @@ pub use light::{ColourMap, ColourScale};
 use orrery_core::Vector3;
 pub use playback::Playback;
 pub use png::{Level, write_png};
+use rayon::prelude::*;
 pub use shot::Shot;
 pub use source::Source;
 pub use star_field::StarField;
@@ -63,10 +64,10 @@ fn median_point(points: impl Iterator<Item = Vector3<f64>> + Clone) -> Vector3<f
 
 /// Each value's place in rising order, from 0.
 fn ranks(values: &[f64]) -> Vec<usize> {
-    let mut order = Vec::from_iter(0..values.len());
-    order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+    let mut order = Vec::from_iter(values.iter().copied().zip(0..));
+    order.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(usize::cmp(&a.1, &b.1)));
     let mut ranks = vec![0; values.len()];
-    order.into_iter().enumerate().for_each(|(rank, index)| ranks[index] = rank);
+    order.into_iter().enumerate().for_each(|(rank, (_, index))| ranks[index] = rank);
     ranks
 }
 

@@ -195,7 +195,9 @@ impl Viewer {
         let is_busy = self.last_change == self.now
             || stage.rig.is_moving()
             || self.status.work.is_unfinished
-            || stage.to_open.is_some();
+            || stage.to_open.is_some()
+            || stage.clock.seek.is_some()
+            || !self.panel.commands.is_empty();
         let until_rest = (self.last_change + SETTLING - self.now).max(0.0);
         let waits = [
             is_busy.then_some(0.0),
@@ -211,13 +213,12 @@ impl Viewer {
     /// The show, and whether it is at rest, if it is to be drawn in this frame.
     pub(super) fn due(&self) -> Option<(&dyn Show, bool)> {
         let has_settled = self.now - self.last_change >= SETTLING && !self.stage.clock.is_running();
-        let is_first = self.status.allowance.is_none();
         let is_refined = self.status.allowance.is_some_and(|it| it.is_at_rest);
         let is_due = self.is_stale
             || self.status.work.is_unfinished
             || self.wants_picture
             || (has_settled && !is_refined);
-        let is_at_rest = has_settled || self.wants_picture || is_first;
+        let is_at_rest = has_settled || self.wants_picture;
         self.show.as_deref().filter(|_| is_due).map(|show| (show, is_at_rest))
     }
 

@@ -22,7 +22,7 @@ const FIRST_POINTS: f64 = 250_000.0;
 const SPARSE: (f64, f64) = (64.0, 0.35);
 /// By about what factors half the resolution and no glow lower the fixed cost.
 const COARSE_SAVING: f64 = 3.0;
-const GLOW_SAVING: f64 = 1.5;
+const GLOW_SAVING: f64 = 1.25;
 /// How many frames in a row must agree before either is given up, and before it is taken back.
 const PATIENCE: [i32; 2] = [4, 60];
 
@@ -163,7 +163,7 @@ impl Governor {
         self.slots = Some(wanted.clamp(slots.saturating_sub(stride), slots + stride));
 
         let sparse = SPARSE.0.clamp(floor.into(), ceiling.into());
-        let room_with = |saving: f64| affordable(fixed + costs.x * (1.3 * saving - 1.0));
+        let room_with = |saving: f64| affordable(fixed + costs.x * (1.15 * saving - 1.0));
         let can_coarsen =
             self.limits.may_coarsen && !self.is_coarse && fixed > SPARSE.1 * self.budget;
         let is_pressed = match can_coarsen {

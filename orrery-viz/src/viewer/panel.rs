@@ -197,10 +197,13 @@ fn grade(ui: &mut Ui, grade: &mut Grade) {
 
 fn readings(status: &Status, grade: &Grade, memory: u64) -> Vec<(&'static str, String)> {
     let Status { work, allowance, seconds } = status;
-    let savings = allowance.iter().flat_map(|it| {
-        [(it.is_coarse, ", half size"), (!it.has_glow && !grade.is_glow_forced, ", no glow")]
-    });
-    let savings = String::from_iter(savings.filter(|saving| saving.0).map(|saving| saving.1));
+    let lacks_glow = allowance.is_some_and(|it| !it.has_glow && !grade.is_glow_forced);
+    let picture = match (allowance.is_some_and(|it| it.is_coarse), lacks_glow) {
+        (false, false) => "full size",
+        (false, true) => "full size, no glow",
+        (true, false) => "half size",
+        (true, true) => "half size, no glow",
+    };
     let bytes = |bytes: u64| match bytes as f64 / 1e6 {
         megabytes @ ..1e3 => format!("{megabytes:.0} MB"),
         megabytes => format!("{:.1} GB", megabytes / 1e3),
@@ -208,8 +211,9 @@ fn readings(status: &Status, grade: &Grade, memory: u64) -> Vec<(&'static str, S
     let points = (work.bytes > 0).then(|| format!(", points {}", bytes(work.bytes)));
     vec![
         ("simulated", grouped(work.simulated)),
-        ("selected", grouped(work.selected)),
-        ("time", format!("{:.1} ms{savings}", 1e3 * seconds)),
+        ("drawn", grouped(work.selected)),
+        ("picture", picture.to_owned()),
+        ("time", format!("{:.1} ms", 1e3 * seconds)),
         ("memory", bytes(memory) + &points.unwrap_or_default()),
     ]
 }

@@ -10,7 +10,7 @@ use super::{Allowance, Governor, Grade, Viewer, Work, overlay::Overlay, timer::T
 use crate::{DepositPath, Image, PointRenderer, RenderError, Size};
 
 /// The seconds that a frame may take on a card, which leaves a margin at 60 a second, and without one.
-const BUDGETS: [f64; 2] = [0.0135, 0.04];
+const BUDGETS: [f64; 2] = [0.0135, 0.043];
 
 /// Where a [`Show`](super::Show) draws. Its framebuffer is bound, with the viewport set.
 pub struct Canvas<'a> {

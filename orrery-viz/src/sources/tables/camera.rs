@@ -70,6 +70,12 @@ impl CameraTable {
         })
     }
 
+    /// Whether the user gave the width.
+    #[cfg(feature = "viewer")]
+    pub fn has_width(&self) -> bool {
+        self.view.width.is_some() || self.keyframes.iter().any(|(_, view)| view.width.is_some())
+    }
+
     /// The angles, if the user gave any. Giving one makes the others 0.
     pub fn angles(&self) -> Option<[f64; 3]> {
         let mut views = self.keyframes.iter().map(|(_, view)| view).chain([&self.view]);

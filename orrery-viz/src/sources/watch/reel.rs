@@ -18,7 +18,7 @@ pub(super) struct Queue {
     pub seek: Option<f64>,
     /// Keys of the look that are still to be changed.
     pub restyle: Vec<String>,
-    /// In simulated time for each second.
+    /// In simulated time for each second. At 0 nothing is made ahead.
     pub speed: f64,
     pub aspect: f64,
     pub span: RangeInclusive<f64>,
@@ -44,14 +44,14 @@ impl Shared {
 pub(crate) struct Reel(Arc<Shared>);
 
 impl Reel {
-    /// Makes the still at `time`, and starts on the next ones. `wake` is called whenever there is news.
+    /// Makes the still at `time`. `wake` is called whenever there is news.
     pub fn open(
         source: Source,
         time: f64,
-        (speed, aspect): (f64, f64),
+        aspect: f64,
         wake: impl Fn() + Send + 'static,
     ) -> Result<Self, SourceError> {
-        Worker::start(source, time, (speed, aspect), Box::new(wake)).map(Self)
+        Worker::start(source, time, aspect, Box::new(wake)).map(Self)
     }
 
     fn change<T>(&self, change: impl FnOnce(&mut Queue) -> T) -> T {
@@ -116,7 +116,7 @@ impl Reel {
             (queue.speed, queue.aspect) = (speed, aspect);
             while let Some(next) = queue.stills.get(1).filter(|_| queue.seek.is_none()) {
                 let (gap, speed) = (next.time - queue.time, speed.min(next.top_speed));
-                if seconds * speed < gap.abs() {
+                if seconds * speed < gap.abs() || speed == 0.0 {
                     queue.time += (seconds * speed).copysign(gap);
                     break;
                 }

@@ -20,8 +20,8 @@ use crate::{
     },
 };
 
-/// The most bodies that are metered.
-const METERED: usize = 250_000;
+/// The share of a window's width that the bodies are framed in, which keeps most of them clear of its panel.
+const CLEAR: f64 = 0.75;
 
 /// What can be changed in a source's look, and how that now stands.
 #[derive(Clone)]
@@ -81,6 +81,8 @@ pub(crate) struct Still {
     pub(super) followed_body: Option<u64>,
     pub(super) style: Style,
     pub(super) path: Arc<Path>,
+    /// Multiplies the path's width.
+    pub(super) margin: f64,
     /// Those of a scene, seen or not. They are stored nowhere else.
     pub(super) bodies: Option<Arc<Bodies>>,
 }
@@ -99,7 +101,9 @@ impl Still {
             _ => Some(playback.source().bodies(0)?.into_owned()),
         };
         let sighting = vec![sight(playback, &moment)];
-        let path = Path::new(playback.source(), sighting, playback.count() <= FEW, aspect);
+        let clear = if aspect * CLEAR >= 1.0 { CLEAR } else { 1.0 };
+        let margin = if playback.source.camera.has_width() { 1.0 } else { clear.recip() };
+        let path = Path::new(playback.source(), sighting, playback.count() <= FEW, aspect * clear);
         // The first still decides from which side all are seen.
         if playback.source.camera.angles().is_none() {
             let Camera { inclination, azimuth, roll, .. } = path.at(playback.source.start(), None);
@@ -115,6 +119,7 @@ impl Still {
             followed_body: playback.followed.as_ref().and_then(Followed::body),
             style: style_of(playback),
             path: path.into(),
+            margin,
             bodies: bodies.map(Arc::new),
         })
     }
@@ -134,7 +139,8 @@ impl Still {
 
     /// The camera that the source asks for, with the rest chosen to hold this still.
     pub fn camera(&self, time: f64, followed: Option<Vector3<f64>>) -> Camera {
-        self.path.at(time, followed)
+        let camera = self.path.at(time, followed);
+        Camera { width: camera.width * self.margin, ..camera }
     }
 
     /// The number of bodies, seen or not, if it is a scene's.
@@ -201,14 +207,15 @@ fn style_of(playback: &Playback) -> Style {
 }
 
 impl Glide {
-    /// What a meter reads from `camera`, unless nothing is in view.
+    /// What a meter reads of so many `slots` from `camera`, unless nothing is in view.
     pub fn meter(
         &self,
+        slots: u32,
         camera: Camera,
         size: Size,
         measure: impl FnOnce(&Frame) -> Result<Image<Colour>, RenderError>,
     ) -> Result<Option<Reading>, RenderError> {
-        let trial = self.from.style.trial(self.sketch(self.slots_for(METERED)), camera, size);
+        let trial = self.from.style.trial(self.sketch(slots), camera, size);
         let mut meter = Meter::default();
         meter.read(&measure(&trial)?, &trial);
         Ok(meter.settle())

@@ -54,18 +54,19 @@ impl Worker {
     pub fn start(
         source: Source,
         time: f64,
-        (speed, aspect): (f64, f64),
+        aspect: f64,
         wake: Box<dyn Fn() + Send>,
     ) -> Result<Arc<Shared>, SourceError> {
         let mut playback = Playback::new(source)?;
         let choices = Arc::new(Choices::of(&playback)?);
+        let began = Instant::now();
         let first = Still::take(&mut playback, time, aspect, choices.clone())?;
         let queue = Queue {
             stills: [first.into()].into(),
             time,
             seek: None,
             restyle: Vec::new(),
-            speed,
+            speed: 0.0,
             aspect,
             span: playback.source().span(),
             times: playback.source().times().to_vec(),
@@ -74,6 +75,7 @@ impl Worker {
             is_closed: false,
         };
         let shared = Arc::new(Shared { queue: queue.into(), bell: Condvar::new() });
+        let first_interval = interval_for(began.elapsed());
         let sought = Arc::new(Mutex::new(None));
         let (seen, making) = (shared.clone(), sought.clone());
         playback.watch(move |_| {
@@ -87,7 +89,7 @@ impl Worker {
             wake,
             choices,
             sought,
-            interval: INTERVALS[0],
+            interval: first_interval,
             is_stuck: false,
             energy_is_due: Instant::now(),
             folder_changed: None,
@@ -134,7 +136,7 @@ impl Worker {
         while !queue.is_closed {
             let last = queue.stills.back()?;
             let is_enough = (last.time - queue.time).abs() >= INTERVALS[1] * queue.speed;
-            let is_full = queue.stills.len() >= HELD[usize::from(!is_enough)];
+            let is_full = queue.speed == 0.0 || queue.stills.len() >= HELD[usize::from(!is_enough)];
             if !queue.restyle.is_empty() {
                 return Some(Job::Restyle(queue.restyle.clone()));
             } else if let Some(time) = queue.seek {
@@ -176,7 +178,6 @@ impl Worker {
         if !is_overtaken {
             (queue.stills, queue.time) = ([still.into()].into(), time);
         }
-        self.interval = INTERVALS[0];
         Ok(true)
     }
 
@@ -198,10 +199,10 @@ impl Worker {
         // Stills take unequal times, which the motion should not show.
         still.top_speed = (0.4 * top_speed + 0.6 * last.top_speed).min(2.0 * top_speed);
         let interval = match still.follows_smoothly || !is_exact {
-            true => (2.0 * seconds).min(3.0 * self.interval),
+            true => interval_for(began.elapsed()).min(3.0 * self.interval),
             false => self.interval / 2.0,
         };
-        self.interval = interval.clamp(INTERVALS[0], INTERVALS[1]);
+        self.interval = interval.max(INTERVALS[0]);
         self.shared.lock().stills.push_back(still.into());
         Ok(true)
     }
@@ -263,6 +264,11 @@ impl Worker {
         (queue.span, queue.times, queue.errors) = (source.span(), source.times().to_vec(), errors);
         Ok(true)
     }
+}
+
+/// The seconds of play from one still to the next, if each takes this long to make.
+fn interval_for(making: Duration) -> f64 {
+    (2.0 * making.as_secs_f64()).clamp(INTERVALS[0], INTERVALS[1])
 }
 
 /// Those in a run's table of diagnostics, whose last row may be half written.

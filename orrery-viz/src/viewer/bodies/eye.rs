@@ -12,6 +12,10 @@ const ZOOM: f64 = 1.8;
 const PAN: f64 = 0.5;
 const LAPSE: f64 = 0.04;
 const SOONEST: f64 = 1.0;
+/// The most bodies that are metered.
+const METERED: usize = 250_000;
+/// At rest, a change by less than this factor is made at once, with the picture's refinement.
+const SLIGHT: f64 = 1.5;
 /// The seconds in which it adapts by a factor of e, and the factor within which it has adapted.
 const ADAPTING: f64 = 0.3;
 const ADAPTED: f64 = 1.03;
@@ -22,6 +26,8 @@ pub(super) struct Eye {
     readings: Option<[Reading; 2]>,
     /// The camera and the time of that.
     last: Option<(Camera, f64)>,
+    /// Whether that was of fewer bodies than are metered at rest.
+    is_rough: bool,
     seconds_since: f64,
 }
 
@@ -68,21 +74,28 @@ impl Eye {
         stage: &Stage,
     ) -> Result<bool, RenderError> {
         let (camera, time, span) = (stage.rig.camera, glide.time(), &stage.clock.span);
+        let (is_at_rest, most) = (canvas.allowance.is_at_rest, glide.slots_for(METERED));
+        let slots = if is_at_rest { most } else { canvas.allowance.slots.min(most) };
         let is_due = self.last.is_none_or(|(seen, then)| {
             let has_changed = (camera.width / seen.width).ln().abs() > ZOOM.ln()
                 || (camera.centre - seen.centre).norm() > PAN * camera.width
                 || (time - then).abs() > LAPSE * (span.end() - span.start()).abs();
             // Single bodies are equally bright under any exposure.
             let adapts = glide.from.is_metered() && !glide.from.is_few();
-            has_changed && adapts && (canvas.allowance.is_at_rest || self.seconds_since > SOONEST)
-        });
+            has_changed && adapts && (is_at_rest || self.seconds_since > SOONEST)
+        }) || (self.is_rough && is_at_rest);
         if is_due {
-            let found = glide.meter(camera, stage.size, |trial| {
+            let found = glide.meter(slots, camera, stage.size, |trial| {
                 canvas.renderer.measure(&trial.layers(), &camera, &trial.settings, trial.size)
             })?;
             let is_sound = |it: &Reading| it.exposure.is_normal() && it.levels[0].is_normal();
             let now = self.readings.filter(|_| self.last.is_some()).map(|[now, _]| now);
-            let readings = found.filter(is_sound).map(|goal| [now.unwrap_or(goal), goal]);
+            let readings = found.filter(is_sound).map(|goal| {
+                let is_far =
+                    |now: &Reading| (goal.exposure / now.exposure).ln().abs() > SLIGHT.ln();
+                [now.filter(|now| !is_at_rest || is_far(now)).unwrap_or(goal), goal]
+            });
+            self.is_rough = slots < most;
             self.readings = readings.or(self.readings);
             (self.last, self.seconds_since) = (Some((camera, time)), 0.0);
         }

@@ -29,6 +29,8 @@ use crate::{
 const DURATION: f64 = 30.0;
 /// The most bodies that are sent to the renderer anew for each frame.
 const SKETCHED: usize = 1 << 21;
+/// Fewer bodies than this would be hardly quicker to draw.
+const FEWEST_DRAWN: usize = 16_384;
 /// A run with this many snapshots is scrubbed from one to the next, which needs no interpolation.
 const FINE_RUN: usize = 24;
 
@@ -47,10 +49,9 @@ pub(super) fn open(options: &Options, wake: Waker) -> Result<Opened, ViewerError
     };
     let asked = asked.transpose().map_err(fault)?.or(source.camera_time());
     let (span, aspect) = (source.span(), options.size.unwrap_or(Options::SIZE).aspect());
-    let (time, pace) =
-        (asked.unwrap_or(*span.start()), (span.end() - span.start()).abs() / DURATION);
+    let time = asked.unwrap_or(*span.start());
     let (count, waker) = (source.count(), wake.clone());
-    let reel = Reel::open(source, time, (pace, aspect), move || waker())?;
+    let reel = Reel::open(source, time, aspect, move || waker())?;
     Ok(Box::new(move || {
         let glide = reel.glide();
         Box::new(BodyShow {
@@ -62,6 +63,7 @@ pub(super) fn open(options: &Options, wake: Waker) -> Result<Opened, ViewerError
             first_time: Some(asked),
             has_trails: true,
             is_restyled: false,
+            is_drawn: false,
             count,
             glide,
             reel,
@@ -85,6 +87,8 @@ struct BodyShow {
     has_trails: bool,
     /// Whether the panel has changed the picture.
     is_restyled: bool,
+    /// Whether it has been drawn yet.
+    is_drawn: bool,
     /// The bodies at the start, seen or not.
     count: usize,
     wake: Waker,
@@ -130,7 +134,9 @@ impl Show for BodyShow {
             reel.seek(reel.nearest_snapshot(time, FINE_RUN).unwrap_or(time));
         }
         let seconds = if clock.is_playing { stage.elapsed } else { 0.0 };
-        reel.play(seconds, clock.pace * clock.speed, stage.size.aspect());
+        // The first picture has the cores to itself.
+        let speed = if self.is_drawn { clock.pace * clock.speed } else { 0.0 };
+        reel.play(seconds, speed, stage.size.aspect());
         if !clock.is_playing {
             reel.settle();
         }
@@ -185,8 +191,11 @@ impl Show for BodyShow {
             }
             None => {
                 let is_whole = allowance.is_at_rest && self.kept.is_none();
-                let field = glide
-                    .sketch(if is_whole { SLOTS } else { slots }.min(glide.slots_for(SKETCHED)));
+                let field = glide.sketch(if is_whole {
+                    SLOTS
+                } else {
+                    slots.min(glide.slots_for(SKETCHED))
+                });
                 work.selected = field.drawn() as u64;
                 (self.frame(field, canvas, stage, 1.0), None)
             }
@@ -195,7 +204,7 @@ impl Show for BodyShow {
         let joined = base.map(|base| canvas.renderer.extend(base, &layers)).transpose()?;
         paint(canvas, joined.as_ref().map_or((&layers).into(), Layers::from), &frame)?;
 
-        self.captions = frame.captions.clone();
+        (self.captions, self.is_drawn) = (frame.captions.clone(), true);
         let scale = stage.size.width as f32 / canvas.size.width as f32;
         for label in &mut self.captions.labels {
             (label.place, label.radius) = (label.place.map(|it| it * scale), label.radius * scale);
@@ -208,8 +217,7 @@ impl Show for BodyShow {
     }
 
     fn limits(&self) -> Limits {
-        // Bodies that would hardly be quicker thinned are all drawn.
-        Limits { floor: self.glide.slots_for(8192), ..Limits::default() }
+        Limits { floor: self.glide.slots_for(FEWEST_DRAWN), ..Limits::default() }
     }
 
     fn keys(&self) -> &[(&'static str, &'static str)] {

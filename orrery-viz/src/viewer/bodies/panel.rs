@@ -60,7 +60,9 @@ impl BodyShow {
             });
         }
         let errors = self.reel.energy_errors();
-        if !errors.is_empty() || still.simulated().is_some() {
+        if stage.clock.span.start() != stage.clock.span.end()
+            && (errors.len() > 1 || still.simulated().is_some())
+        {
             section(ui, "Energy error");
             plot(ui, &errors, stage);
         }
