@@ -22,17 +22,18 @@ gallery: build
 
 build:
 	@scripts/system-packages build
-	cargo build --locked --release -p orrery-sim -p orrery-export
+	cargo build --locked --release -p orrery-sim -p orrery-viz -p orrery-export
 
-## Puts orrery and orrery-export on the PATH.
+## Puts orrery, orrery-view and orrery-export on the PATH.
 install:
-	@scripts/system-packages build draw
+	@scripts/system-packages build draw window
 	cargo install --locked --target-dir "$(TARGET)" --path orrery-sim
+	cargo install --locked --target-dir "$(TARGET)" --path orrery-viz
 	cargo install --locked --target-dir "$(TARGET)" --path orrery-export
 
 ## Runs the lints and the tests.
 test: lint
-	@scripts/system-packages draw
+	@scripts/system-packages draw window display
 	cargo test --locked --workspace -- $(REAL_FILES)
 	ORRERY_BIN="$(TARGET)/debug/orrery" $(VENV)/pytest -q tests/python
 
@@ -41,6 +42,7 @@ lint: .venv/tests
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets --test validate -- -D warnings
 	cargo clippy --locked -p orrery-sim -p orrery-viz --no-default-features -- -D warnings
+	cargo clippy --locked -p orrery-export -- -D warnings
 	RUSTDOCFLAGS="-D warnings" cargo doc --locked --workspace --lib --no-deps
 	$(VENV)/ruff check
 	$(VENV)/ruff format --check
@@ -64,10 +66,11 @@ bench: build .venv/peers
 	cargo bench --locked -p orrery-benches --bench gravity --bench orbits --bench models
 	RUSTFLAGS="-C target-cpu=native" cargo bench --locked -p orrery-benches --bench direct --target-dir "$(TARGET)/native"
 
-## Times frames of 10 and 100 million bodies, and of fields, on a graphics card. It takes 20 GB of memory.
+## Times frames of 10 and 100 million bodies, of fields and of the viewer on a graphics card. It takes 20 GB of memory.
 bench-card:
 	@scripts/system-packages build draw
 	cargo run --locked --release -p orrery-benches --example card -- 10000000 100000000 black-hole=30000000 astral-crown=100000000
+	cargo run --locked --release -p orrery-benches --example viewer -- plummer count=5e7 time.end=0
 
 .venv/tests: tests/python/requirements.txt
 .venv/peers: benches/requirements.txt

@@ -31,6 +31,8 @@ def install(folder, programs):
         ("draw", NVIDIA | APT, 0, ""),
         ("draw", {"ldconfig": ""} | APT, 0, "--no-install-recommends libegl1"),
         ("draw", {"ldconfig": "exit 1"}, 0, "If drawing fails, install EGL"),
+        ("window", {"ldconfig": "echo libGL.so.1"} | APT, 0, "recommends libx11-xcb1 libxcursor1"),
+        ("display", {"Xvfb": ""} | APT, 0, "--no-install-recommends xdotool"),
         ("python", OLD_PYTHON | APT, 1, "3.11 or later, but python3 is Python 3.9.2"),
         ("lint", {"cargo": ""}, 0, ""),
         ("lint", NO_CLIPPY | {"rustup": 'echo "$*"'}, 0, "rustup: clippy\ncomponent add clippy"),
