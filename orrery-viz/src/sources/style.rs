@@ -26,7 +26,7 @@ pub(crate) struct Style {
     pub(super) units: Units,
     calendar: Calendar,
     /// The time furthest from 0, which sets the clock's unit.
-    latest: f64,
+    pub(super) latest: f64,
     /// The mass that a unit of light stands for in a picture of density.
     pub(super) mass_unit: f64,
     /// The number that colour shows, if it shows one.

@@ -6,7 +6,6 @@ use std::{
         Arc,
         mpsc::{self, Receiver, TryRecvError},
     },
-    thread,
     time::Duration,
 };
 
@@ -21,7 +20,10 @@ use super::{
     saving::{self, Keyframes},
     theme,
 };
-use crate::{Camera, Image, RenderError, Size, sources::Captions};
+use crate::{
+    Camera, Image, RenderError, Size,
+    sources::{Captions, watch::in_background},
+};
 
 /// The seconds for which nothing must change before the picture is refined.
 const SETTLING: f64 = 0.15;
@@ -168,13 +170,13 @@ impl Viewer {
         self.finish_opening()?;
 
         let claims_left = self.show.as_ref().is_some_and(|show| show.claims_left_button());
-        let mut commands = self.controls.read(&mut input, &self.ui, &mut self.stage, claims_left);
-        commands.append(&mut self.panel.commands);
+        let of_key = self.controls.read(&mut input, &self.ui, &mut self.stage, claims_left);
+        let commands = std::mem::take(&mut self.panel.commands).into_iter().chain(of_key);
         self.stage.rig.advance(self.stage.elapsed);
         let has_changed = self.show.as_mut().is_some_and(|show| show.update(&mut self.stage));
         (self.stage.clock.seek, self.stage.clock.steps) = (None, 0);
         let is_full_screen = input.viewport().fullscreen == Some(true);
-        commands.into_iter().for_each(|command| self.obey(command, is_full_screen));
+        commands.for_each(|command| self.obey(command, is_full_screen));
 
         let Stage { rig, clock, grade, size, .. } = &self.stage;
         let seen = Some((rig.camera, clock.time, *grade, *size));
@@ -196,6 +198,7 @@ impl Viewer {
             || stage.rig.is_moving()
             || self.status.work.is_unfinished
             || stage.to_open.is_some()
+            || self.controls.has_keys_left()
             || stage.clock.seek.is_some()
             || !self.panel.commands.is_empty();
         let until_rest = (self.last_change + SETTLING - self.now).max(0.0);
@@ -285,7 +288,7 @@ impl Viewer {
     fn begin_opening(&mut self, options: Options) {
         let (sender, receiver) = mpsc::channel();
         let (asked, wake) = (options.clone(), self.wake.clone());
-        thread::spawn(move || {
+        in_background(move || {
             // Nobody listens if another source has been asked for meanwhile.
             let _ = sender.send(catalogue::open(&asked, wake.clone()));
             wake();

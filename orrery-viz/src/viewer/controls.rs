@@ -1,5 +1,7 @@
 //! From keys and the pointer to changes of the stage.
 
+use std::{collections::VecDeque, iter};
+
 use egui::{Event, Key, MouseWheelUnit, Order, PointerButton, Pos2, RawInput, Rect};
 use nalgebra::Vector2;
 
@@ -76,6 +78,8 @@ pub(super) struct Controls {
     speed: Vector2<f64>,
     last_click: Option<(f64, Pos2)>,
     last_move: f64,
+    /// Those that are still to act. What comes after a command waits for it to be obeyed.
+    keys: VecDeque<Key>,
 }
 
 impl Controls {
@@ -87,14 +91,14 @@ impl Controls {
         ui: &egui::Context,
         stage: &mut Stage,
         claims_left: bool,
-    ) -> Vec<Command> {
+    ) -> Option<Command> {
         let (now, screen) = (input.time.unwrap_or(0.0), input.screen_rect.unwrap_or(Rect::ZERO));
         let in_widths =
             |way: egui::Vec2| Vector2::new(way.x, -way.y).cast::<f64>() / f64::from(screen.width());
         let is_on_picture =
             |at: &Pos2| ui.layer_id_at(*at).is_none_or(|layer| layer.order == Order::Background);
         let place = |at: Pos2| in_widths(at - screen.center());
-        let (mut commands, mut turned, mut is_flung) = (Vec::new(), Vector2::zeros(), false);
+        let (mut turned, mut is_flung) = (Vector2::zeros(), false);
         (stage.pointer, stage.digit) = (Pointer::default(), None);
         let is_typing = ui.egui_wants_keyboard_input();
         input.events.retain(|event| {
@@ -102,11 +106,11 @@ impl Controls {
             match *event {
                 Event::Key { key, pressed, modifiers, .. } if !is_typing => {
                     if pressed && !modifiers.command && !modifiers.alt {
-                        commands.extend(press_key(key, stage));
+                        self.keys.push_back(key);
                     }
                     return false;
                 }
-                Event::PointerMoved(to) => {
+                Event::PointerMoved(to) if self.position != Some(to) => {
                     let drag = in_widths(to - self.position.replace(to).unwrap_or(to));
                     self.last_move = now;
                     let Some(press) = &mut self.press else { return true };
@@ -171,7 +175,11 @@ impl Controls {
         let is_shown = |at: &Pos2| pointer.is_held || (!is_dragging && is_on_picture(at));
         pointer.place = self.position.filter(is_shown).map(place);
         pointer.is_resting = now - self.last_move >= REST;
-        commands
+        iter::from_fn(|| self.keys.pop_front()).find_map(|key| press_key(key, stage))
+    }
+
+    pub fn has_keys_left(&self) -> bool {
+        !self.keys.is_empty()
     }
 
     fn click(&mut self, now: f64, at: Pos2, pointer: &mut Pointer) {

@@ -88,13 +88,16 @@ pub(super) fn row<T>(ui: &mut Ui, name: &str, control: impl FnOnce(&mut Ui) -> T
 
 /// Facts, each after its name if it has one.
 pub(super) fn facts<'a>(ui: &mut Ui, id: &str, lines: impl IntoIterator<Item = (&'a str, String)>) {
-    Grid::new(id).min_col_width(NAMES).min_row_height(0.0).spacing([6.0, 4.0]).show(ui, |ui| {
-        for (name, fact) in lines {
-            if !name.is_empty() {
-                ui.label(faint(name));
+    Grid::new(id).min_col_width(NAMES - 6.0).min_row_height(0.0).spacing([12.0, 4.0]).show(
+        ui,
+        |ui| {
+            for (name, fact) in lines {
+                if !name.is_empty() {
+                    ui.label(faint(name));
+                }
+                ui.label(fact);
+                ui.end_row();
             }
-            ui.label(fact);
-            ui.end_row();
-        }
-    });
+        },
+    );
 }

@@ -257,10 +257,12 @@ fn keyframes_make_a_path_that_passes_through_each() {
     let run = run_of(13);
     let mut seat = Seat::open(run.path(), &[&VIEW[..], &["look.trail=0"]].concat());
     seat.send([Key::K, Key::Period, Key::Period, Key::ArrowUp, Key::PageUp].map(key).concat());
+    seat.send(Vec::new());
     seat.until(|seat| {
         seat.is_refined() && seat.picture().is_lit(400, 300) && !seat.picture().is_lit(500, 300)
     });
-    seat.send([Key::K, Key::V].map(key).concat());
+    seat.send(key(Key::K));
+    seat.send(key(Key::V));
     let path = seat.folder.path().join("view-0001.toml");
     let view: toml::Table = fs::read_to_string(&path).unwrap().parse().unwrap();
     assert_eq!(view["camera"]["keyframes"].as_array().unwrap().len(), 2);
@@ -303,18 +305,17 @@ fn a_large_crowd_is_equally_bright_at_any_share_and_outlasts_its_context() {
     assert!(all == 450_000 && shares[0].0 < 20_000);
     assert!(shares.iter().all(|(_, light)| (light / whole - 1.0).abs() < 0.03), "{shares:?}");
 
+    seat.until(|seat| seat.words.is_empty());
     let before = seat.picture();
     seat.graphics = None;
     seat.viewer.forget_graphics();
     seat.graphics = Some(Graphics::new());
-    let mut was_partial = false;
-    eventually(|| {
-        seat.send(key(Key::P));
-        let count = seat.viewer.status().work.selected;
-        was_partial |= (200_000..all).contains(&count) && (light(&seat) / whole - 1.0).abs() < 0.01;
-        seat.is_refined().then_some(())
-    });
-    assert!(was_partial && Picture::open(&seat.folder.path().join("picture-0001.png")) == before);
+    // The first frame has only some of the tiers, and the picture waits for the rest.
+    seat.send(key(Key::P));
+    assert!((200_000..all).contains(&seat.viewer.status().work.selected));
+    assert!((light(&seat) / whole - 1.0).abs() < 0.01);
+    seat.until(Seat::is_refined);
+    assert!(Picture::open(&seat.folder.path().join("picture-0001.png")) == before);
     seat.send(key(Key::Tab));
     seat.assert_equals_export();
 }

@@ -198,6 +198,10 @@ fn keys_play_step_hurry_brighten_and_reset() {
     hand.wait(5);
     let Stage { clock, grade, rig, .. } = hand.stage();
     assert_eq!((clock.time, clock.speed, grade.exposure, rig.camera), (0.0, 1.0, 1.0, HOME));
+    // Keys act in their order, however many a slow frame gathers.
+    hand.send([Key::Minus, Key::R, Key::Equals].map(key).concat());
+    hand.wait(1);
+    assert_eq!(hand.stage().grade.exposure, 2.0);
 }
 
 #[test]

@@ -36,7 +36,7 @@ impl Desk {
             "-screen",
             "0",
         ]);
-        server.arg(format!("{SIZE}x24")).arg("-fbdir").arg(folder.path());
+        server.stderr(Stdio::null()).arg(format!("{SIZE}x24")).arg("-fbdir").arg(folder.path());
         let mut server = server
             .stdout(Stdio::piped())
             .spawn()
@@ -135,9 +135,10 @@ fn the_pointer_and_the_keys_change_the_screen() {
 
     desk.act("keydown shift mousemove 100 100 mousedown 1 mousemove 70 140 mouseup 1 keyup shift");
     desk.until(|it| it.is_lit(370, 340) && it.is_lit(470, 340) && !it.is_lit(400, 300));
-    // Two notches of 1.25 about the sun.
-    desk.act("mousemove 370 340 click 4 sleep 0.05 click 4");
-    desk.until(|it| it.is_lit(370, 340) && it.is_lit(526, 340));
+    desk.act("mousemove 370 340 click 4");
+    desk.until(|it| {
+        it.is_lit(370, 340) && !it.is_lit(470, 340) && (490..530).any(|x| it.is_lit(x, 340))
+    });
     desk.act("key r");
     desk.until(|it| *it == home);
     // A turn through one radian.

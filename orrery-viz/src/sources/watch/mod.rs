@@ -15,4 +15,4 @@ pub(crate) use self::{
     share::Share,
     still::{Choices, Still},
 };
-pub(crate) use super::{camera::project, exposure::Reading};
+pub(crate) use super::{camera::project, exposure::Reading, threads::in_background};

@@ -174,7 +174,7 @@ impl Still {
         (exposure, glow, tone): (f64, f32, Tone),
     ) -> Frame {
         let mut style = self.style.clone();
-        style.look.exposure = exposure;
+        (style.look.exposure, style.latest) = (exposure, field.time.abs());
         (style.optics.settings.glow, style.optics.settings.tone) = (glow, tone);
         style.frame(field, camera, size, reading)
     }

@@ -4,18 +4,19 @@ use std::{
     fs,
     ops::ControlFlow,
     sync::{Arc, Condvar, Mutex},
-    thread,
     time::{Duration, Instant, SystemTime},
 };
 
 use orrery_sim::io::RunFolder;
-use rayon::ThreadPoolBuilder;
 
 use super::{
     Choices, Still,
     reel::{Queue, Shared},
 };
-use crate::sources::{Playback, Source, SourceError};
+use crate::sources::{
+    Playback, Source, SourceError,
+    threads::{in_background, yield_to_the_window},
+};
 
 /// The least and the most seconds of play from one still to the next.
 const INTERVALS: [f64; 2] = [1.0 / 60.0, 0.25];
@@ -46,6 +47,7 @@ pub(super) struct Worker {
     /// Whether the last still failed, so that none is tried until a jump.
     is_stuck: bool,
     energy_is_due: Instant,
+    poll_is_due: Instant,
     folder_changed: Option<SystemTime>,
     notices_told: usize,
 }
@@ -92,20 +94,16 @@ impl Worker {
             interval: first_interval,
             is_stuck: false,
             energy_is_due: Instant::now(),
+            poll_is_due: Instant::now(),
             folder_changed: None,
             notices_told: 0,
         };
-        // In a pool of its own, a long step cannot hold up the threads that draw.
-        let pool = ThreadPoolBuilder::new()
-            .num_threads(rayon::current_num_threads())
-            .start_handler(|_| yield_to_the_window())
-            .build()
-            .map_err(|error| SourceError::key("--threads", error))?;
-        thread::spawn(move || pool.install(|| worker.run()));
+        in_background(move || worker.run());
         Ok(shared)
     }
 
     fn run(&mut self) {
+        yield_to_the_window();
         let mut job = Some(Job::Poll);
         while let Some(now) = job {
             let outcome = match now {
@@ -141,17 +139,15 @@ impl Worker {
                 return Some(Job::Restyle(queue.restyle.clone()));
             } else if let Some(time) = queue.seek {
                 return Some(Job::Seek(time));
+            } else if is_folder && Instant::now() >= self.poll_is_due {
+                return Some(Job::Poll);
             } else if !is_full && !self.is_stuck && last.time != *queue.span.end() {
                 return Some(Job::Extend(last.clone()));
-            } else if !is_folder {
-                queue = self.shared.bell.wait(queue).ok()?;
-            } else if let (held, wait) = self.shared.bell.wait_timeout(queue, POLL).ok()?
-                && !wait.timed_out()
-            {
-                queue = held;
-            } else {
-                return Some(Job::Poll);
             }
+            queue = match is_folder {
+                true => self.shared.bell.wait_timeout(queue, POLL).ok()?.0,
+                false => self.shared.bell.wait(queue).ok()?,
+            };
         }
         None
     }
@@ -250,6 +246,7 @@ impl Worker {
 
     /// Follows a run that is still being written.
     fn poll(&mut self) -> Result<bool, SourceError> {
+        self.poll_is_due = Instant::now() + POLL;
         let Some(folder) = self.playback.source().path().map(RunFolder::new) else {
             return Ok(false);
         };
@@ -280,14 +277,4 @@ fn energy_errors(table: &str) -> Option<Vec<[f64; 2]>> {
     let rows = lines.filter(|row| row.len() == names.len());
     let rows = rows.filter_map(|row| Some([row[time].parse().ok()?, row[error].parse().ok()?]));
     Some(rows.step_by(table.lines().count().div_ceil(ERRORS)).collect())
-}
-
-/// Lets the threads that draw have a core first.
-#[cfg_attr(target_os = "linux", expect(unsafe_code, reason = "the system's edge"))]
-fn yield_to_the_window() {
-    #[cfg(target_os = "linux")]
-    // SAFETY: it takes no pointer, and on Linux changes only the calling thread.
-    unsafe {
-        libc::nice(3)
-    };
 }

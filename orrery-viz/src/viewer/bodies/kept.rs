@@ -3,19 +3,19 @@
 //! Another thread puts the bodies in the order of a k-d tree. They are then uploaded a piece each frame, in
 //! tiers of ever more slots, each of which shares the points of those before.
 
-use std::{
-    sync::{
-        Arc,
-        mpsc::{self, Receiver},
-    },
-    thread,
+use std::sync::{
+    Arc,
+    mpsc::{self, Receiver},
 };
 
-use rayon::{ThreadPoolBuilder, prelude::*};
+use rayon::prelude::*;
 
 use crate::{
     Camera, PointRenderer, RenderError, Uploaded, kd_order,
-    sources::{StarField, watch::Share},
+    sources::{
+        StarField,
+        watch::{Share, in_background},
+    },
     viewer::{SLOTS, Waker},
 };
 
@@ -47,14 +47,11 @@ impl Kept {
 
     pub fn new(field: &Arc<StarField>, wake: Waker) -> Self {
         let ((sender, sorting), wanted) = (mpsc::channel(), Arc::downgrade(field));
-        thread::spawn(move || {
-            // In a pool of its own, so that no frame waits behind half a tree.
-            let pool = ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
-            let sort = || {
-                let placed = kd_order::arrange(wanted.upgrade()?.positions(), 16);
-                sender.send(placed.par_iter().map(|point| point.index).collect()).ok()
-            };
-            pool.map_or_else(|_| sort(), |pool| pool.install(sort));
+        in_background(move || {
+            let Some(field) = wanted.upgrade() else { return };
+            let placed = kd_order::arrange(field.positions(), 16);
+            // Nobody listens if time has moved on meanwhile.
+            let _ = sender.send(placed.par_iter().map(|point| point.index).collect());
             wake();
         });
         Self { field: field.clone(), sorting, order: None, tiers: Vec::new(), partial: None }
