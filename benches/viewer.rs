@@ -55,21 +55,19 @@ fn main() -> Result<(), Box<dyn Error>> {
         Ok::<_, Box<dyn Error>>((1e3 * start.elapsed().as_secs_f64(), *viewer.status(), wait))
     };
 
-    let mut first = None;
+    let mut has_picture = false;
     let whole = loop {
         let (_, status, wait) = frame(Vec::new())?;
-        first = first.or(status.allowance.map(|_| began.elapsed()));
+        if status.allowance.is_some() && !std::mem::replace(&mut has_picture, true) {
+            println!("first picture after {:.1?}", began.elapsed());
+        }
         if status.allowance.is_some_and(|it| it.is_at_rest) && !status.work.is_partial {
             break status.work.selected;
         } else if wait.is_none_or(|wait| !wait.is_zero()) {
             thread::sleep(std::time::Duration::from_millis(10));
         }
     };
-    println!(
-        "first picture after {:.1?}, all {whole} bodies after {:.1?}",
-        first.unwrap_or_default(),
-        began.elapsed()
-    );
+    println!("all {whole} bodies after {:.1?}", began.elapsed());
 
     let (pos, modifiers) = (pos2(200.0, 500.0), Modifiers::NONE);
     frame(vec![Event::PointerButton {

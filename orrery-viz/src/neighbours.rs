@@ -24,21 +24,19 @@ const LEAF: usize = 16;
 /// with them all, has size 0.
 pub fn neighbour_sizes(positions: Vec3Span<'_>) -> Vec<f64> {
     let count = positions.len();
-    let mut sizes = vec![0.0; count];
     if count < 2 {
-        return sizes;
+        return vec![0.0; count];
     }
-    let points = kd_order::arrange(positions, LANES);
-    let tree = Tree::new(&points);
-    let (level, others) = (Level::new(), NEIGHBOURS.min(count - 1));
-    let squares: Vec<[f64; LANES]> = points
-        .par_chunks(LANES)
-        .map(|group| dispatch!(level, simd => tree.sums_of_squares(simd, group, others)))
-        .collect();
-    for (point, sum) in points.iter().zip(squares.as_flattened()) {
-        sizes[point.index] = OVERLAP * (sum.min(f64::MAX) / others as f64).sqrt();
-    }
-    sizes
+    let (points, others) = (kd_order::arrange(positions, LANES), NEIGHBOURS.min(count - 1));
+    Tree::new(&points).search(&points, others, |sum| OVERLAP * (sum / others as f64).sqrt())
+}
+
+/// For each of some `positions`, the root of the summed square distances to the nearest 32 of the `marks`,
+/// of which there is at least one.
+#[cfg(feature = "sources")]
+pub(crate) fn spacings(positions: Vec3Span<'_>, marks: Vec3Span<'_>) -> Vec<f64> {
+    let [points, marks] = [positions, marks].map(|it| kd_order::arrange(it, LANES));
+    Tree::new(&marks).search(&points, NEIGHBOURS.min(marks.len()) - 1, f64::sqrt)
 }
 
 /// The least and the greatest coordinates.
@@ -57,7 +55,20 @@ impl<'a> Tree<'a> {
         Self { points, children }
     }
 
-    /// For each point of `group`, the sum of the squared distances to the nearest `others`.
+    /// What `finish` makes of the [sum](Self::sums_of_squares) for each of the `points`, in their first order.
+    fn search(&self, points: &[Placed], others: usize, finish: impl Fn(f64) -> f64) -> Vec<f64> {
+        let (level, mut results) = (Level::new(), vec![0.0; points.len()]);
+        let squares: Vec<[f64; LANES]> = points
+            .par_chunks(LANES)
+            .map(|group| dispatch!(level, simd => self.sums_of_squares(simd, group, others)))
+            .collect();
+        for (point, sum) in points.iter().zip(squares.as_flattened()) {
+            results[point.index] = finish(sum.min(f64::MAX));
+        }
+        results
+    }
+
+    /// For each point of `group`, the sum of the squared distances to the nearest and to so many `others`.
     #[inline(always)]
     fn sums_of_squares<S: Simd>(&self, simd: S, group: &[Placed], others: usize) -> [f64; LANES] {
         let along =
@@ -65,7 +76,7 @@ impl<'a> Tree<'a> {
         let [x, y, z]: [[f64; LANES]; 3] = [along(0), along(1), along(2)];
         let at =
             [f64x8::from_slice(simd, &x), f64x8::from_slice(simd, &y), f64x8::from_slice(simd, &z)];
-        // The first will be each point's own.
+        // For a point of the tree, the first will be its own.
         let mut least = [f64x8::splat(simd, f64::INFINITY); NEIGHBOURS + 1];
 
         let mut stack = [(0, 0, f64x8::splat(simd, 0.0)); usize::BITS as usize];

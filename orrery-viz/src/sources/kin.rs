@@ -7,8 +7,11 @@ use orrery_core::{Bodies, Vec3Array, Vec3Span};
 /// The indices of each family, in order of group.
 pub(super) fn families(bodies: &Bodies) -> Vec<Vec<usize>> {
     let mut families: BTreeMap<_, Vec<usize>> = BTreeMap::new();
-    for (index, kind) in bodies.groups().iter().zip(bodies.species()).enumerate() {
-        families.entry(kind).or_default().push(index);
+    let (kinds, mut start) =
+        (Vec::from_iter(bodies.groups().iter().copied().zip(bodies.species().iter().copied())), 0);
+    for run in kinds.chunk_by(PartialEq::eq) {
+        families.entry(run[0]).or_default().extend(start..start + run.len());
+        start += run.len();
     }
     families.into_values().collect()
 }

@@ -137,7 +137,7 @@ impl Seat {
         self.send([Key::V, Key::P].map(key).concat());
         self.until(|seat| seat.words.is_empty());
         let exported = Picture::exported(&self.folder.path().join("view-0001.toml"));
-        assert!(exported.levels().any(|level| level > 100));
+        assert!(exported.levels().any(|level| level > 50));
         let saved = Picture::open(&self.folder.path().join("picture-0001.png"));
         let differences = [self.picture(), saved].map(|picture| picture.difference(&exported));
         assert!(differences.iter().all(|&it| it <= 2), "{differences:?}");

@@ -29,11 +29,6 @@ impl Near {
         found.iter().map(|point| (point.item as usize, point.distance)).collect()
     }
 
-    /// The root of the summed square distances to the nearest `count`.
-    pub fn spacing(&self, place: Vector3<f64>, count: usize) -> f64 {
-        self.nearest(place, count).iter().map(|point| point.1).sum::<f64>().sqrt()
-    }
-
     pub fn round(&self, place: Vector3<f64>, count: usize) -> Neighbourhood {
         let mut weights = self.nearest(place, count);
         let reach = weights.iter().map(|point| point.1).fold(f64::MIN_POSITIVE, f64::max);

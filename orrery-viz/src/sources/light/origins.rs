@@ -4,7 +4,7 @@ use orrery_core::{Bodies, Vec3Array, Vec3Span, Vector3};
 use orrery_sim::analysis::friends_of_friends;
 use rayon::prelude::*;
 
-use super::near::Near;
+use crate::neighbours::spacings;
 use crate::sources::{
     kin::{families, gather},
     median_point, neighbour_sizes, quantile, ranks,
@@ -13,6 +13,8 @@ use crate::sources::{
 /// How many bodies are searched for galaxies, and the share of them that makes one.
 const SEARCHED: usize = 4000;
 const LEAST_SHARE: usize = 20;
+/// How many bodies tell whether a family turns.
+const POLLED: usize = 1 << 17;
 /// Two families are one galaxy if their middles are closer than this share of the larger's radius.
 const CONCENTRIC: f64 = 0.4;
 
@@ -57,8 +59,8 @@ pub(super) fn by_clump(positions: Vec3Span<'_>) -> Vec<usize> {
 /// From 0 for the most crowded position to 1 for the loneliest, evenly spread. It is judged on a scale that
 /// takes in a few per cent of them, so that it follows the shape of a galaxy and not its clumps.
 pub(super) fn loneliness(positions: Vec3Span<'_>) -> Vec<f64> {
-    let near = Near::new(positions.iter().step_by(positions.len() / 1000 + 1));
-    rank_shares(&positions.par_iter().map(|at| near.spacing(at, 32)).collect::<Vec<_>>())
+    let marks: Vec3Array = positions.iter().step_by(positions.len() / 1000 + 1).collect();
+    rank_shares(&spacings(positions, marks.span()))
 }
 
 /// Each value's place among the others, from 0 to 1.
@@ -68,6 +70,7 @@ pub(super) fn rank_shares(values: &[f64]) -> Vec<f64> {
 
 /// Whether most of these bodies go the same way round their middle.
 pub(super) fn is_spinning(bodies: &Bodies, members: &[usize]) -> bool {
+    let members = &Vec::from_iter(members.iter().copied().step_by(members.len() / POLLED + 1));
     let [positions, velocities] =
         [bodies.positions(), bodies.velocities()].map(|vectors| gather(vectors, members));
     let [middle, drift] = [&positions, &velocities].map(|it| median_point(it.span().iter()));
