@@ -84,6 +84,8 @@ pub struct Viewer {
     /// What the last picture was of.
     seen: Option<(Camera, f64, Grade, Size)>,
     is_stale: bool,
+    /// Whether the status has changed since the panel was laid out.
+    has_news: bool,
     /// In the input's seconds.
     now: f64,
     last_change: f64,
@@ -122,6 +124,7 @@ impl Viewer {
             status: Status::default(),
             seen: None,
             is_stale: false,
+            has_news: false,
             now: 0.0,
             last_change: f64::MIN,
             was_idle: true,
@@ -194,7 +197,8 @@ impl Viewer {
     pub(super) fn patience(&mut self, output: &FullOutput) -> Option<Duration> {
         let (stage, is_refined) =
             (&self.stage, self.status.allowance.is_none_or(|it| it.is_at_rest));
-        let is_busy = self.last_change == self.now
+        let is_busy = std::mem::take(&mut self.has_news)
+            || self.last_change == self.now
             || stage.rig.is_moving()
             || self.status.work.is_unfinished
             || stage.to_open.is_some()
@@ -238,7 +242,7 @@ impl Viewer {
             }
         })?;
         (self.status.work, self.status.allowance) = (work, Some(canvas.allowance));
-        self.is_stale = false;
+        (self.is_stale, self.has_news) = (false, true);
         Ok(work)
     }
 
