@@ -130,7 +130,7 @@ impl Panel {
 
         section(ui, "Frame");
         let memory = self.memory(ui.input(|input| input.time));
-        facts(ui, "status", readings(status, &stage.grade, memory));
+        facts(ui, "status", readings(status, show.word_for_selected(), &stage.grade, memory));
         ui.label(faint("? lists the keys, Tab hides this").small());
     }
 
@@ -195,7 +195,12 @@ fn grade(ui: &mut Ui, grade: &mut Grade) {
     });
 }
 
-fn readings(status: &Status, grade: &Grade, memory: u64) -> Vec<(&'static str, String)> {
+fn readings(
+    status: &Status,
+    selected: &'static str,
+    grade: &Grade,
+    memory: u64,
+) -> Vec<(&'static str, String)> {
     let Status { work, allowance, seconds } = status;
     let lacks_glow = allowance.is_some_and(|it| !it.has_glow && !grade.is_glow_forced);
     let picture = match (allowance.is_some_and(|it| it.is_coarse), lacks_glow) {
@@ -211,7 +216,7 @@ fn readings(status: &Status, grade: &Grade, memory: u64) -> Vec<(&'static str, S
     let points = (work.bytes > 0).then(|| format!(", points {}", bytes(work.bytes)));
     vec![
         ("simulated", grouped(work.simulated)),
-        ("drawn", grouped(work.selected)),
+        (selected, grouped(work.selected)),
         ("picture", picture.to_owned()),
         ("time", format!("{:.1} ms", 1e3 * seconds)),
         ("memory", bytes(memory) + &points.unwrap_or_default()),

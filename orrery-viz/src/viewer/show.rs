@@ -66,6 +66,11 @@ pub trait Show {
         None
     }
 
+    /// What the panel calls the points that the governor lets through.
+    fn word_for_selected(&self) -> &'static str {
+        "selected"
+    }
+
     /// A time in words.
     fn clock(&self, time: f64) -> String {
         format!("{time:.1} s")

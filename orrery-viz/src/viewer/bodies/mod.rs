@@ -240,6 +240,10 @@ impl Show for BodyShow {
         self.picker.card(&self.glide, &stage.rig.camera)
     }
 
+    fn word_for_selected(&self) -> &'static str {
+        "drawn"
+    }
+
     fn clock(&self, time: f64) -> String {
         self.glide.from.clock(time) + if self.reel.is_busy() { " …" } else { "" }
     }
