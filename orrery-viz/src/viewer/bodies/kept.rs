@@ -83,12 +83,10 @@ impl Kept {
         (self.tiers, self.partial) = (Vec::new(), None);
     }
 
-    /// The largest tier within so many `slots`, or at rest the largest of all. None until that is uploaded,
-    /// or if it is small: a sketch costs little more, and spreads the bodies to fill the gaps.
+    /// The largest tier within so many `slots`, or at rest the largest of all. None until that is uploaded.
     pub fn tier(&self, slots: u32, is_at_rest: bool) -> Option<&Tier> {
         let fitting = self.tiers.get(TIERS.partition_point(|&tier| tier <= slots).max(1) - 1)?;
-        let tier = if is_at_rest { self.tiers.last()? } else { fitting };
-        Some(tier).filter(|tier| tier.count >= Self::FEWEST)
+        if is_at_rest { self.tiers.last() } else { Some(fitting) }
     }
 
     fn latest(&self) -> Option<&Tier> {

@@ -18,7 +18,7 @@ use super::{
     catalogue::Opened,
 };
 use crate::{
-    Image, Layers, RenderError,
+    DepositPath, Image, Layers, RenderError,
     sources::{
         Captions, Frame, Source, StarField,
         watch::{Glide, Reel},
@@ -181,7 +181,9 @@ impl Show for BodyShow {
         }
         let slots = allowance.slots;
         let tier = self.kept.as_ref().and_then(|kept| kept.tier(slots, allowance.is_at_rest));
-        let (frame, base) = match tier {
+        // A sketch spreads few bodies to fill the gaps, but beside a card's work it is far too slow.
+        let has_card = canvas.renderer.path() != DepositPath::Processor;
+        let (frame, base) = match tier.filter(|tier| has_card || tier.count >= Kept::FEWEST) {
             Some(tier) => {
                 let share = tier.count as f64 / glide.count() as f64;
                 let mut field = glide.adornments(tier.slots);
