@@ -1,6 +1,8 @@
 //! Whole frames of real sources, in a context with no window.
 #![expect(unsafe_code, reason = "the OpenGL edge")]
 
+mod fields;
+
 use std::{
     f64::consts::TAU,
     fs,
