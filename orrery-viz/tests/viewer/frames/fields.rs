@@ -7,7 +7,11 @@ use orrery_viz::{
     sources::FieldSource,
     viewer::{
         FieldShow, Options, Viewer,
-        egui::{Event, Key, Modifiers, PointerButton::Primary, pos2, vec2},
+        egui::{
+            Event, Key, Modifiers,
+            PointerButton::{Primary, Secondary},
+            pos2, vec2,
+        },
     },
 };
 
@@ -125,4 +129,26 @@ fn every_built_in_field_opens_with_its_parameters_and_equals_its_export() {
         seat.send(key(Key::Period));
         seat.assert_equals_export();
     }
+}
+
+#[test]
+fn the_atlas_is_lensed_and_orbited_and_resets_to_the_same_picture() {
+    let mut seat = Seat::open("astral-crown", &["count=20000"]);
+    seat.send(key(Key::Tab));
+    seat.until(|seat| seat.words.is_empty() && seat.is_refined());
+    let (first, camera) = (seat.picture(), seat.viewer.stage().rig.camera);
+    for which in [Primary, Secondary] {
+        seat.send(button(which, [420.0, 300.0], true, Modifiers::NONE));
+        seat.send(vec![Event::PointerMoved([450.0, 260.0].into())]);
+        seat.until(|seat| seat.is_refined() && seat.picture().difference(&first) > 100);
+        assert_eq!(seat.viewer.stage().rig.camera == camera, which == Primary);
+        seat.send(button(which, [450.0, 260.0], false, Modifiers::NONE));
+    }
+    seat.send(key(Key::Space));
+    seat.until(|seat| seat.time() > 0.0);
+    seat.send([Key::Space, Key::R].map(key).concat());
+    seat.until(|seat| seat.time() == 0.0 && seat.picture() == first);
+
+    seat.send([Key::Tab, Key::Num3].map(key).concat());
+    seat.until(|seat| seat.find("dragonwake").is_some());
 }

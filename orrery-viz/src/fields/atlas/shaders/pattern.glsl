@@ -91,7 +91,8 @@ float wake_plume(Site site) {
     float phase = site.angle + arms_cotangent() * site.winding + 0.22 * beyond * beyond;
     float aside = (mod(phase + 0.5 * TAU, TAU) - 0.5 * TAU) / (0.16 + 0.06 * beyond);
     float barbs = smoothstep(-0.5, 1.7, clouds(combed(site, 0.5 * arms_cotangent(), 6.0, 1.0), 14u, 2, 0.6));
-    float vanes = 0.55 * bell(aside / 0.55) + barbs * (0.7 * bell((aside - 1.0) / 1.3) + 0.3 * bell((aside + 1.3) / 1.2));
+    float vanes = 0.55 * bell(aside / 0.55)
+        + barbs * (0.7 * bell((aside - 1.0) / 1.3) + 0.3 * bell((aside + 1.3) / 1.2));
     return p_wake * vanes * smoothstep(0.6, 1.05, site.radius) * (1.0 - smoothstep(1.3, 2.15, site.radius));
 }
 

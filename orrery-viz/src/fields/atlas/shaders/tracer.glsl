@@ -59,7 +59,7 @@ float radius_seen_at(vec2 place) {
 }
 
 // No family has more than 16 square radii of light, and however it is turned, a pixel holds no more of that
-// than 8 times its width in radii, or than 4,096 tracers have.
+// than 8 times its width in radii, or than 4,096 tracers have. Dust may have more, but not in a galaxy of many pixels.
 float fullest_pixel() {
     float share = max(8.0 * u_pixel * u_width / p_radius, 4096.0 / float(u_count));
     return 16.0 * p_radius * p_radius * clamp(share, 1e-3, 1.0);
