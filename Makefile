@@ -27,12 +27,13 @@ gallery: build
 
 build:
 	@scripts/system-packages build
-	cargo build --locked --release -p orrery-sim -p orrery-export
+	cargo build --locked --release -p orrery-sim -p orrery-viz -p orrery-export
 
-## Puts orrery and orrery-export on the PATH.
+## Puts orrery, orrery-view and orrery-export on the PATH.
 install:
-	@scripts/system-packages build draw
+	@scripts/system-packages build draw window
 	cargo install --locked --target-dir "$(TARGET)" --path orrery-sim
+	cargo install --locked --target-dir "$(TARGET)" --path orrery-viz
 	cargo install --locked --target-dir "$(TARGET)" --path orrery-export
 
 ## Builds the Python package, and leaves its wheel in dist/.
@@ -42,7 +43,7 @@ wheel: .venv/wheel
 
 ## Runs the lints and the tests. Python's run on a wheel of the dev profile.
 test: lint .venv/wheel
-	@scripts/system-packages draw card
+	@scripts/system-packages draw card window display git
 	cargo test --locked --workspace $(WITH_MPI) -- $(REAL_FILES)
 	$(call wheel_in,dev,$(TARGET)/wheels) --compression-method stored
 	$(INSTALL_WHEEL) "$(TARGET)"/wheels/*.whl
@@ -54,6 +55,7 @@ lint: .venv/tests
 	cargo clippy --locked --workspace $(WITH_MPI) --all-targets --test validate -- -D warnings
 	cargo clippy --locked -p orrery-sim --bins --test ranks -- -D warnings
 	cargo clippy --locked -p orrery-sim -p orrery-viz --no-default-features -- -D warnings
+	cargo clippy --locked -p orrery-export -- -D warnings
 	RUSTDOCFLAGS="-D warnings" cargo doc --locked --workspace $(WITH_MPI) --lib --no-deps
 	$(VENV)/ruff check
 	$(VENV)/ruff format --check
@@ -79,10 +81,11 @@ bench: build wheel .venv/peers
 	cargo bench --locked -p orrery-benches --bench gravity --bench orbits --bench models
 	RUSTFLAGS="-C target-cpu=native" cargo bench --locked -p orrery-benches --bench direct --target-dir "$(TARGET)/native"
 
-## Times frames of 10 and 100 million bodies, and of fields, on a graphics card. It takes 20 GB of memory.
+## Times frames of 10 and 100 million bodies, of fields and of the viewer on a graphics card. It takes 20 GB of memory.
 bench-card:
 	@scripts/system-packages build draw
 	cargo run --locked --release -p orrery-benches --example card -- 10000000 100000000 black-hole=30000000 astral-crown=100000000
+	cargo run --locked --release -p orrery-benches --example viewer -- plummer count=5e7 time.end=0
 
 ## Times gravity beside jzfmm, which needs an NVIDIA card and CUDA 13.
 bench-card-gravity: build .venv/peers

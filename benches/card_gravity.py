@@ -58,7 +58,7 @@ def time_orrery(binary: Path, system: System, method: str, repeat: int) -> dict[
         bodies = Path(folder, "bodies.hdf5")
         write_bodies(bodies, system.positions, system.masses)
         gravity = {"device": "gpu", "method": method, "softening": SOFTENING, "tolerance": 1e-2}
-        command = [str(binary), "forces", str(bodies), "--json", f"--repeat={repeat}"]
+        command = [str(binary.resolve()), "forces", str(bodies), "--json", f"--repeat={repeat}"]
         command += [f"--set=gravity.{key}={value}" for key, value in gravity.items()]
         return dict(json.loads(subprocess.check_output([*command, "--set=units=nbody"])))
 

@@ -6,7 +6,6 @@ use std::{
         Arc,
         mpsc::{self, Receiver, TryRecvError},
     },
-    thread,
     time::Duration,
 };
 
@@ -21,7 +20,10 @@ use super::{
     saving::{self, Keyframes},
     theme,
 };
-use crate::{Camera, Image, RenderError, Size, sources::Captions};
+use crate::{
+    Camera, Image, RenderError, Size,
+    sources::{Captions, watch::in_background},
+};
 
 /// The seconds for which nothing must change before the picture is refined.
 const SETTLING: f64 = 0.15;
@@ -82,6 +84,8 @@ pub struct Viewer {
     /// What the last picture was of.
     seen: Option<(Camera, f64, Grade, Size)>,
     is_stale: bool,
+    /// Whether the status has changed since the panel was laid out.
+    has_news: bool,
     /// In the input's seconds.
     now: f64,
     last_change: f64,
@@ -120,6 +124,7 @@ impl Viewer {
             status: Status::default(),
             seen: None,
             is_stale: false,
+            has_news: false,
             now: 0.0,
             last_change: f64::MIN,
             was_idle: true,
@@ -168,13 +173,13 @@ impl Viewer {
         self.finish_opening()?;
 
         let claims_left = self.show.as_ref().is_some_and(|show| show.claims_left_button());
-        let mut commands = self.controls.read(&mut input, &self.ui, &mut self.stage, claims_left);
-        commands.append(&mut self.panel.commands);
+        let of_key = self.controls.read(&mut input, &self.ui, &mut self.stage, claims_left);
+        let commands = std::mem::take(&mut self.panel.commands).into_iter().chain(of_key);
         self.stage.rig.advance(self.stage.elapsed);
         let has_changed = self.show.as_mut().is_some_and(|show| show.update(&mut self.stage));
         (self.stage.clock.seek, self.stage.clock.steps) = (None, 0);
         let is_full_screen = input.viewport().fullscreen == Some(true);
-        commands.into_iter().for_each(|command| self.obey(command, is_full_screen));
+        commands.for_each(|command| self.obey(command, is_full_screen));
 
         let Stage { rig, clock, grade, size, .. } = &self.stage;
         let seen = Some((rig.camera, clock.time, *grade, *size));
@@ -192,10 +197,14 @@ impl Viewer {
     pub(super) fn patience(&mut self, output: &FullOutput) -> Option<Duration> {
         let (stage, is_refined) =
             (&self.stage, self.status.allowance.is_none_or(|it| it.is_at_rest));
-        let is_busy = self.last_change == self.now
+        let is_busy = std::mem::take(&mut self.has_news)
+            || self.last_change == self.now
             || stage.rig.is_moving()
             || self.status.work.is_unfinished
-            || stage.to_open.is_some();
+            || stage.to_open.is_some()
+            || self.controls.has_keys_left()
+            || stage.clock.seek.is_some()
+            || !self.panel.commands.is_empty();
         let until_rest = (self.last_change + SETTLING - self.now).max(0.0);
         let waits = [
             is_busy.then_some(0.0),
@@ -211,13 +220,12 @@ impl Viewer {
     /// The show, and whether it is at rest, if it is to be drawn in this frame.
     pub(super) fn due(&self) -> Option<(&dyn Show, bool)> {
         let has_settled = self.now - self.last_change >= SETTLING && !self.stage.clock.is_running();
-        let is_first = self.status.allowance.is_none();
         let is_refined = self.status.allowance.is_some_and(|it| it.is_at_rest);
         let is_due = self.is_stale
             || self.status.work.is_unfinished
             || self.wants_picture
             || (has_settled && !is_refined);
-        let is_at_rest = has_settled || self.wants_picture || is_first;
+        let is_at_rest = has_settled || self.wants_picture;
         self.show.as_deref().filter(|_| is_due).map(|show| (show, is_at_rest))
     }
 
@@ -234,7 +242,7 @@ impl Viewer {
             }
         })?;
         (self.status.work, self.status.allowance) = (work, Some(canvas.allowance));
-        self.is_stale = false;
+        (self.is_stale, self.has_news) = (false, true);
         Ok(work)
     }
 
@@ -284,7 +292,7 @@ impl Viewer {
     fn begin_opening(&mut self, options: Options) {
         let (sender, receiver) = mpsc::channel();
         let (asked, wake) = (options.clone(), self.wake.clone());
-        thread::spawn(move || {
+        in_background(move || {
             // Nobody listens if another source has been asked for meanwhile.
             let _ = sender.send(catalogue::open(&asked, wake.clone()));
             wake();

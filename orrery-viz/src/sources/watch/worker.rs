@@ -4,18 +4,19 @@ use std::{
     fs,
     ops::ControlFlow,
     sync::{Arc, Condvar, Mutex},
-    thread,
     time::{Duration, Instant, SystemTime},
 };
 
 use orrery_sim::io::RunFolder;
-use rayon::ThreadPoolBuilder;
 
 use super::{
     Choices, Still,
     reel::{Queue, Shared},
 };
-use crate::sources::{Playback, Source, SourceError};
+use crate::sources::{
+    Playback, Source, SourceError,
+    threads::{in_background, yield_to_the_window},
+};
 
 /// The least and the most seconds of play from one still to the next.
 const INTERVALS: [f64; 2] = [1.0 / 60.0, 0.25];
@@ -46,6 +47,7 @@ pub(super) struct Worker {
     /// Whether the last still failed, so that none is tried until a jump.
     is_stuck: bool,
     energy_is_due: Instant,
+    poll_is_due: Instant,
     folder_changed: Option<SystemTime>,
     notices_told: usize,
 }
@@ -54,18 +56,19 @@ impl Worker {
     pub fn start(
         source: Source,
         time: f64,
-        (speed, aspect): (f64, f64),
+        aspect: f64,
         wake: Box<dyn Fn() + Send>,
     ) -> Result<Arc<Shared>, SourceError> {
         let mut playback = Playback::new(source)?;
         let choices = Arc::new(Choices::of(&playback)?);
+        let began = Instant::now();
         let first = Still::take(&mut playback, time, aspect, choices.clone())?;
         let queue = Queue {
             stills: [first.into()].into(),
             time,
             seek: None,
             restyle: Vec::new(),
-            speed,
+            speed: 0.0,
             aspect,
             span: playback.source().span(),
             times: playback.source().times().to_vec(),
@@ -74,6 +77,7 @@ impl Worker {
             is_closed: false,
         };
         let shared = Arc::new(Shared { queue: queue.into(), bell: Condvar::new() });
+        let first_interval = interval_for(began.elapsed());
         let sought = Arc::new(Mutex::new(None));
         let (seen, making) = (shared.clone(), sought.clone());
         playback.watch(move |_| {
@@ -87,23 +91,19 @@ impl Worker {
             wake,
             choices,
             sought,
-            interval: INTERVALS[0],
+            interval: first_interval,
             is_stuck: false,
             energy_is_due: Instant::now(),
+            poll_is_due: Instant::now(),
             folder_changed: None,
             notices_told: 0,
         };
-        // In a pool of its own, a long step cannot hold up the threads that draw.
-        let pool = ThreadPoolBuilder::new()
-            .num_threads(rayon::current_num_threads())
-            .start_handler(|_| yield_to_the_window())
-            .build()
-            .map_err(|error| SourceError::key("--threads", error))?;
-        thread::spawn(move || pool.install(|| worker.run()));
+        in_background(move || worker.run());
         Ok(shared)
     }
 
     fn run(&mut self) {
+        yield_to_the_window();
         let mut job = Some(Job::Poll);
         while let Some(now) = job {
             let outcome = match now {
@@ -134,22 +134,20 @@ impl Worker {
         while !queue.is_closed {
             let last = queue.stills.back()?;
             let is_enough = (last.time - queue.time).abs() >= INTERVALS[1] * queue.speed;
-            let is_full = queue.stills.len() >= HELD[usize::from(!is_enough)];
+            let is_full = queue.speed == 0.0 || queue.stills.len() >= HELD[usize::from(!is_enough)];
             if !queue.restyle.is_empty() {
                 return Some(Job::Restyle(queue.restyle.clone()));
             } else if let Some(time) = queue.seek {
                 return Some(Job::Seek(time));
+            } else if is_folder && Instant::now() >= self.poll_is_due {
+                return Some(Job::Poll);
             } else if !is_full && !self.is_stuck && last.time != *queue.span.end() {
                 return Some(Job::Extend(last.clone()));
-            } else if !is_folder {
-                queue = self.shared.bell.wait(queue).ok()?;
-            } else if let (held, wait) = self.shared.bell.wait_timeout(queue, POLL).ok()?
-                && !wait.timed_out()
-            {
-                queue = held;
-            } else {
-                return Some(Job::Poll);
             }
+            queue = match is_folder {
+                true => self.shared.bell.wait_timeout(queue, POLL).ok()?.0,
+                false => self.shared.bell.wait(queue).ok()?,
+            };
         }
         None
     }
@@ -176,7 +174,6 @@ impl Worker {
         if !is_overtaken {
             (queue.stills, queue.time) = ([still.into()].into(), time);
         }
-        self.interval = INTERVALS[0];
         Ok(true)
     }
 
@@ -198,10 +195,10 @@ impl Worker {
         // Stills take unequal times, which the motion should not show.
         still.top_speed = (0.4 * top_speed + 0.6 * last.top_speed).min(2.0 * top_speed);
         let interval = match still.follows_smoothly || !is_exact {
-            true => (2.0 * seconds).min(3.0 * self.interval),
+            true => interval_for(began.elapsed()).min(3.0 * self.interval),
             false => self.interval / 2.0,
         };
-        self.interval = interval.clamp(INTERVALS[0], INTERVALS[1]);
+        self.interval = interval.max(INTERVALS[0]);
         self.shared.lock().stills.push_back(still.into());
         Ok(true)
     }
@@ -249,6 +246,7 @@ impl Worker {
 
     /// Follows a run that is still being written.
     fn poll(&mut self) -> Result<bool, SourceError> {
+        self.poll_is_due = Instant::now() + POLL;
         let Some(folder) = self.playback.source().path().map(RunFolder::new) else {
             return Ok(false);
         };
@@ -265,6 +263,11 @@ impl Worker {
     }
 }
 
+/// The seconds of play from one still to the next, if each takes this long to make.
+fn interval_for(making: Duration) -> f64 {
+    (2.0 * making.as_secs_f64()).clamp(INTERVALS[0], INTERVALS[1])
+}
+
 /// Those in a run's table of diagnostics, whose last row may be half written.
 fn energy_errors(table: &str) -> Option<Vec<[f64; 2]>> {
     let mut lines = table.lines().map(|line| Vec::from_iter(line.split(',')));
@@ -274,14 +277,4 @@ fn energy_errors(table: &str) -> Option<Vec<[f64; 2]>> {
     let rows = lines.filter(|row| row.len() == names.len());
     let rows = rows.filter_map(|row| Some([row[time].parse().ok()?, row[error].parse().ok()?]));
     Some(rows.step_by(table.lines().count().div_ceil(ERRORS)).collect())
-}
-
-/// Lets the threads that draw have a core first.
-#[cfg_attr(target_os = "linux", expect(unsafe_code, reason = "the system's edge"))]
-fn yield_to_the_window() {
-    #[cfg(target_os = "linux")]
-    // SAFETY: it takes no pointer, and on Linux changes only the calling thread.
-    unsafe {
-        libc::nice(3)
-    };
 }
