@@ -21,7 +21,7 @@ pub struct Failure(PyErr);
 pub type Result<T> = std::result::Result<T, Failure>;
 
 /// The command line's options as messages name them, and Python's keywords for the same.
-const KEYWORDS: [(&str, &str); 9] = [
+const KEYWORDS: [(&str, &str); 11] = [
     ("--set gravity.", ""),
     ("--set time.", ""),
     ("--set bodies.0.isolated=true", "isolated=True"),
@@ -31,6 +31,8 @@ const KEYWORDS: [(&str, &str); 9] = [
     ("--duration ", "`duration` "),
     (" --size ", " a size of "),
     ("`orrery resume`", "`resume`"),
+    ("change them with `orrery convert`", "change them with `in_units`"),
+    ("`the entry`: ", ""),
 ];
 
 pub fn in_python_terms(message: impl Display) -> String {

@@ -9,7 +9,7 @@ use orrery_sim::{
 use pyo3::{prelude::*, types::PyDict};
 use pythonize::{depythonize, pythonize};
 use serde::{Serialize, de::DeserializeOwned};
-use toml::Table;
+use toml::{Table, Value};
 
 use crate::{
     failure::{Failure, Result},
@@ -98,9 +98,15 @@ impl Origin {
     }
 }
 
-/// The `scene` after some more `settings`.
-pub fn changed(scene: &Scene, settings: &[&str]) -> Result<Scene> {
-    Ok(Scene::with_settings(Table::try_from(scene).map_err(Failure::value)?, settings)?)
+/// The `scene` without the `blank` keys, such as `time.step`, and after some more `settings`.
+pub fn changed(scene: &Scene, blank: &[String], settings: &[&str]) -> Result<Scene> {
+    let mut table = Table::try_from(scene).map_err(Failure::value)?;
+    for (part, key) in blank.iter().filter_map(|key| key.split_once('.')) {
+        if let Some(Value::Table(part)) = table.get_mut(part) {
+            part.remove(key);
+        }
+    }
+    Ok(Scene::with_settings(table, settings)?)
 }
 
 /// The units as a scene writes them, their name, G, and the sizes in SI of length, mass and time.

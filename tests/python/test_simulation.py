@@ -303,7 +303,7 @@ def test_a_wrong_result_is_an_error_until_it_is_allowed():
         (lambda sim: sim.set(integrator="whfast"), ValueError, "wisdom-holman"),
         (lambda sim: sim.set(tolerence=0.1), ValueError, "unknown key"),
         (lambda sim: sim.set(units="si"), ValueError, "cannot change"),
-        (lambda sim: sim.set(step=None), ValueError, "give `step` a value"),
+        (lambda sim: sim.set(softening=None), ValueError, "softening` a value"),
         (lambda sim: setattr(sim, "dt", 0.1), AttributeError, "dt"),
         (lambda sim: setattr(sim, "masses", [1, -1]), ValueError, "mass of the body with id 2"),
         (lambda sim: setattr(sim, "positions", np.eye(3)), ValueError, "shape"),

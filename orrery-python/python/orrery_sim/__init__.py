@@ -23,6 +23,7 @@ from ._analysis import (
     measure,
 )
 from ._callbacks import State
+from ._diagnostics import Diagnostics
 from ._gravity import Field, accelerations, field, potentials, release_memory
 from ._pictures import Image, export, plot, projected_density, render
 from ._runs import resume, run, scenes
@@ -33,6 +34,7 @@ from ._units import Units
 __version__ = _native.VERSION
 __all__ = [
     "Centre",
+    "Diagnostics",
     "Disc",
     "Field",
     "Image",

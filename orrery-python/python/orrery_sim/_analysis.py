@@ -8,6 +8,7 @@ import numpy as np
 from . import _native, _tables
 from ._bodies import Bodies
 from ._native import Disc as NativeDisc
+from ._origins import snapshot_of
 from ._settings import Softening, flatten
 from ._types import Array, Frame, Indices, Table, Values
 from ._units import LENGTH, NUMBER, VELOCITY, Dimension, Units, each, number, numbers
@@ -44,7 +45,7 @@ class Population:
     """
 
     def __init__(self, bodies: Bodies, centre: Centre | None = None) -> None:
-        now = bodies.snapshot()
+        now = snapshot_of(bodies)
         self._units = now._system
         place = None if centre is None else _place(centre, self._units)
         self._native = _native.Population(now._native, place)
@@ -138,12 +139,12 @@ def bound(bodies: Bodies, *, softening: Softening = None) -> Indices:
 
     `softening` replaces the bodies' own. Where they have none, it is chosen as for a simulation.
     """
-    return _native.bound(bodies.snapshot()._native, _settings(softening))
+    return _native.bound(snapshot_of(bodies)._native, _settings(softening))
 
 
 def binaries(bodies: Bodies, *, softening: Softening = None) -> Indices:
     """Rows of two indices, for the bound pairs of point masses that have no third body close by."""
-    pairs = _native.binaries(bodies.snapshot()._native, _settings(softening))
+    pairs = _native.binaries(snapshot_of(bodies)._native, _settings(softening))
     return np.array(pairs, dtype=np.intp).reshape(-1, 2)
 
 
@@ -156,7 +157,7 @@ def circular_speeds(
     softening: Softening = None,
 ) -> Array:
     """The rotation curve: the speeds that balance the bodies' own mean pull on circles of `radii`."""
-    now = bodies.snapshot()
+    now = snapshot_of(bodies)
     units = now._system
     place = _place(Population(now).centre if centre is None else centre, units)
     direction = _vector("axis", axis, units, NUMBER)
@@ -176,7 +177,7 @@ def friends_of_friends(
 
     A periodic box is not wrapped.
     """
-    now = bodies.snapshot()
+    now = snapshot_of(bodies)
     return _native.friends_of_friends(now._native, _link(linking_length, now._system), fewest)
 
 
@@ -184,7 +185,7 @@ def measure(
     bodies: Bodies, *, linking_length: Values | None = None, frame: Frame = "heliocentric"
 ) -> dict[str, Any]:
     """Every measurement that suits the bodies: what `orrery info --measure --json` prints."""
-    now = bodies.snapshot()
+    now = snapshot_of(bodies)
     link = None if linking_length is None else _link(linking_length, now._system)
     return _native.measure(now._native, link, frame)
 

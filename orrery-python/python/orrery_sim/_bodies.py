@@ -110,6 +110,8 @@ class Bodies(ABC):
         is NaN.
         """
         now = self.snapshot()
+        if not len(now):
+            raise ValueError("there are no bodies; add at least one")
         [centre] = now._indices(int(np.argmax(now.masses)) if primary is None else primary)
         elements = dict(_native.orbits(now._native, int(centre), frame))
         columns = {"id": now.ids, "name": now.names, **elements}

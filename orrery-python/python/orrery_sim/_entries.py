@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from ._units import plain
 
 # Elsewhere these names are of angles in radians, so a bare number under one could mean either.
@@ -38,6 +40,8 @@ def entry_of(keywords: Mapping[str, Any]) -> dict[str, Any]:
     for name, value in entry.items():
         if name in _INSTEAD:
             raise TypeError(f"there is no keyword `{name}`; use `{_INSTEAD[name]}`")
+        if name in ("around", "primary") and np.asarray(value).dtype.kind in "iu":
+            raise TypeError(f"`{name}` takes names, not indices; add those bodies with a `name`")
         if name in _SHORT_ANGLES and not isinstance(value, str) and value != 0:
             raise ValueError(
                 f'`{name}={value}` could be in degrees or radians; write {name}="{value} rad", '

@@ -28,7 +28,7 @@ class Options(TypedDict, total=False):
     """The keywords of `field`."""
 
     at: Values | None
-    softening: Values
+    softening: Values | None
     tolerance: float | None
     G: Values | None
     units: "UnitsLike | None"
@@ -43,7 +43,7 @@ def field(
     masses: Values,
     *,
     at: Values | None = None,
-    softening: Values = 0.0,
+    softening: Values | None = None,
     tolerance: float | None = None,
     G: Values | None = None,
     units: "UnitsLike | None" = None,
@@ -59,7 +59,7 @@ def field(
         masses: One for each body, or one for all.
         at: Points of the shape (M, 3) at which the field is wanted, in place of at the bodies.
         softening: The Plummer-equivalent length, for each body or for all. The force is Newtonian
-            beyond 2.8 times the larger length of a pair.
+            beyond 2.8 times the larger length of a pair. The default is point masses.
         tolerance: The relative force error that 99% of the bodies stay under. The default is 1e-2
             for softened bodies, and for point masses the exact sum, at a cost of N².
         G: The constant of gravitation. It is 1 unless there are `units` or quantities.
@@ -81,7 +81,7 @@ def field(
     sources = (
         vectors("positions", positions, system, LENGTH),
         each("masses", masses, system, MASS),
-        each("softening", softening, system, LENGTH),
+        each("softening", 0.0 if softening is None else softening, system, LENGTH),
     )
     points = None if at is None else vectors("at", at, system, LENGTH)
     settings = {"method": method, "device": device, "kernel": kernel, "tolerance": tolerance}

@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 from . import _native
 from ._bodies import Bodies
 from ._fork import with_threads
+from ._origins import path_of, scene_of, snapshot_of
 from ._settings import Keys, flatten
 from ._snapshot import Outputs, Snapshot
 from ._types import Frame, Path, Settings, Values
@@ -91,7 +92,7 @@ def export(
     if getattr(source, "steps", 0) > 0 and "time.end" not in flat:
         raise ValueError("the simulation may have passed its scene's end; give the film an `end`")
     wishes = (_pixels(size), plain(time), duration, bits == 16)
-    return with_threads(_native.export, _subject(source), flat, path, wishes, progress)
+    return with_threads(_native.export, *_subject(source, flat), path, wishes, progress)
 
 
 def render(
@@ -126,34 +127,43 @@ def projected_density(
     view: dict[str, Any] = {"inclination": 0, "azimuth": 0, "roll": 0, "projection": "orthographic"}
     view |= {} if "camera.follow" in given else {"centre": [0, 0, 0]}
     flat = flatten({"camera": {**view, "width": width}, "look.quantity": "density"}, {}) | given
-    subject = _subject(source.snapshot() if isinstance(source, Bodies) else source)
-    return with_threads(_native.density, subject, flat, _pixels(size)).reshape(size[::-1])
+    subject = _subject(source.snapshot() if isinstance(source, Bodies) else source, flat)
+    return with_threads(_native.density, *subject, _pixels(size)).reshape(size[::-1])
 
 
 def plot(
-    path: Path,
+    source: Bodies | Outputs | Path,
     *,
     units: "UnitsLike | None" = None,
     frame: Frame = "heliocentric",
     progress: bool | None = None,
 ) -> Image:
-    """The standard figures of a snapshot file or a run's folder, as `orrery plot` draws them."""
+    """The standard figures of some bodies, a file or a run, as `orrery plot` draws them."""
     with tempfile.TemporaryDirectory() as folder:
         sheet = pathlib.Path(folder, "sheet.png")
+        if isinstance(source, Bodies):
+            path: Path = pathlib.Path(folder, "snapshot.hdf5")
+            source.snapshot().write(path)
+        elif isinstance(source, Outputs):
+            path, units = source._source[0], units or source._source[1]
+        else:
+            path = path_of(source)
         _native.plot(path, sheet, plain(units), frame, progress)
         return Image(sheet.read_bytes())
 
 
-def _subject(source: Any) -> Any:
+def _subject(source: Any, flat: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """The `source` for the compiled half, and the settings with any that it brings."""
     if isinstance(source, Snapshot):
-        return [source._native]
+        return [source._native], flat
     if isinstance(source, Bodies):
-        return source._native  # type: ignore[attr-defined]
+        return source._native, flat  # type: ignore[attr-defined]
     if isinstance(source, Outputs):
-        return source._source[0]
+        path, units = source._source
+        return path, flatten({"units": units}, {}) | flat
     if isinstance(source, list | tuple):
-        return [snapshot.snapshot()._native for snapshot in source]
-    return plain(source)
+        return [snapshot_of(snapshot)._native for snapshot in source], flat
+    return scene_of(source), flat
 
 
 def _pixels(size: tuple[int, int]) -> tuple[int, int]:

@@ -3,10 +3,11 @@
 from typing import Any, Unpack
 
 from . import _native
+from ._bodies import Bodies
 from ._fork import with_threads
+from ._origins import scene_of
 from ._settings import Keys, flatten
 from ._types import Path, Settings
-from ._units import plain
 
 
 def scenes() -> dict[str, str]:
@@ -28,8 +29,12 @@ def run(
     Ctrl-C stops it at a checkpoint. `Outputs` reads the folder. Returns the `count`, the `time`,
     the `steps`, the `energy_error` and so on.
     """
+    if isinstance(scene, Bodies):
+        raise TypeError(
+            "a run records the file that it starts from; write these bodies as .hdf5, and give that"
+        )
     flat = flatten(settings, keys)
-    return with_threads(_native.run, plain(scene), flat, folder, overwrite, progress)
+    return with_threads(_native.run, scene_of(scene), flat, folder, overwrite, progress)
 
 
 def resume(

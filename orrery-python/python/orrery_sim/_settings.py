@@ -34,9 +34,9 @@ class Keys(TypedDict, total=False):
     integrator: Integrator
     step: Values | None
     accuracy: float | None
-    max_energy_error: float
+    max_energy_error: float | None
     merge: bool
-    escape_radius: Values
+    escape_radius: Values | None
     camera: Settings
     look: Settings
 
@@ -49,22 +49,37 @@ _TABLES = {
     "camera": [],
     "look": [],
 }
+_OPTIONAL = ["step", "accuracy", "tolerance", "max_energy_error", "escape_radius"]
 _FULL_NAMES = {name: f"{table}.{name}" for table, names in _TABLES.items() for name in names}
 
 
-def flatten(settings: Settings | None, keywords: Mapping[str, Any]) -> dict[str, Any]:
+def by_full_name(settings: Settings | None, keywords: Mapping[str, Any]) -> dict[str, Any]:
     """Each key by its full name. A dict for a whole table changes only the keys that it has."""
     if not isinstance(settings, Mapping | None):
         raise TypeError('`settings` must be a dict, such as {"time.end": 3}')
-    given = plain({**(settings or {}), **keywords})
-    if "G" in given:
-        if "units" not in given:
-            raise ValueError('`G` changes a system of units; name that too, as in units="nbody"')
-        given["units"] = plain(Units(given["units"], given.pop("G")))
     flat = {}
-    for key, value in given.items():
-        if key in _TABLES and isinstance(value, dict):
+    for key, value in {**(settings or {}), **keywords}.items():
+        if key in _TABLES and isinstance(value, Mapping):
             flat.update({f"{key}.{name}": item for name, item in value.items()})
         else:
             flat[_FULL_NAMES.get(key, key)] = value
     return flat
+
+
+def flatten(settings: Settings | None, keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """The keys that have a value, by their full names and as a scene would hold them."""
+    flat: dict[str, Any] = plain(by_full_name(settings, keywords))
+    if "G" in flat:
+        if "units" not in flat:
+            raise ValueError('`G` changes a system of units; name that too, as in units="nbody"')
+        flat["units"] = plain(Units(flat["units"], flat.pop("G")))
+    return flat
+
+
+def blank_keys(settings: Settings | None, keywords: Mapping[str, Any]) -> list[str]:
+    """The keys that are None, and so are to be left out from now on."""
+    blank = [key for key, value in by_full_name(settings, keywords).items() if value is None]
+    for key in blank:
+        if key not in map(_FULL_NAMES.get, _OPTIONAL):
+            raise ValueError(f"give `{key}` a value; only {', '.join(_OPTIONAL)} can be None")
+    return blank

@@ -1,8 +1,9 @@
 """Bodies that move."""
 
+import logging
 import pathlib
 from collections.abc import Mapping, Sequence, Sized
-from typing import Any, NamedTuple, Self, Unpack
+from typing import Any, Self, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,14 +11,26 @@ from numpy.typing import NDArray
 from . import _pictures
 from ._bodies import Bodies, Which
 from ._callbacks import Callback, Force, ForceAdapter, adapt
+from ._diagnostics import Diagnostics
 from ._entries import entry_of
 from ._native import Simulation as NativeSimulation
-from ._settings import Integrator, Keys, flatten
-from ._snapshot import Snapshot
+from ._origins import is_saved, scene_of
+from ._settings import Integrator, Keys, blank_keys, flatten
+from ._snapshot import Snapshot, read
 from ._types import Array, Path, Settings, Values
-from ._units import LENGTH, MASS, TIME, VELOCITY, Units, each, number, plain, system_for, vectors
+from ._units import (
+    LENGTH,
+    MASS,
+    TIME,
+    VELOCITY,
+    Units,
+    UnitsLike,
+    each,
+    number,
+    system_for,
+    vectors,
+)
 
-_SIGNATURE = b"ORRERYPY"
 _EXTENSION = ".orrery"
 # That so few bodies with no softening are point masses goes without saying.
 _FEW = 100
@@ -91,20 +104,29 @@ class Simulation(Bodies):
         `settings` and the keywords change its keys, as in `{"count": 100_000}`. A snapshot that
         Orrery made brings its fields, forces and events.
         """
-        origin = scene.snapshot()._native if isinstance(scene, Bodies) else plain(scene)
+        origin = scene.snapshot()._native if isinstance(scene, Bodies) else scene_of(scene)
+        if isinstance(scene, Simulation):
+            scene._report_forces_left_out()
         return cls.__new__(cls)._take(NativeSimulation.open(origin, flatten(settings, keys)))
 
     @classmethod
-    def load(cls, path: Path, *, forces: Sequence[Force] = ()) -> Self:
-        """Goes on from what `save` wrote. Give again any `forces` that are written in Python."""
+    def load(
+        cls, path: Path, *, forces: Sequence[Force] = (), units: "UnitsLike | None" = None
+    ) -> Self:
+        """Goes on from what `save` wrote. Give again any `forces` that are written in Python.
+
+        `units` says what the numbers mean, in a format that does not keep that.
+        """
         path = pathlib.Path(path)
-        if path.suffix.lower() != _EXTENSION and not _is_saved(path):
-            loaded = cls.from_scene(path.absolute())
+        if path.suffix.lower() != _EXTENSION and not is_saved(path):
+            loaded = cls.from_scene(read(path, units=units))
             for force in forces:
                 loaded.add_force(force)
             return loaded
         adapters = [ForceAdapter(force, Units()) for force in forces]
         loaded = cls.__new__(cls)._take(NativeSimulation(path.read_bytes(), adapters))
+        if units is not None and Units(units) != loaded.units:
+            raise ValueError(f"{path} states its units ({loaded.units}); leave out `units`")
         for adapter in adapters:
             adapter.units = loaded.units
         return loaded
@@ -119,12 +141,21 @@ class Simulation(Bodies):
         path = pathlib.Path(path)
         if path.suffix.lower() != _EXTENSION:
             try:
-                return self.snapshot().write(path, overwrite=overwrite)
+                self.snapshot().write(path, overwrite=overwrite)
             except ValueError as error:
                 raise ValueError(f"{error}. A {_EXTENSION} file holds any simulation") from None
-        if path.exists() and not (overwrite or _is_saved(path)):
+            return self._report_forces_left_out()
+        if path.exists() and not (overwrite or is_saved(path)):
             raise FileExistsError(f"{path} is no saved simulation; replace it with overwrite=True")
         self._native.save(path)
+
+    def _report_forces_left_out(self) -> None:
+        if names := ", ".join(self._native.force_names()):
+            logging.getLogger("orrery_sim").warning(
+                "note: a snapshot has no place for the forces written in Python (%s); "
+                "add them again to go on from it",
+                names,
+            )
 
     def advance_to(
         self,
@@ -177,8 +208,9 @@ class Simulation(Bodies):
         `period`; `eccentricity` (`e`); and in degrees `inclination`, `node`,
         `argument_of_pericentre`, and `true_anomaly` or `mean_anomaly`.
 
-        An orbit goes round the heaviest body, or the one that `around` names. The others recoil, so
-        that the centre of mass stays as it was.
+        An orbit goes round the heaviest body, with any companions inside the orbit of over 1% of its
+        mass; or round the bodies that `around` names. The others recoil, so that the centre of mass
+        stays as it was.
         """
         if not isinstance(snapshot, Snapshot | None):
             raise TypeError("give a `Snapshot`, or keywords such as mass=1, position=[0, 0, 0]")
@@ -203,20 +235,24 @@ class Simulation(Bodies):
         name = getattr(force, "__name__", type(force).__name__)
         self._native.add_force(ForceAdapter(force, self._units), name, reads_velocities)
 
+    def remove_forces(self) -> None:
+        """Removes all that `add_force` has added. `set(forces=[])` removes the built-in ones."""
+        self._native.remove_forces()
+
     def set(self, settings: Settings | None = None, **keys: Unpack[Keys]) -> None:
-        """Changes settings from now on, as in `sim.set(integrator="ias15")`; all or none."""
-        if blank := [key for key, value in {**(settings or {}), **keys}.items() if value is None]:
-            raise ValueError(
-                f"give `{blank[0]}` a value; an `accuracy` takes the place of a `step`"
-            )
-        self._native.set(flatten(settings, keys))
+        """Changes settings from now on, as in `sim.set(integrator="ias15")`; all or none.
+
+        None takes back a `step`, `accuracy`, `tolerance`, `max_energy_error` or `escape_radius`.
+        Another integrator keeps the `step`, but not the `accuracy`, whose meaning differs.
+        """
+        self._native.set(flatten(settings, keys), blank_keys(settings, keys))
         self._epoch = self._native.epoch()
 
     def energy(self) -> float:
         """The kinetic and the potential energy together, with softening and external fields."""
         return self._native.energy()
 
-    def diagnostics(self) -> "Diagnostics":
+    def diagnostics(self) -> Diagnostics:
         """The energies, the momenta and the measured errors."""
         row = self._native.diagnostics()
         for name in ["momentum", "angular_momentum"]:
@@ -333,28 +369,3 @@ class Simulation(Bodies):
     def copy(self) -> Self:
         """An independent simulation, which goes on as this one would."""
         return self.__copy__()
-
-
-class Diagnostics(NamedTuple):
-    """A simulation's books at one time; `docs/gravity.md` defines them."""
-
-    time: float
-    steps: int
-    kinetic_energy: float
-    potential_energy: float
-    total_energy: float
-    energy_error: float
-    work: float
-    lost_energy: float
-    momentum: Array
-    angular_momentum: Array
-    virial_ratio: float
-    force_error_median: float
-    force_error_p99: float
-
-
-def _is_saved(path: pathlib.Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(len(_SIGNATURE)) == _SIGNATURE

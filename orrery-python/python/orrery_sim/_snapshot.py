@@ -1,5 +1,6 @@
 """Bodies at one time, and the files that hold them."""
 
+import os
 from collections.abc import Mapping, Sequence
 from typing import Any, Self, overload
 
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._bodies import Bodies, Which
 from ._native import Snapshot as NativeSnapshot
+from ._origins import path_of
 from ._types import Array, Path, Values
 from ._units import (
     LENGTH,
@@ -22,9 +24,12 @@ from ._units import (
     has_unit,
     number,
     plain,
+    refuse_masked,
     system_for,
     vectors,
 )
+
+_MEASURED_COLUMNS = {"radius": LENGTH, "age": TIME, "dust": MASS}
 
 
 class Snapshot(Bodies):
@@ -68,9 +73,11 @@ class Snapshot(Bodies):
     ) -> None:
         extra: dict[str, Any] = {**(columns or {}), **({} if names is None else {"name": names})}
         given = {"positions": positions, "velocities": velocities, "masses": masses}
-        others = {"softening": softening, "time": time, "radius": extra.get("radius")}
-        system = system_for(units, G, **given, **others)
-        kinds, kind_of_each = np.unique(species, return_inverse=True)
+        measured = {name: extra.get(name) for name in _MEASURED_COLUMNS}
+        system = system_for(units, G, **given, **measured, softening=softening, time=time)
+        for name, values in {"ids": ids, "groups": groups, "species": species, **extra}.items():
+            refuse_masked(f"`{name}`", values)
+        kinds, kind_of_each = np.unique(np.asarray(species, dtype=str), return_inverse=True)
         parts = {
             "positions": vectors("positions", positions, system, LENGTH),
             "velocities": vectors("velocities", velocities, system, VELOCITY),
@@ -84,6 +91,8 @@ class Snapshot(Bodies):
             "columns": {name: _column(name, values, system) for name, values in extra.items()},
         }
         when = number("time", time, system, TIME)
+        if not np.isfinite(when):
+            raise ValueError(f"`time` is {when}; give a finite number")
         self._native = _native.Snapshot.from_parts(parts, when, plain(system))
         self._header = self._native.header()
 
@@ -164,10 +173,11 @@ def _whole(name: str, values: ArrayLike, kind: type[np.unsignedinteger[Any]]) ->
 
 
 def _column(name: str, values: Any, units: Units) -> NDArray[Any] | list[str]:
-    dimension = {"radius": LENGTH, "age": TIME, "dust": MASS}.get(name)
-    if dimension is not None:
-        return each(name, values, units, dimension)
+    if name in _MEASURED_COLUMNS:
+        return each(name, values, units, _MEASURED_COLUMNS[name])
     array = np.atleast_1d(values)
+    if array.dtype.kind == "b":
+        array = array.astype(np.uint64)
     if name == "name" or array.dtype.kind in "USO":
         return [str(text) for text in array.astype(str)]
     if array.dtype.kind in "iu" and not has_unit(values) and np.all(array >= 0):
@@ -181,14 +191,14 @@ def read(path: Path, *, units: "UnitsLike | None" = None) -> Snapshot:
     A run's folder gives its last output, and "PATH@TIME" the one at that time. The numbers stay as
     the file has them. `units` says what they mean, if the file does not.
     """
-    return Snapshot._of(_native.Snapshot.read(path, plain(units)))
+    return Snapshot._of(_native.Snapshot.read(path_of(path), plain(units)))
 
 
 class Outputs(Sequence[Snapshot]):
-    """The snapshots of a run's folder, a trajectory or a numbered series, read as they are used."""
+    """The snapshots of a run, a trajectory or another code's folder, read as they are used."""
 
     def __init__(self, path: Path, *, units: "UnitsLike | None" = None) -> None:
-        self._source = (path, plain(units))
+        self._source = (os.path.abspath(path_of(path)), plain(units))
         self._native = _native.Outputs(*self._source)
         self._times = np.array(self._native.times)
 
@@ -207,10 +217,15 @@ class Outputs(Sequence[Snapshot]):
     def __getitem__(self, index: int | slice) -> Snapshot | list[Snapshot]:
         if isinstance(index, slice):
             return [self[one] for one in range(len(self))[index]]
-        return Snapshot._of(self._native.read(range(len(self))[index]))
+        if not -len(self) <= index < len(self):
+            raise IndexError(f"there is no output {index} among {len(self)}")
+        return Snapshot._of(self._native.read(index % len(self)))
 
-    def __getstate__(self) -> tuple[Path, Any]:
+    def __repr__(self) -> str:
+        return f"<Outputs: {len(self):,} in {self._source[0]}>"
+
+    def __getstate__(self) -> tuple[str, Any]:
         return self._source
 
-    def __setstate__(self, source: tuple[Path, Any]) -> None:
+    def __setstate__(self, source: tuple[str, Any]) -> None:
         Outputs.__init__(self, source[0], units=source[1])

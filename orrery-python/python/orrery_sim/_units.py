@@ -75,9 +75,9 @@ class Units:
         """The unit of velocity, as astropy's."""
         return self._as_astropy(VELOCITY)
 
-    def value_of(self, text: str) -> float:
-        """The number that a quantity such as "1 Gyr" or "km/s" comes to in these units."""
-        return _native.in_units(text, self._table, None)
+    def value_of(self, quantity: Values) -> float:
+        """The number that "1 Gyr", "km/s" or one of astropy's quantities comes to in these units."""
+        return _native.in_units(str(plain(quantity)), self._table, None)
 
     def _as_astropy(self, dimension: Dimension) -> Any:
         from astropy import units as u
@@ -132,6 +132,19 @@ def _is_astropy(value: Any) -> bool:
     return hasattr(getattr(value, "unit", None), "physical_type")
 
 
+def _linear(quantity: Any) -> Any:
+    """A logarithm such as `5 * u.dex(u.Msun)`, which no factor converts, as what it stands for."""
+    if hasattr(quantity.unit, "physical_unit"):
+        unit = quantity.unit.physical_unit
+        return quantity.unit.to(unit, np.asarray(quantity, dtype=np.float64)) * unit
+    return quantity
+
+
+def refuse_masked(name: str, value: Any) -> None:
+    if np.ma.is_masked(value):
+        raise ValueError(f"{name} has masked values; fill them in, or leave those bodies out")
+
+
 def _is_foreign(value: Any) -> bool:
     """Whether it has the units of unyt, pint or pynbody, whose arrays may also have none."""
     units = getattr(value, "units", None)
@@ -152,16 +165,18 @@ def numbers(name: str, value: Values, units: Units, dimension: Dimension) -> Arr
         return value
     if type(value) is float:
         return np.array(value)
-    if np.ma.is_masked(value):
-        raise ValueError(f"`{name}` has masked values; fill them in, or leave those bodies out")
+    refuse_masked(f"`{name}`", value)
     if has_unit(value):
         value = _converted(name, value, units, dimension)
     try:
         array = np.asarray(value)
     except ValueError as error:
         raise ValueError(f"`{name}`: {error}") from None
+    # NumPy keeps whole numbers as large as 2 * 10**30 as objects.
     if array.dtype.kind not in "fiu":
-        raise TypeError(f"`{name}` must be real numbers, not {array.dtype}")
+        for item in array.flat:
+            if not isinstance(item, int | float):
+                raise TypeError(f"`{name}` must be real numbers, not {type(item).__name__}")
     return np.require(array, np.float64, "A")
 
 
@@ -172,6 +187,7 @@ def _converted(name: str, value: Any, units: Units, dimension: Dimension) -> Any
     try:
         if isinstance(value, str):
             return _native.in_units(value, units._table, dimension)
+        value = _linear(value)
         factor = value.unit.to("" if dimension == NUMBER else units._as_astropy(dimension))
     except ValueError as error:
         raise ValueError(f"`{name}`: {error}") from None
@@ -231,7 +247,7 @@ def system_for(units: "UnitsLike | None", G: Values | None, **given: Any) -> Uni
 def _unit_of(value: Any) -> str | None:
     if isinstance(value, list | tuple):
         return next(filter(None, map(_unit_of, value)), None)
-    return plain(value.unit) if _is_astropy(value) else None
+    return plain(_linear(value).unit) if _is_astropy(value) else None
 
 
 def plain(value: Any) -> Any:
@@ -242,9 +258,13 @@ def plain(value: Any) -> Any:
         return {key: plain(item) for key, item in value.items() if item is not None}
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
+    if isinstance(value, int) and abs(value) >= 2**63:
+        return float(value)
     if hasattr(value, "physical_type"):
         return plain(1.0 * value)
+    refuse_masked("a setting", value)
     if _is_astropy(value):
+        value = _linear(value)
         return _as_text(np.asarray(value, dtype=np.float64), value.unit.decompose())
     if _is_foreign(value):
         raise TypeError(f'only astropy\'s units are understood; write {value} as text, as "3 kpc"')

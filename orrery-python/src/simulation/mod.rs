@@ -129,7 +129,7 @@ impl Simulation {
                     "a force that is written in Python cannot be simulated as it is drawn; draw a list of snapshots",
                 ));
             }
-            let (scene, time) = (changed(&session.scene, settings)?, session.time());
+            let (scene, time) = (changed(&session.scene, &[], settings)?, session.time());
             if (scene.units, &scene.gravity.softening, scene.count)
                 != (session.scene.units, &session.scene.gravity.softening, None)
             {
@@ -252,8 +252,16 @@ impl Simulation {
         self.change(py, |session| session.add_force(force))
     }
 
-    fn set(&self, py: Python<'_>, settings: Settings) -> Result<()> {
-        self.change(py, |session| session.set(&settings))
+    fn remove_forces(&self, py: Python<'_>) -> Result<()> {
+        self.change(py, Session::remove_forces)
+    }
+
+    fn force_names(&self) -> Result<Vec<String>> {
+        Ok(self.hold()?.session.forces.iter().map(|force| force.name.clone()).collect())
+    }
+
+    fn set(&self, py: Python<'_>, settings: Settings, blank: Vec<String>) -> Result<()> {
+        self.change(py, |session| session.set(&settings, &blank))
     }
 
     fn time(&self) -> Result<f64> {

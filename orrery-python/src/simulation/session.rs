@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use orrery_sim::{
-    Bodies, Dimension, Event, Simulation, Stepper, Units,
+    Bodies, Dimension, Event, IntegratorKind, Simulation, Stepper, Units,
     io::{Format, without_time},
     run::{RunError, energy_bound, energy_breach},
     scene::{Entry, Scene, Setup},
@@ -44,6 +44,8 @@ pub struct Past {
     pub events: Vec<Event>,
     /// The start, if the clock is that of a table from JPL Horizons.
     pub epoch: Option<f64>,
+    /// The highest id that any body had before the last change.
+    last_id: u64,
     /// The step, since that change, at which the energy error was last within its bound.
     checked: u64,
 }
@@ -141,9 +143,15 @@ impl Session {
         Ok(self.stepper()?.look()?)
     }
 
+    /// The highest id of any body, be it here or gone.
+    fn last_id(&mut self) -> Result<u64> {
+        let gone = self.events()?.iter().map(|event| event.id).max().unwrap_or(0);
+        Ok(highest(self.bodies()?.ids()).max(gone).max(self.past.last_id))
+    }
+
     fn replace(&mut self, stage: Stage) -> Result<()> {
         let (steps, events) = (self.steps(), self.events()?.into_owned());
-        self.past = Past { steps, events, epoch: self.past.epoch, checked: 0 };
+        self.past = Past { steps, events, last_id: self.last_id()?, checked: 0, ..self.past };
         self.stage = stage;
         Ok(())
     }
@@ -158,7 +166,14 @@ impl Session {
 
     pub fn add(&mut self, entry: Entry) -> Result<()> {
         let (scene, time) = (self.scene.clone(), self.time());
-        let (bodies, notices) = scene.adding(self.bodies()?, time, entry)?;
+        let (count, has_own_ids) = (self.count(), entry.file.is_some());
+        let (mut bodies, notices) = scene.adding(self.bodies()?, time, entry)?;
+        if !has_own_ids {
+            // Events, forces and earlier snapshots still mean a body that has gone by its id.
+            let (old, new) = bodies.ids_mut().split_at_mut(count);
+            let skipped = self.last_id()? - highest(old);
+            new.iter_mut().for_each(|id| *id = id.wrapping_add(skipped));
+        }
         self.notices.extend(notices);
         self.redraft(bodies)
     }
@@ -171,13 +186,34 @@ impl Session {
         Ok(())
     }
 
-    /// Changes the settings, all or none. The integration starts anew only if they bear on it.
-    pub fn set(&mut self, settings: &Settings) -> Result<()> {
+    pub fn remove_forces(&mut self) -> Result<()> {
+        if !self.forces.is_empty() {
+            let bodies = self.bodies()?.clone();
+            self.redraft(bodies)?;
+            self.forces.clear();
+        }
+        Ok(())
+    }
+
+    /// Changes the settings and leaves out the `blank` keys, all or none. The integration starts
+    /// anew only if that bears on it.
+    pub fn set(&mut self, settings: &Settings, blank: &[String]) -> Result<()> {
         if let Some(key) = ["units", "count", "bodies"].into_iter().find(|key| settings.touch(key))
         {
             return Err(Failure::value(format!("`{key}` cannot change; make a new simulation")));
         }
-        let scene = changed(&self.scene, &settings.list())?;
+        let mut scene = changed(&self.scene, blank, &settings.list())?;
+        // Each integrator means something else by it: the 1e-8 of ias15 would stall a leapfrog.
+        let earlier = match &mut self.stage {
+            Stage::Draft(..) => self.scene.time.integrator,
+            Stage::Running(stepper) => stepper.look()?.choice().integrator,
+        };
+        if scene.time.integrator != self.scene.time.integrator
+            && ![IntegratorKind::Auto, scene.time.integrator].contains(&earlier)
+            && !settings.touch("time.accuracy")
+        {
+            scene.time.accuracy = None;
+        }
         let time = if settings.touch("time.start") { start_of(&scene)? } else { self.time() };
         if self.count() == 0 {
             self.stage = Stage::Draft(Box::default(), time);
@@ -225,6 +261,10 @@ impl Session {
         self.past.checked = row.steps;
         Ok(())
     }
+}
+
+fn highest(ids: &[u64]) -> u64 {
+    ids.iter().copied().max().unwrap_or(0)
 }
 
 fn start_of(scene: &Scene) -> Result<f64> {
