@@ -24,7 +24,8 @@ pub(crate) fn prefer_huge_pages<T>(values: &mut [T]) {
 #[cfg(feature = "mpi")]
 pub(crate) fn return_large_blocks() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    for (parameter, bytes) in [(libc::M_MMAP_THRESHOLD, 1 << 19), (libc::M_TRIM_THRESHOLD, 1 << 21)] {
+    for (parameter, bytes) in [(libc::M_MMAP_THRESHOLD, 1 << 19), (libc::M_TRIM_THRESHOLD, 1 << 21)]
+    {
         // SAFETY: the call takes no pointers, and leaves the blocks that are in use as they are.
         unsafe { libc::mallopt(parameter, bytes) };
     }

@@ -18,9 +18,10 @@ use super::{LaunchError, Ranks, Seat, Transport};
 
 /// The most bytes in one of MPI's messages, whose lengths are 32-bit numbers.
 const PIECE: usize = 1 << 30;
-/// How long a rank that waits keeps its core busy, and how long it then sleeps at a time. Its other
-/// threads may have work, and so may other ranks.
-const PATIENCE: Duration = Duration::from_micros(200);
+/// How long a rank that waits only yields its core, and how long it then sleeps at a time. Its other
+/// threads may have work, and so may other ranks. The first is well above the time that waking takes,
+/// or else one sleeper would put the others to sleep at every call.
+const PATIENCE: Duration = Duration::from_millis(3);
 const NAP: Duration = Duration::from_micros(40);
 /// How often it asks after a message between naps, as each asking may move only a fragment.
 const LOOKS: usize = 8;
@@ -95,6 +96,8 @@ fn wait<'a, D: ?Sized, S: Scope<'a>>(mut request: Request<'a, D, S>) {
         }
         if began.elapsed() > PATIENCE {
             thread::sleep(NAP);
+        } else {
+            thread::yield_now();
         }
     }
 }

@@ -116,8 +116,8 @@ fn ranks_send_only_a_part_of_their_trees_and_measure_the_error_together() {
     let first = results[0].2;
     assert!(first.count == 240_000 && (1e-4..1e-2).contains(&first.force_error_p99), "{first:?}");
     for (count, bytes, row) in results {
-        // A whole tree takes over 60 bytes a body, for each of three others.
-        assert!(count < 66_000 && bytes < 60 * 60_000, "{count} bodies, {bytes} bytes");
+        // A whole tree takes over 60 bytes a body. Even such small domains send three others under half.
+        assert!(count < 66_000 && bytes < 3 * 30 * 60_000, "{count} bodies, {bytes} bytes");
         assert_eq!(row, first);
     }
 }

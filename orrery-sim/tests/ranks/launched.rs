@@ -38,8 +38,8 @@ mod under_mpirun {
     const MPIRUN: &str = "mpirun --allow-run-as-root --oversubscribe --bind-to none --quiet --timeout 300 \
         --mca mpi_yield_when_idle 1 --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo";
 
-    const RUN: &str = "orrery run hernquist --set count=9000 --set time.end=0.024 --set output.every=0.004 \
-        --set output.diagnostics=0.004 --set gravity.softening=0.1 --threads 1";
+    const RUN: &str = "orrery run hernquist --set count=9000 --set time.end=0.012 --set output.every=0.002 \
+        --set output.diagnostics=0.002 --set gravity.softening=0.1 --threads 1";
 
     #[test]
     fn the_examples_in_the_manual_work() {

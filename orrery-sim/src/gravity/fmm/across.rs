@@ -39,7 +39,8 @@ impl Job<'_> {
     ) {
         let (ranks, wanted) = (&self.problem.ranks, self.part.targets);
         self.grow::<T, P, LEN>(buffers, multipoles);
-        let Buffers { sources, sorted, stand_ins, targets, expected, places, tallies, grove } = buffers;
+        let Buffers { sources, sorted, stand_ins, targets, expected, places, tallies, grove } =
+            buffers;
         let own_cells = sources.cells.len();
         let tops = add_tops(ranks, &mut sources.cells, detail(ranks.count()));
         let (forest, sources_order) = (&sources.cells[..], &sources.order);

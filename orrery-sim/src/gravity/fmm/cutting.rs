@@ -142,7 +142,11 @@ impl Grove {
         &mut self,
         ranks: &Ranks,
         cuttings: Vec<Cutting>,
-        (Multipoles { cells, terms, .. }, bodies, stand_ins): (Multipoles<'_, T>, Points<'_>, &StandIns),
+        (Multipoles { cells, terms, .. }, bodies, stand_ins): (
+            Multipoles<'_, T>,
+            Points<'_>,
+            &StandIns,
+        ),
         terms_each: usize,
     ) {
         let standing = |&cell: &u32| stand_ins.of(cell).unwrap_or_default();
