@@ -13,6 +13,8 @@ use crate::{
 
 /// In points. More parameters than this holds scroll, so that the display below them stays in view.
 const TALLEST: f32 = 220.0;
+/// What the rest of the panel and the timeline need of a low window's height.
+const OTHERS: f32 = 480.0;
 /// A range whose ends differ by this factor gets a logarithmic slider.
 const WIDE: f64 = 20.0;
 /// Whole numbers that have more values than this are dragged or typed, and get no slider.
@@ -21,7 +23,8 @@ const MANY: u32 = 1000;
 impl FieldShow {
     pub(super) fn controls(&mut self, ui: &mut Ui) {
         section(ui, "Field");
-        let list = ScrollArea::vertical().id_salt("parameters").max_height(TALLEST);
+        let height = TALLEST.min(ui.ctx().content_rect().height() - OTHERS).max(0.0);
+        let list = ScrollArea::vertical().id_salt("parameters").max_height(height);
         list.show(ui, |ui| self.parameters(ui));
         if self.loading.is_some() {
             ui.label(faint("Loading…"));

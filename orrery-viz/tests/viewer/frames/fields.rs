@@ -134,6 +134,7 @@ fn every_built_in_field_opens_with_its_parameters_and_equals_its_export() {
 #[test]
 fn the_atlas_is_lensed_and_orbited_and_resets_to_the_same_picture() {
     let mut seat = Seat::open("astral-crown", &["count=20000"]);
+    seat.until(|seat| ["simulated", "selected", "memory"].iter().all(|it| seat.find(it).is_some()));
     seat.send(key(Key::Tab));
     seat.until(|seat| seat.words.is_empty() && seat.is_refined());
     let (first, camera) = (seat.picture(), seat.viewer.stage().rig.camera);
