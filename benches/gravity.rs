@@ -15,7 +15,11 @@ fn sphere(count: usize, softening: f64) -> Bodies {
 }
 
 fn solver(method: Method, tolerance: f64) -> Gravity {
-    let settings = GravitySettings { method, device: Device::Cpu, ..GravitySettings::with_tolerance(tolerance) };
+    let settings = GravitySettings {
+        method,
+        device: Device::Cpu,
+        ..GravitySettings::with_tolerance(tolerance)
+    };
     Gravity::new(&Units::NBODY, settings).expect("the settings are valid")
 }
 

@@ -2,7 +2,11 @@
 
 use std::time::Instant;
 
-use orrery_sim::{Units, gravity::{Device, Gravity, GravitySettings}, scene::Scene};
+use orrery_sim::{
+    Units,
+    gravity::{Device, Gravity, GravitySettings},
+    scene::Scene,
+};
 
 fn timed<T>(work: impl FnOnce() -> T) -> (f64, T) {
     let start = Instant::now();

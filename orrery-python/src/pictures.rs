@@ -38,10 +38,12 @@ impl Subject {
         Ok(Self::Origin(given.extract()?))
     }
 
-    fn open(self, settings: &Settings) -> Result<Source> {
+    fn open(self, settings: &Settings) -> Result<orrery_export::Subject> {
         let (of_picture, of_scene) = settings.split();
-        Ok(match self {
-            Self::Origin(Origin::Path(path)) => Source::open(path, &settings.list())?,
+        let source = match self {
+            Self::Origin(Origin::Path(path)) => {
+                return Ok(orrery_export::Subject::open(path, None, &settings.list())?);
+            }
             Self::Origin(origin) => Source::of_scene(origin.scene(&of_scene)?, &of_picture)?,
             Self::Scene(scene) => Source::of_scene(*scene, &of_picture)?,
             Self::Snapshots(snapshots) => {
@@ -50,7 +52,8 @@ impl Subject {
                     snapshots.next().ok_or_else(|| Failure::value("there is no snapshot"))?;
                 Source::of_snapshots(first, snapshots.collect(), &settings.list())?
             }
-        })
+        };
+        Ok(source.into())
     }
 }
 

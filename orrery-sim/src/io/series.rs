@@ -33,7 +33,10 @@ pub(super) fn snapshots_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
 }
 
 fn stem_and_number(name: &str) -> Option<(&str, u64)> {
-    let name = name.strip_suffix(".hdf5").unwrap_or(name);
+    let name = [".hdf5", ".gadget", ".tipsy"]
+        .iter()
+        .find_map(|end| name.strip_suffix(end))
+        .unwrap_or(name);
     let name = name.strip_suffix(".0").unwrap_or(name);
     let (stem, digits) = name.split_at(name.trim_end_matches(|c: char| c.is_ascii_digit()).len());
     Some((stem, digits.parse().ok()?)).filter(|_| digits.len() >= FEWEST_DIGITS)

@@ -170,7 +170,7 @@ impl Panel {
         self.memory.take_if(|(_, then)| now - *then > 1.0);
         let count = || {
             let (mut system, id) = (System::new(), sysinfo::get_current_pid().ok()?);
-            let kind = ProcessRefreshKind::nothing().with_memory();
+            let kind = ProcessRefreshKind::nothing().without_tasks().with_memory();
             system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, kind);
             Some(system.process(id)?.memory())
         };

@@ -89,7 +89,7 @@ fn lump_errors(group: Group, source: Cell, is_foreign: bool, apart: vec3f, allow
     let mixture = max(source.point.reach - narrowest, 0.0) * (source.point.reach + narrowest);
     var shapes = angle * angle * vec2f(1.0, angle) * CAUTIONS;
     // Within the kernel the even moments' errors have one sign, so they are also held to the leeway.
-    var biases = angle * angle * vec2f(0.25, angle * angle * 1.2);
+    var biases = angle * angle * vec2f(1.0, angle * angle * 1.2);
     if PLUMMER == 1u {
         shapes += 3.0 * mixture * inverse * inverse;
         biases += mixture * inverse * inverse;
