@@ -165,3 +165,10 @@ def test_films_come_from_a_simulation_or_its_snapshots(kepler, tmp_path):
     assert (tmp_path / "0.png").read_bytes() != (tmp_path / "5.png").read_bytes()
     with pytest.raises(ValueError, match="snapshot 2"):
         orrery.export(snapshots[:2] * 2, tmp_path / "wrong.mp4", **keys)
+
+
+def test_a_field_is_drawn_by_its_name():
+    def draw(seed):
+        return np.asarray(orrery.render("black-hole", {"count": 20_000, "seed": seed}, size=SMALL))
+
+    assert draw(1).max() > 100 and not np.array_equal(draw(1), draw(2))

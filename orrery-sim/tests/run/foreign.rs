@@ -57,3 +57,18 @@ fn tables_from_horizons_run_together_if_they_agree() {
         shell.refuses(&run, why);
     }
 }
+
+#[test]
+fn converted_snapshots_open_as_a_series() {
+    let shell = Shell::new();
+    shell.ok("orrery run plummer --out run --set count=50 --set time.end=1 --set output.every=1");
+    for format in ["gadget", "tipsy"] {
+        std::fs::create_dir(shell.path(format)).unwrap();
+        for n in 0..2 {
+            shell.ok(&format!(
+                "orrery convert run/snapshot_000{n}.hdf5 {format}/snap_00{n}.{format}"
+            ));
+        }
+        assert_eq!(snapshot_times(&shell.path(format)), [0.0, 1.0]);
+    }
+}
