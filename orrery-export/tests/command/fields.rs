@@ -54,6 +54,7 @@ fn a_wrong_name_or_key_is_refused_with_advice_and_nothing_is_written() {
         ("black-hole --set camera.follow=1", "a field has no bodies"),
         ("black-hole --set inner=25", "`outer`: give at least 37.5"),
         ("black-hole --set pointer=[1]", "`pointer`: give a place"),
+        ("astral-crown --set camera.width=40kpc", "give a bare number"),
         ("black-hole --time 3kpc", "--time"),
         ("black-hole --time 1e12", "within 2e9 seconds"),
         ("black-hole --view missing.toml", "missing.toml"),

@@ -70,7 +70,7 @@ pub enum GravityError {
 #[non_exhaustive]
 pub enum CardError {
     /// It was asked for more digits than it computes with.
-    #[error("a graphics card computes in single precision, and needs a `gravity.tolerance` of at least {min:e}, which point masses do not have by default; give one, or set `gravity.device` to \"auto\"", min = GravitySettings::TIGHTEST_GPU_TOLERANCE)]
+    #[error("a graphics card computes in single precision, and needs a `gravity.tolerance` of at least {min:e} and the `time.integrator` \"leapfrog\" or \"yoshida4\", which point masses do not have by default; start a run with those, or set `gravity.device` to \"auto\"", min = GravitySettings::TIGHTEST_GPU_TOLERANCE)]
     Tolerance,
     /// Its arrays are too short.
     #[error(

@@ -194,7 +194,12 @@ impl Gravity {
         let plan = card::prefer(plan, &self.settings, &problem.survey, counts);
         match plan.card.map(|_| self.solve_on_card(problem, plan, repeat, field)).transpose() {
             Err(CardError::OutOfDigits) => Ok(None),
-            outcome => outcome,
+            Err(CardError::OutOfMemory) if !is_asked_for => {
+                (self.card, self.settings.device) = (None, Device::Cpu);
+                Ok(None)
+            }
+            // After a failure some of the solver's arrays may not exist.
+            outcome => outcome.inspect_err(|_| self.card = None),
         }
     }
 

@@ -133,6 +133,12 @@ impl Leapfrog {
         Ok(Self { clock, lowest_level, tracks, aside: None, card, sweep: Sweep::default() })
     }
 
+    /// Has the next step ask again whether the bodies belong on a card.
+    #[cfg(feature = "hdf5")]
+    pub fn reconsider_card(&mut self) {
+        self.card.get_or_insert_default();
+    }
+
     /// Makes the system's bodies the working state again.
     pub(super) fn put_back(&mut self, system: &mut System<'_>) {
         if let Some([positions, velocities]) = self.aside.take() {

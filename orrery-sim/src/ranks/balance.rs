@@ -32,12 +32,18 @@ pub(super) fn deal(bins: &[Load], ranks: usize) -> Vec<usize> {
     let rates = Vec::from_iter(bins.iter().map(rate));
     let mut by_pace = Vec::from_iter((0..bins.len()).filter(|&bin| count(&bins[bin]) > 0.0));
     // Rounded, so that bins of much the same pace stay in their order along the curve.
-    by_pace.sort_by_cached_key(|&bin| (2.0 * (rates[bin] / count(&bins[bin])).log2()) as i64);
+    let pace = |&bin: &usize| (2.0 * (rates[bin] / count(&bins[bin])).log2()) as i64;
+    by_pace.sort_by_cached_key(pace);
+    // A class takes all the bins of a pace. A few busy ones among quiet ones would fall to one rank.
+    let paces = Vec::from_iter(by_pace.chunk_by(|a, b| pace(a) == pace(b)));
+    let (all_paces, work) = (Vec::from_iter(0..paces.len()), |pace: usize| {
+        paces[pace].iter().map(|&bin| rates[bin]).sum()
+    });
 
     let mut best = ((f64::INFINITY, f64::INFINITY), vec![0; bins.len()]);
     for classes in 1..=CLASSES {
         let mut members = vec![Vec::new(); classes];
-        cut(&by_pace, classes, |bin| rates[bin], |bin, class| members[class].push(bin));
+        cut(&all_paces, classes, work, |pace, class| members[class].extend_from_slice(paces[pace]));
         members.iter_mut().for_each(|class| class.sort_unstable());
         for share_of_work in [1.0, 0.7, 0.4, 0.2, 0.0] {
             let mut owners = vec![0; bins.len()];

@@ -76,8 +76,12 @@ pub(super) fn files_to_replace(
     existing: Existing,
     inputs: &[PathBuf],
 ) -> Result<Vec<PathBuf>, RunError> {
-    if names_in(folder)?.iter().all(|name| name == LOCK || is_draft(name)) {
-        return Ok(Vec::new());
+    // Ranks that were stopped within their first checkpoint have left only parts that nothing lists.
+    let mut unlisted = parts::files(folder)?;
+    unlisted.retain(|part| checkpoint::is_one(part));
+    let is_unlisted = |name: &str| unlisted.contains(&folder.path().join(name));
+    if names_in(folder)?.iter().all(|name| name == LOCK || is_draft(name) || is_unlisted(name)) {
+        return Ok(unlisted);
     }
     // Checkpoints go first, so that a half-deleted run cannot be resumed.
     let mut files = Vec::from(checkpoint::paths(folder));

@@ -140,8 +140,11 @@ impl Run {
             let problem = "this cannot change during a run, as only `time.end`, `time.max_energy_error`, `gravity.device`, `output`, `camera` and `look` can; start a new run from the last snapshot";
             return Err(SceneError::key(key, problem).into());
         }
-        let simulation =
+        let mut simulation =
             Simulation::restore_among(saved.simulation.on_device(scene.gravity.device), ranks)?;
+        if scene.gravity.device != old.gravity.device {
+            simulation.take_up_device()?;
+        }
         let (now, count, units) = (simulation.time(), simulation.count(), *simulation.units());
         let ((start, old_end), (_, end)) =
             (schedule::span(&old, &units)?, schedule::span(&scene, &units)?);

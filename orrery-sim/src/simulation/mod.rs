@@ -235,6 +235,17 @@ impl Simulation {
         self.state.budget.scale
     }
 
+    /// Checks that a new device can find the forces, and lets the bodies stay on it if it is a card.
+    #[cfg(feature = "hdf5")]
+    pub(crate) fn take_up_device(&mut self) -> Result<(), SimulationError> {
+        if !self.ranks().are_several()
+            && let Some(leapfrog) = self.state.course.as_mut().and_then(|it| it.scheme.leapfrog())
+        {
+            leapfrog.reconsider_card();
+        }
+        self.field().map(drop)
+    }
+
     fn system(&mut self) -> System<'_> {
         System {
             bodies: &mut self.state.bodies,

@@ -33,6 +33,33 @@ fn extending_gives_the_bits_of_the_longer_run() {
     assert!(fs::read_to_string(dir.path().join("scene.toml")).unwrap().contains("end = 2"));
 }
 
+#[cfg(feature = "gpu")]
+#[test]
+fn a_run_moves_onto_a_card_or_stays_as_it_was() {
+    let is_on_card = |dir: &Path| {
+        fs::read(dir.join("checkpoint.bin")).unwrap().windows(7).any(|word| word == b"lattice")
+    };
+    let dir = finished(&["gravity.softening=0.05", "time.step=0.125"]);
+    assert!(!is_on_card(dir.path()));
+    resume(dir.path(), &["time.end=2", "gravity.device=gpu"]);
+    assert!(is_on_card(dir.path()));
+
+    let dir = finished(&["gravity.tolerance=0"]);
+    let before = files(dir.path());
+    assert!(
+        refusal(dir.path(), &["time.end=2", "gravity.device=gpu"]).contains("single precision")
+    );
+    assert!(files(dir.path()) == before);
+}
+
+#[test]
+fn parts_of_a_first_checkpoint_do_not_block_a_new_run() {
+    let (old, dir) = (finished(EVERY), tempdir().unwrap());
+    fs::copy(old.path().join("checkpoint.bin"), dir.path().join("checkpoint_1.0.bin")).unwrap();
+    run(dir.path(), EVERY);
+    assert!(files(dir.path()).keys().eq(files(old.path()).keys()));
+}
+
 #[test]
 fn resuming_a_finished_run_changes_nothing() {
     let dir = finished(EVERY);

@@ -277,6 +277,9 @@ impl Viewer {
                 (stage.clock.is_playing, stage.clock.speed, self.seen) = (is_playing, 1.0, None);
             }
             (Command::SavePicture, _) => self.wants_picture = true,
+            (Command::AddKeyframe, _) if stage.clock.span.start() == stage.clock.span.end() => {
+                stage.notices.push("This has only one time, so it can have no path".into());
+            }
             (Command::AddKeyframe, Some(show)) => {
                 self.keyframes.add(stage.clock.time, stage.rig.camera);
                 let (count, time) = (self.keyframes.len(), show.clock(stage.clock.time));

@@ -86,7 +86,11 @@ impl Leapfrog {
             card.commands.submit();
             Ok(lowest)
         });
-        let outcome = outcome.inspect_err(|_| self.fall_back(&live)).map_err(GravityError::from)?;
+        let outcome = outcome.map_err(|error| {
+            self.fall_back(&live);
+            system.forces.gravity.release_memory();
+            GravityError::from(error)
+        })?;
         self.card.get_or_insert_default().live = Some(live);
         self.lowest_level = match outcome {
             Ok(lowest) => lowest,
@@ -127,11 +131,17 @@ impl Leapfrog {
         let request = Request::new(&forces.gravity, plan);
         let context = forces.gravity.card_solver(system.bodies.len())?.context.clone();
         let bodies = match stored.filter(|stored| stored.voyage.has_room_for(duration)) {
-            Some(stored) => Some(
-                context
-                    .guard(|| Resident::restore(&context, &stored, system.bodies, &self.tracks))?,
-            ),
-            None => Resident::embark(system, &self.tracks, request, [self.clock.time(), duration])?,
+            Some(stored) => context
+                .guard(|| {
+                    Resident::restore(&context, &stored, system.bodies, &self.tracks).map(Some)
+                })
+                .map_err(GravityError::from),
+            None => Resident::embark(system, &self.tracks, request, [self.clock.time(), duration]),
+        };
+        let bodies = match bodies.inspect_err(|_| system.forces.gravity.release_memory()) {
+            // A lattice would round what matters, or there is no room to keep the bodies there.
+            Err(GravityError::Card(CardError::OutOfDigits | CardError::OutOfMemory)) => None,
+            bodies => bodies?,
         };
         Ok(bodies.map(|bodies| Live { context, request, bodies, behind: None }))
     }

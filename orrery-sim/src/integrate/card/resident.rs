@@ -101,7 +101,7 @@ pub(super) struct Resident {
 
 impl Resident {
     /// Puts the system's bodies on a new lattice at `time`, with room for a drift of `duration`,
-    /// unless that would round something that matters.
+    /// unless they are too fast for it.
     pub fn embark(
         system: &mut System<'_>,
         tracks: &Tracks,
@@ -125,10 +125,7 @@ impl Resident {
             solver.solve(&mut Commands::new(&context), placed, &all, &mut voyage.words)?;
             Ok((voyage.fastest < FASTEST).then_some(resident))
         });
-        match embarked {
-            Err(CardError::OutOfDigits) => Ok(None),
-            embarked => Ok(embarked?),
-        }
+        Ok(embarked?)
     }
 
     /// Puts `stored` bodies back as they were.

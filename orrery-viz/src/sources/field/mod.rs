@@ -7,7 +7,7 @@ use std::{ops::RangeInclusive, path::Path};
 use nalgebra::{Vector2, Vector3};
 use orrery_core::{Dimension, Units, nearest_name};
 use orrery_sim::scene::BuiltIn;
-use toml::Table;
+use toml::{Table, Value};
 
 pub use self::views::view_settings;
 use super::{
@@ -58,6 +58,7 @@ impl Wishes {
     fn read(mut tables: Table, settings: &[&str]) -> Result<Self, SourceError> {
         apply(&mut tables, settings)?;
         let camera = CameraTable::read(&tables, &FieldSource::UNITS)?;
+        tables.get("camera").map_or(Ok(()), refuse_units)?;
         if camera.follow.is_some() {
             return Err(SourceError::key("camera.follow", "a field has no bodies; leave this out"));
         }
@@ -71,6 +72,23 @@ impl Wishes {
             tables,
         })
     }
+}
+
+/// A length with a unit would be turned into metres, in which no field is measured.
+fn refuse_units(camera: &Value) -> Result<(), SourceError> {
+    let has_unit = |length: &Value| {
+        length.is_str() || length.as_array().is_some_and(|all| all.iter().any(Value::is_str))
+    };
+    let keyframes = camera.get("keyframes").and_then(Value::as_array).into_iter().flatten();
+    for view in keyframes.chain([camera]) {
+        for key in ["centre", "width"] {
+            if view.get(key).is_some_and(has_unit) {
+                let problem = "a field's lengths are its own; give a bare number";
+                return Err(SourceError::key(format!("camera.{key}"), problem));
+            }
+        }
+    }
+    Ok(())
 }
 
 impl FieldSource {

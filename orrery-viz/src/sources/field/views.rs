@@ -30,7 +30,10 @@ impl FieldSource {
             Some(Value::Table(table)) => table,
             _ => Table::new(),
         };
-        tables.retain(|name, _| TABLES.contains(&name));
+        if let Some(stray) = tables.keys().find(|name| !TABLES.contains(&name.as_str())) {
+            let advice = "a view has [camera], [look], and the field's parameters under [field]";
+            return Err(fault(format!("`{stray}` does not belong here; {advice}")));
+        }
         let setting = |(key, value): (String, Value)| match value {
             Value::String(text) => format!("{key}={text}"),
             value => format!("{key}={value}"),

@@ -53,6 +53,8 @@ pub struct FieldShow {
     own: Camera,
     /// The camera that it is flying from to that one, and the share of the way that is done.
     flight: Option<(Camera, f64)>,
+    /// The settings that take back what clicks have set.
+    unclick: Vec<String>,
     has_changed: bool,
     notices: Vec<String>,
     /// A text parameter that is being typed.
@@ -74,6 +76,7 @@ impl FieldShow {
             moment: Moment::new(0.0, own),
             hover: None,
             flight: None,
+            unclick: Vec::new(),
             has_changed: false,
             notices: source.sky().field().notices(),
             draft: None,
@@ -104,6 +107,23 @@ impl FieldShow {
         let outcome = self.source.set(&Vec::from_iter(settings.iter().map(String::as_str)));
         self.take_manner();
         outcome.map_err(|error| self.notices.push(error.to_string())).is_ok()
+    }
+
+    /// As [`set`](Self::set), for the `settings` of a click.
+    fn take_click(&mut self, settings: &[String]) -> bool {
+        let values = self.source.sky().values();
+        let before = Vec::from_iter(settings.iter().filter_map(|setting| {
+            let (key, _) = setting.split_once('=')?;
+            Some(format!("{key}={}", values.get(key)?))
+        }));
+        // The earliest come last, and so prevail.
+        self.unclick = [before, mem::take(&mut self.unclick)].concat();
+        self.set(settings)
+    }
+
+    fn undo_clicks(&mut self) {
+        let settings = mem::take(&mut self.unclick);
+        self.set(&settings);
     }
 
     fn finish_loading(&mut self) {
@@ -171,6 +191,7 @@ impl FieldShow {
 
 impl Show for FieldShow {
     fn begin(&mut self, stage: &mut Stage) {
+        self.undo_clicks();
         let asked = self.first_time.take();
         (stage.clock.time, stage.clock.is_playing) = (asked.unwrap_or(0.0), asked.is_none());
         stage.clock.span = stage.clock.time.min(0.0)..=f64::INFINITY;
@@ -200,7 +221,7 @@ impl Show for FieldShow {
         self.hover = place.and_then(|place| field.hover(values, &now, place));
         let clicked = place.filter(|_| stage.pointer.is_clicked);
         if let Some(settings) = clicked.and_then(|place| field.click(values, &now, place))
-            && self.set(&settings)
+            && self.take_click(&settings)
         {
             stage.rig = Rig::new(now.camera);
             stage.rig.is_following = true;
@@ -267,7 +288,9 @@ impl Show for FieldShow {
     }
 
     fn save(&self, view: &mut Table, stage: &Stage) {
-        self.source.complete(view, self.count_at_rest(stage));
+        // A film equals no one window, so it has the field's own count, whatever the window could afford.
+        let is_path = view.get("camera").is_some_and(|it| it.get("keyframes").is_some());
+        self.source.complete(view, self.count_at_rest(stage).filter(|_| !is_path));
     }
 }
 

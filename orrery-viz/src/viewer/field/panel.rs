@@ -111,6 +111,8 @@ impl FieldShow {
 
     /// Applies a `setting` that may name something to read, on another thread if it can.
     fn load(&mut self, setting: String) {
+        // What was clicked may not be in what is read next.
+        self.undo_clicks();
         let Some(wake) = self.wake.clone() else {
             self.set(&[setting]);
             return;
