@@ -90,13 +90,17 @@ impl Desk {
         eventually(|| Some(self.screen()).filter(&is_right))
     }
 
-    /// Waits until the viewer uses no processor time for a second.
+    /// Waits until the viewer uses no processor time for a second. On a busy machine its background
+    /// threads may get none for that long, so all must also be asleep.
     #[track_caller]
     fn until_idle(&self) -> Picture {
+        let process = PathBuf::from(format!("/proc/{}", self.programs[1].id()));
         let ticks = || {
-            let stat = fs::read_to_string(format!("/proc/{}/stat", self.programs[1].id())).unwrap();
+            let stat = fs::read_to_string(process.join("stat")).unwrap();
+            let threads = fs::read_dir(process.join("task")).unwrap().flatten();
+            let mut stats = threads.flat_map(|it| fs::read_to_string(it.path().join("stat")));
             (
-                stat.split(' ').nth(2) == Some("S"),
+                stats.all(|stat| stat.contains(") S ")),
                 Vec::from_iter(stat.split(' ').skip(13).take(2)).join(" "),
             )
         };
@@ -164,7 +168,6 @@ fn a_saved_view_exports_as_the_window_shows_it() {
     fs::write(desk.path("view-0001.toml"), "precious").unwrap();
     desk.start(desk.viewer("collision --set count=4000"));
     desk.act("key Tab mousemove 200 200 mousedown 1 mousemove 230 260 mouseup 1 click 4 key equal sleep 1 key space");
-    desk.until(|it| !has_panel(it));
     desk.until_idle();
     desk.act("key v");
     eventually(|| desk.path("view-0002.toml").exists().then_some(()));
