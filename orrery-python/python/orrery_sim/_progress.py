@@ -10,7 +10,8 @@ class Bar:
 
     def __init__(self, label: str, is_wanted: bool | None) -> None:
         if is_wanted is None:
-            is_wanted = "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
+            is_in_notebook = type(sys.stderr).__module__.startswith("ipykernel")
+            is_wanted = is_in_notebook or bool(sys.stderr and sys.stderr.isatty())
         self._label, self._is_wanted = label, is_wanted
         self._bar: tqdm | None = None
 

@@ -7,7 +7,6 @@ use orrery_core::Vec3Array;
 
 use super::{
     Captions, ColourScale, Label, StarField,
-    camera::project,
     exposure::light_showing,
     star_field::{Carried, Individual, Speck, Specks},
     trails::Trail,
@@ -129,7 +128,7 @@ impl Pen {
         if let Some(trail) = &body.trail {
             self.draw_trail(trail, body);
         }
-        let place = project(&self.camera)(body.position).filter(|place| place.amax() < 1e3)?;
+        let place = self.camera.project(body.position).filter(|place| place.amax() < 1e3)?;
         let core = (CORE[0] + (CORE[1] - CORE[0]) * body.prominence).max(self.blur());
         for (size, grey) in MARKER.map(|(size, grey)| (size * core, grey)) {
             let area = TAU * (size * size + self.blur().powi(2));
@@ -148,7 +147,7 @@ impl Pen {
 
     fn draw_trail(&mut self, trail: &Trail, body: &Individual) {
         const SHADES: usize = 32;
-        let (project, blur) = (project(&self.camera), self.blur());
+        let (project, blur) = (self.camera.projector(), self.blur());
         let shades: [Colour; SHADES + 1] = std::array::from_fn(|shade| {
             let grey = TRAIL_GREY * (shade as f64 / SHADES as f64).powf(1.6);
             self.light_for(body.colour, grey as f32) * (TAU.sqrt() * blur) as f32

@@ -10,7 +10,7 @@ use std::{
 };
 
 use egui::{FullOutput, RawInput, ViewportCommand, ViewportId};
-use orrery_sim::Quantity;
+use orrery_sim::{Dimension, Quantity, Units};
 
 use super::{
     Allowance, Canvas, Grade, Show, Stage, ViewerError, Waker, Work,
@@ -49,6 +49,12 @@ pub struct Options {
 
 impl Options {
     pub(super) const SIZE: Size = Size::new(1280, 720);
+
+    pub(super) fn time_in(&self, units: &Units) -> Result<Option<f64>, ViewerError> {
+        let time = self.time.as_ref().map(|time| time.in_units(units, Dimension::TIME));
+        time.transpose()
+            .map_err(|error| ViewerError::Option { option: "--time", problem: error.to_string() })
+    }
 }
 
 impl Default for Options {

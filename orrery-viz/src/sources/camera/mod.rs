@@ -94,11 +94,3 @@ fn share_of(times: &RangeInclusive<f64>, time: f64) -> f64 {
     let span = times.end() - times.start();
     if span == 0.0 { 0.0 } else { ((time - times.start()) / span).clamp(0.0, 1.0) }
 }
-
-/// Where `camera` shows a `position`, in widths to the right of the middle and above it. `None` if it
-/// is behind the eye, or nearly so.
-pub(crate) fn project(
-    camera: &Camera,
-) -> impl Fn(Vector3<f64>) -> Option<nalgebra::Vector2<f64>> + use<> {
-    camera.projector()
-}

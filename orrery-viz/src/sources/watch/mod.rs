@@ -15,4 +15,4 @@ pub(crate) use self::{
     share::Share,
     still::{Choices, Still},
 };
-pub(crate) use super::{camera::project, exposure::Reading, threads::in_background};
+pub(crate) use super::{exposure::Reading, threads::in_background};

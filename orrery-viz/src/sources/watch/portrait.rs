@@ -7,7 +7,7 @@ use orrery_core::{Bodies, Dimension};
 use orrery_sim::elements::Elements;
 use rayon::prelude::*;
 
-use super::{Glide, project};
+use super::Glide;
 use crate::{
     Camera,
     sources::{captions::amount, light::names, median_point},
@@ -26,7 +26,7 @@ pub(crate) type Portrait = (String, Vec<(&'static str, String)>);
 impl Glide {
     /// The id of the body that `camera` shows nearest to `place`, and within `reach`; both are in widths.
     pub fn nearest(&self, camera: &Camera, place: Vector2<f64>, reach: f64) -> Option<u64> {
-        let (project, field) = (project(camera), &self.from.field);
+        let (project, field) = (camera.projector(), &self.from.field);
         let miss = |index: usize| {
             let distance = (project(self.state(index).position)? - place).norm();
             (distance <= reach).then_some((distance, index))

@@ -8,7 +8,6 @@ mod picker;
 
 use std::sync::Arc;
 
-use orrery_core::Dimension;
 use rayon::prelude::*;
 use toml::{Table, Value};
 
@@ -42,12 +41,7 @@ const KEYS: [(&str, &str); 2] = [
 pub(super) fn open(options: &Options, wake: Waker) -> Result<Opened, ViewerError> {
     let settings = Vec::from_iter(options.settings.iter().map(String::as_str));
     let source = Source::open(&options.source, &settings)?;
-    let asked = options.time.as_ref().map(|time| time.in_units(source.units(), Dimension::TIME));
-    let fault = |error: orrery_core::UnitError| ViewerError::Option {
-        option: "--time",
-        problem: error.to_string(),
-    };
-    let asked = asked.transpose().map_err(fault)?.or(source.camera_time());
+    let asked = options.time_in(source.units())?.or(source.camera_time());
     let (span, aspect) = (source.span(), options.size.unwrap_or(Options::SIZE).aspect());
     let time = asked.unwrap_or(*span.start());
     let (count, waker) = (source.count(), wake.clone());

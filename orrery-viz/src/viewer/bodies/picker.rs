@@ -2,7 +2,7 @@
 
 use crate::{
     Camera,
-    sources::watch::{Glide, project},
+    sources::watch::Glide,
     viewer::{Card, Stage},
 };
 
@@ -42,6 +42,6 @@ impl Picker {
 
     pub fn card(&self, glide: &Glide, camera: &Camera) -> Option<Card> {
         let (id, card) = self.told.as_ref()?;
-        Some(Card { place: Some(project(camera)(glide.locate(*id)?)?), ..card.clone() })
+        Some(Card { place: Some(camera.project(glide.locate(*id)?)?), ..card.clone() })
     }
 }

@@ -5,7 +5,6 @@ mod panel;
 
 use std::{mem, sync::mpsc::Receiver};
 
-use orrery_core::Dimension;
 use toml::Table;
 
 use self::growth::Growth;
@@ -27,12 +26,7 @@ const HISTORY_FRAME: f64 = 1.0 / 60.0;
 pub(super) fn open(options: &Options, wake: Waker) -> Result<Opened, ViewerError> {
     let settings = Vec::from_iter(options.settings.iter().map(String::as_str));
     let source = FieldSource::open(&options.source.to_string_lossy(), &settings)?;
-    let asked = options.time.as_ref().map(|it| it.in_units(&FieldSource::UNITS, Dimension::TIME));
-    let fault = |error: orrery_core::UnitError| ViewerError::Option {
-        option: "--time",
-        problem: error.to_string(),
-    };
-    let first_time = asked.transpose().map_err(fault)?.or(source.camera_time());
+    let first_time = options.time_in(&FieldSource::UNITS)?.or(source.camera_time());
     Ok(Box::new(move || {
         Box::new(FieldShow { first_time, wake: Some(wake), ..FieldShow::new(source) })
     }))
