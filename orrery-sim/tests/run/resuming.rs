@@ -39,7 +39,7 @@ fn a_run_moves_onto_a_card_or_stays_as_it_was() {
     let is_on_card = |dir: &Path| {
         fs::read(dir.join("checkpoint.bin")).unwrap().windows(7).any(|word| word == b"lattice")
     };
-    let dir = finished(&["gravity.softening=0.05", "time.step=0.125"]);
+    let dir = finished(&["gravity.softening=0.1", "time.step=0.02"]);
     assert!(!is_on_card(dir.path()));
     resume(dir.path(), &["time.end=2", "gravity.device=gpu"]);
     assert!(is_on_card(dir.path()));
