@@ -94,12 +94,14 @@ impl Solver {
             let holes = bodies.black_holes.len();
             self.sum_directly(commands, bodies, Some(&bodies.black_holes), holes, request);
             let report = commands.finish(&self.report)?;
-            cells = report[ROWS + shape.rows() + 1] as usize;
-            let fits = cells <= self.tree.insert(tree).capacity();
+            let found = report[ROWS + shape.rows() + 1] as usize;
+            let fits = found <= self.tree.insert(tree).capacity();
             match report[WORDS_NEEDED] {
                 0 if fits => break report,
                 needed => *words = (*words).max(needed as usize),
             }
+            // The number of cells wavers from step to step.
+            cells = cells.max(found + found / 8);
         };
         match (report[UNFINISHED], report[OUT_OF_DIGITS]) {
             (0, 0) => Ok(()),
