@@ -84,13 +84,6 @@ impl Force for PythonForce {
             result => result,
         });
         let all = all.map_err(|raised| ForceError::Other(raised.into()))?;
-        let count = targets.count(bodies);
-        field.resize(count);
-        field.potentials.fill(0.0);
-        (0..count).try_for_each(|target| {
-            let body = targets.body(target).ok_or(ForceError::NotABody)?;
-            field.accelerations.set(target, all.at(body));
-            Ok(())
-        })
+        field.fill(bodies, targets, |body| (all.at(body), 0.0))
     }
 }

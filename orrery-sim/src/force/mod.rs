@@ -64,7 +64,8 @@ impl Field {
     }
 
     /// Gives each of the `targets` the acceleration and the potential that `on` finds for its body.
-    fn fill(
+    /// It is an error if a target is no body.
+    pub fn fill(
         &mut self,
         bodies: &Bodies,
         targets: Targets<'_>,

@@ -247,8 +247,7 @@ impl Gravity {
             return Err(GravityError::FieldLength);
         }
         let sample = check::share_of_sample(bodies.len(), samples, &self.ranks);
-        let (targets, kernel) = (Targets::Bodies(&sample), self.settings.kernel);
-        let problem = Problem::among(bodies, targets, kernel, self.g, &self.ranks)?;
+        let problem = self.problem(bodies, Targets::Bodies(&sample))?;
         Ok(check::measure(self.level, &problem, field))
     }
 }

@@ -59,7 +59,7 @@ impl Request {
     }
 }
 
-/// The method that was `asked` for, or the faster. Costs are fits to measurements, in units of one pair.
+/// The method that was `asked` for, or the faster. Costs are in pairs, roughly as on an H100.
 fn method(asked: Method, sources: usize, targets: usize) -> Method {
     let (sources, targets) = (sources as f64, targets as f64);
     match asked {
@@ -121,16 +121,11 @@ impl Gravity {
         Ok(self.card.insert(solver))
     }
 
-    /// The units for `bodies` that may go as far as `margin` in their first step, and the bodies in them.
-    pub(crate) fn place(
-        &mut self,
-        bodies: &Bodies,
-        margin: f64,
-    ) -> Result<(Lattice, Placed), GravityError> {
+    /// Puts `bodies` that may go as far as `margin` in their first step on a new lattice.
+    pub(crate) fn place(&mut self, bodies: &Bodies, margin: f64) -> Result<Placed, GravityError> {
         let problem = self.problem(bodies, Targets::All)?;
-        let (lattice, context) =
-            (Lattice::new(&problem, margin), &self.card_solver(bodies.len())?.context);
-        Ok((lattice, context.guard(|| place(context, &problem, &lattice))?))
+        let context = &self.card_solver(bodies.len())?.context;
+        Ok(context.guard(|| place(context, &problem, &Lattice::new(&problem, margin)))?)
     }
 
     /// Fills the `field`, which has room for the targets. It is found `repeat` times, and the least
@@ -152,8 +147,8 @@ impl Gravity {
         }
         let active = count - levels.iter().filter(|&&level| level > 0).count();
         let request = Request::new(self, plan).among(count, active, 0);
-        let context = self.card_solver(count)?.context.clone();
         let solver = self.card_solver(count)?;
+        let context = solver.context.clone();
         let (pulls, duration) = context.guard(|| {
             let mut bodies = place(&context, problem, &lattice)?;
             if active < count {

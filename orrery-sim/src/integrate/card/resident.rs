@@ -112,9 +112,9 @@ impl Resident {
         let velocity = |i: usize| bodies.velocities().at(i) - Vector3::from(tracks.frame);
         let speeds = (0..bodies.len()).into_par_iter().map(|i| velocity(i).norm());
         let fastest = speeds.reduce(|| 0.0, f64::max);
-        let (lattice, placed) = gravity.place(bodies, fastest * duration.abs())?;
+        let placed = gravity.place(bodies, fastest * duration.abs())?;
         let (start, frame, extent, words) = (time, tracks.frame, Lattice::FILLED, FIRST_WORDS);
-        let mut voyage = Voyage { lattice, start, frame, extent, fastest, words };
+        let mut voyage = Voyage { lattice: placed.lattice, start, frame, extent, fastest, words };
         voyage.fastest /= voyage.speed_unit();
         let velocity = |i| narrow(velocity(i) / voyage.speed_unit());
         let solver = gravity.card_solver(bodies.len())?;
