@@ -9,7 +9,7 @@ use bytemuck::Pod;
 use rayon::prelude::*;
 use wgpu::{Buffer, BufferUsages, MapMode};
 
-use super::{Argument, Context, context::failure};
+use super::{Argument, Commands, Context, context::failure};
 use crate::gravity::CardError;
 
 /// How much travels at a time.
@@ -72,7 +72,7 @@ impl<T: Element> Array<T> {
                 view.map_err(|error| failure(&error))?
                     .copy_from_slice(bytemuck::cast_slice(&piece));
                 ferry.unmap();
-                context.copy((ferry, 0), (&array.buffer, Self::bytes(start)), size);
+                Commands::new(context).copy((ferry, 0), (&array.buffer, Self::bytes(start)), size);
             }
             Ok(array)
         })
@@ -88,11 +88,16 @@ impl<T: Element> Array<T> {
 
     /// A copy of the elements, once all that was submitted is done.
     pub fn to_vec(&self, context: &Context) -> Result<Vec<T>, CardError> {
-        let mut elements = Vec::with_capacity(self.len);
+        self.to_vec_after(&mut Commands::new(context))
+    }
+
+    /// A copy of the elements, once the `commands` so far are done too.
+    pub fn to_vec_after(&self, commands: &mut Commands) -> Result<Vec<T>, CardError> {
+        let (context, mut elements) = (commands.context, Vec::with_capacity(self.len));
         context.with_ferry(MapMode::Read, |ferry| {
             for start in (0..self.len).step_by(Self::PIECE) {
                 let size = Self::bytes(Self::PIECE.min(self.len - start));
-                context.copy((&self.buffer, Self::bytes(start)), (ferry, 0), size);
+                commands.copy((&self.buffer, Self::bytes(start)), (ferry, 0), size);
                 context.map(ferry, MapMode::Read, size)?;
                 let view = ferry.get_mapped_range(..size).map_err(|error| failure(&error))?;
                 let piece: &[T] = bytemuck::cast_slice(&view);
@@ -154,12 +159,6 @@ impl Context {
         let kept = || self.ferries.lock().unwrap_or_else(PoisonError::into_inner);
         let ferry = kept()[kind].take().unwrap_or_else(|| self.buffer(FERRY_BYTES as u64, usage));
         job(&ferry).inspect(|_| kept()[kind] = Some(ferry))
-    }
-
-    fn copy(&self, from: (&Buffer, u64), to: (&Buffer, u64), size: u64) {
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        encoder.copy_buffer_to_buffer(from.0, from.1, to.0, to.1, size);
-        self.queue.submit([encoder.finish()]);
     }
 
     /// Waits until the host has the first `size` bytes of a `buffer`.

@@ -2,8 +2,9 @@
 
 use std::{mem, sync::PoisonError};
 
+use wgpu::Buffer;
+
 use super::{Argument, Array, Context, Shader};
-use crate::gravity::CardError;
 
 /// The most workgroups along one side of a dispatch.
 const SIDE: u32 = 65_535;
@@ -84,9 +85,10 @@ impl<'a> Commands<'a> {
         self.context.queue.submit([mem::replace(&mut self.encoder, next).finish()]);
     }
 
-    /// Has all that is recorded done, and returns what it left in a `report`.
-    pub fn finish(&mut self, report: &Array<u32>) -> Result<Vec<u32>, CardError> {
+    /// Submits what has been recorded, and then a copy of `size` bytes between places in buffers.
+    pub(super) fn copy(&mut self, from: (&Buffer, u64), to: (&Buffer, u64), size: u64) {
+        self.pass = None;
+        self.encoder.copy_buffer_to_buffer(from.0, from.1, to.0, to.1, size);
         self.submit();
-        report.to_vec(self.context)
     }
 }

@@ -141,6 +141,7 @@ mod tests {
 
     #[test]
     fn a_simulation_outlives_its_card() {
+        let _turn = crate::card::in_turn();
         let start = || {
             let bodies = Plummer::henon(200).softening(0.05).sample(&Units::NBODY, 1).unwrap();
             let gravity = GravitySettings { device: Device::Gpu, ..GravitySettings::default() };

@@ -9,3 +9,10 @@ pub use array::Array;
 pub use commands::Commands;
 pub use context::{Adapter, Context};
 pub use shader::{Argument, Shader};
+
+/// Keeps other tests off the card, since one of them destroys it.
+#[cfg(test)]
+pub fn in_turn() -> impl Sized {
+    static TURN: std::sync::Mutex<()> = std::sync::Mutex::new(());
+    TURN.lock()
+}

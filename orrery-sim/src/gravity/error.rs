@@ -72,16 +72,6 @@ pub enum CardError {
     /// It was asked for more digits than it computes with.
     #[error("a graphics card computes in single precision, and needs a `gravity.tolerance` of at least {min:e} and the `time.integrator` \"leapfrog\" or \"yoshida4\", which point masses do not have by default; start a run with those, or set `gravity.device` to \"auto\"", min = GravitySettings::TIGHTEST_GPU_TOLERANCE)]
     Tolerance,
-    /// Its arrays are too short.
-    #[error(
-        "{count} bodies are more than the {most} that the graphics card's arrays hold; set `gravity.device` to \"cpu\""
-    )]
-    TooMany {
-        /// The number of bodies.
-        count: usize,
-        /// The most that it takes.
-        most: usize,
-    },
     /// Its memory is full.
     #[error(
         "the graphics card has run out of memory; stop other programs that use it, or set `gravity.device` to \"cpu\""

@@ -6,11 +6,9 @@ mod report;
 mod solver;
 mod text;
 mod tree;
+mod visit;
 
-use std::time::{Duration, Instant};
-
-use orrery_core::{Bodies, Vector3};
-use rayon::prelude::*;
+use orrery_core::Bodies;
 
 pub(crate) use lattice::{Lattice, Placed};
 pub(crate) use report::shared_words;
@@ -20,14 +18,10 @@ pub(crate) use tree::SWEEPING_TEAMS;
 
 use super::{
     CardError, Device, Gravity, GravityError, GravitySettings, Kernel, Method, Plan, Precision,
-    points::Points,
-    problem::Problem,
-    survey::{CHUNK, Survey},
+    survey::Survey,
 };
-use crate::{
-    Field, Targets,
-    card::{Adapter, Array, Commands, Context},
-};
+use crate::{Targets, card::Adapter};
+use visit::Visit;
 
 /// The number of targets, and of sources, from which `auto` takes a card.
 const WORTH_A_CARD: usize = 50_000;
@@ -73,9 +67,9 @@ pub(super) fn is_present() -> bool {
     Adapter::get().is_some()
 }
 
-/// The most bodies that an `adapter`'s arrays hold.
-fn most_bodies(adapter: &Adapter) -> usize {
-    adapter.largest_array as usize / size_of::<[f32; 4]>()
+/// The most bodies that a card holds at once, if this is the size of its `largest_array`.
+fn most_bodies(largest_array: u64) -> usize {
+    largest_array as usize / size_of::<[f32; 4]>()
 }
 
 /// The processor's `plan` for some `targets` among `count` points, moved to a card if that is asked
@@ -92,7 +86,7 @@ pub(super) fn prefer(
     let adapter = match settings.device {
         Device::Gpu if is_able => Adapter::get(),
         Device::Auto if is_able && targets.min(survey.massive) >= WORTH_A_CARD => {
-            Adapter::get().filter(|it| it.is_discrete && count <= most_bodies(it))
+            Adapter::get().filter(|it| it.is_discrete && count <= most_bodies(it.largest_array))
         }
         _ => None,
     };
@@ -105,12 +99,9 @@ pub(super) fn prefer(
 }
 
 impl Gravity {
-    /// The solver on the card, for `count` points.
-    pub(crate) fn card_solver(&mut self, count: usize) -> Result<&mut Solver, CardError> {
+    /// The solver on the card.
+    pub(crate) fn card_solver(&mut self) -> Result<&mut Solver, CardError> {
         let adapter = Adapter::get().ok_or(CardError::Failed("it is not there".into()))?;
-        if count > most_bodies(adapter) {
-            return Err(CardError::TooMany { count, most: most_bodies(adapter) });
-        }
         let solver = match self.card.take().filter(|solver| !solver.context.is_lost()) {
             Some(solver) => solver,
             None => {
@@ -121,67 +112,11 @@ impl Gravity {
         Ok(self.card.insert(solver))
     }
 
-    /// Puts `bodies` that may go as far as `margin` in their first step on a new lattice.
+    /// Puts `bodies` that fit the card, and may go as far as `margin` in their first step, on a new lattice.
     pub(crate) fn place(&mut self, bodies: &Bodies, margin: f64) -> Result<Placed, GravityError> {
         let problem = self.problem(bodies, Targets::All)?;
-        let context = &self.card_solver(bodies.len())?.context;
-        Ok(context.guard(|| place(context, &problem, &Lattice::new(&problem, margin)))?)
+        let (context, whole) =
+            (&self.card_solver()?.context, Visit::new(&problem, margin, usize::MAX));
+        Ok(context.guard(|| whole.place(context, [0, 0]))?)
     }
-
-    /// Fills the `field`, which has room for the targets. It is found `repeat` times, and the least
-    /// time that this took without the transfers is returned.
-    pub(super) fn solve_on_card(
-        &mut self,
-        problem: &Problem<'_>,
-        plan: Plan,
-        repeat: u32,
-        field: &mut Field,
-    ) -> Result<Duration, CardError> {
-        let (lattice, count) = (Lattice::new(problem, 0.0), problem.point_count());
-        let (targets, first_point) = (problem.targets, problem.bodies.len());
-        let place_of = |target: usize| targets.body(target).unwrap_or(first_point + target);
-        let mut levels = Vec::new();
-        if !matches!(targets, Targets::All) {
-            levels = vec![1_u8; count];
-            (0..field.potentials.len()).for_each(|target| levels[place_of(target)] = 0);
-        }
-        let active = count - levels.iter().filter(|&&level| level > 0).count();
-        let request = Request::new(self, plan).among(count, active, 0);
-        let solver = self.card_solver(count)?;
-        let context = solver.context.clone();
-        let (pulls, duration) = context.guard(|| {
-            let mut bodies = place(&context, problem, &lattice)?;
-            if active < count {
-                bodies.levels = Array::from_fn(&context, count, |i| levels[i].into())?;
-            }
-            context.wait()?;
-            let mut duration = Duration::MAX;
-            for _ in 0..repeat {
-                let began = Instant::now();
-                solver
-                    .solve(&mut Commands::new(&context), &bodies, &request, &mut { FIRST_WORDS })?;
-                duration = duration.min(began.elapsed());
-            }
-            Ok((bodies.field.to_vec(&context)?, duration))
-        })?;
-        let pull = |target| pulls[place_of(target)].map(f64::from);
-        let unit = lattice.acceleration_unit();
-        field
-            .accelerations
-            .span_mut()
-            .par_update(|i, _| Vector3::from_row_slice(&pull(i)[..3]) * unit);
-        let potentials = field.potentials.par_iter_mut().with_min_len(CHUNK).enumerate();
-        potentials
-            .for_each(|(i, potential)| *potential = 0.0 - pull(i)[3] * lattice.potential_unit);
-        Ok(duration)
-    }
-}
-
-/// Puts the bodies of a `problem` on the card, and after them its targets if those are other points.
-fn place(context: &Context, problem: &Problem<'_>, lattice: &Lattice) -> Result<Placed, CardError> {
-    let (bodies, count, targets) =
-        (Points::of(problem.bodies), problem.bodies.len(), problem.targets());
-    let point = |i: usize| if i < count { bodies.at(i) } else { targets.at(i - count) };
-    let (coarse, fine) = (|i| lattice.coarse(&point(i)), |i| lattice.fine(&point(i)));
-    Placed::new(context, lattice, problem.point_count(), coarse, fine)
 }

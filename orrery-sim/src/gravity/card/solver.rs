@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{
     super::{CardError, Kernel, Method},
-    Placed, Request,
+    Placed, Request, most_bodies,
     report::{EVERY_LEVEL, OUT_OF_DIGITS, REPORT_LENGTH, ROWS, UNFINISHED, WORDS_NEEDED},
     text::{DIRECT, LANES, TILE, WALK, WHOLE},
     tree::{SWEEPING_TEAMS, Shape, Tree},
@@ -59,6 +59,10 @@ impl Solver {
         }
     }
 
+    pub fn most_bodies(&self) -> usize {
+        most_bodies(self.context.largest_array)
+    }
+
     /// Fills in the field of the active `bodies`, after the `commands` so far, and waits for that.
     ///
     /// Keys are of a number of `words`, which grows if too many bodies share one.
@@ -77,7 +81,7 @@ impl Solver {
             commands.clear(&self.report);
             if request.method == Method::Direct {
                 self.sum_active_directly(commands, bodies, request);
-                break commands.finish(&self.report)?;
+                break self.report.to_vec_after(commands)?;
             }
             // Larger leaves are slower, but their multipoles fit in one array.
             while (cells * shape.planes() * size_of::<[f32; 4]>()) as u64
@@ -93,7 +97,7 @@ impl Solver {
             }
             let holes = bodies.black_holes.len();
             self.sum_directly(commands, bodies, Some(&bodies.black_holes), holes, request);
-            let report = commands.finish(&self.report)?;
+            let report = self.report.to_vec_after(commands)?;
             let found = report[ROWS + shape.rows() + 1] as usize;
             let fits = found <= self.tree.insert(tree).capacity();
             match report[WORDS_NEEDED] {

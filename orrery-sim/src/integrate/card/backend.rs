@@ -96,7 +96,8 @@ impl Backend for Card<'_> {
     fn assign_steps(&mut self, clock: &Clock, ceiling: u8) -> Result<u8, IntegrationError> {
         self.commands.clear(&self.bodies.census);
         self.run("assign_steps", ceiling, Some(2 * SWEEPING_TEAMS));
-        let census = self.commands.finish(&self.bodies.census).map_err(GravityError::from)?;
+        let census =
+            self.bodies.census.to_vec_after(&mut self.commands).map_err(GravityError::from)?;
         if census[STALLED] > 0 {
             let id = self.ids[!census[STALLED] as usize];
             return Err(IntegrationError::Stalled { id, time: clock.time() });

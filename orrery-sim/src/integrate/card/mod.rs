@@ -74,7 +74,7 @@ impl Leapfrog {
         let outcome = context.guard(|| {
             let mut card = Card {
                 commands: Commands::new(context),
-                solver: system.forces.gravity.card_solver(system.bodies.len())?,
+                solver: system.forces.gravity.card_solver()?,
                 request: *request,
                 bodies,
                 ids: system.bodies.ids(),
@@ -129,7 +129,11 @@ impl Leapfrog {
             return Ok(None);
         }
         let request = Request::new(&forces.gravity, plan);
-        let context = forces.gravity.card_solver(system.bodies.len())?.context.clone();
+        let solver = forces.gravity.card_solver()?;
+        if system.bodies.len() > solver.most_bodies() {
+            return Ok(None);
+        }
+        let context = solver.context.clone();
         let bodies = match stored.filter(|stored| stored.voyage.has_room_for(duration)) {
             Some(stored) => context
                 .guard(|| {

@@ -117,7 +117,7 @@ impl Resident {
         let mut voyage = Voyage { lattice: placed.lattice, start, frame, extent, fastest, words };
         voyage.fastest /= voyage.speed_unit();
         let velocity = |i| narrow(velocity(i) / voyage.speed_unit());
-        let solver = gravity.card_solver(bodies.len())?;
+        let solver = gravity.card_solver()?;
         let (context, all) = (solver.context.clone(), request.among(bodies.len(), bodies.len(), 0));
         let embarked = context.guard(|| {
             let mut resident = Self::new(&context, voyage, placed, velocity, bodies, tracks)?;
