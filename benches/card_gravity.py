@@ -21,7 +21,9 @@ SAMPLES = 2000
 # A card takes a fifth of a second to reach its full speed, so each code is run for longer than that.
 REPEAT = 40
 # The peer's orders and opening angles.
-SETTINGS = [(5, 0.8), (5, 0.65), (6, 0.8)]
+SETTINGS = [(5, 0.8), (6, 0.8), (7, 0.8)]
+TOLERANCES = [1e-2, 1e-1]
+STEP = 2.0**-30
 
 
 def exact_pull(at: jax.Array, sources: jax.Array) -> jax.Array:
@@ -53,14 +55,43 @@ def time_jzfmm(system: System, order: int, angle: float) -> tuple[float, float]:
     return min(seconds), system.p99(accelerations)
 
 
-def time_orrery(binary: Path, system: System, method: str, repeat: int) -> dict[str, Any]:
-    with tempfile.TemporaryDirectory() as folder:
-        bodies = Path(folder, "bodies.hdf5")
-        write_bodies(bodies, system.positions, system.masses)
-        gravity = {"device": "gpu", "method": method, "softening": SOFTENING, "tolerance": 1e-2}
-        command = [str(binary.resolve()), "forces", str(bodies), "--json", f"--repeat={repeat}"]
-        command += [f"--set=gravity.{key}={value}" for key, value in gravity.items()]
-        return dict(json.loads(subprocess.check_output([*command, "--set=units=nbody"])))
+def orrery(binary: Path, *arguments: object, **gravity: object) -> dict[str, Any]:
+    gravity |= {"device": "gpu", "softening": SOFTENING}
+    command = [str(binary.resolve()), *map(str, arguments), "--json", "--set=units=nbody"]
+    command += [f"--set=gravity.{key}={value}" for key, value in gravity.items()]
+    return dict(json.loads(subprocess.check_output(command)))
+
+
+def time_step(binary: Path, bodies: Path, steps: int) -> float:
+    """The difference of two runs, which leaves out their starts and outputs. The bodies barely move."""
+
+    def run(count: int) -> float:
+        end = count * STEP
+        settings = [
+            f"time.step={STEP}",
+            f"time.end={end}",
+            "output.every=1",
+            "output.diagnostics=1",
+        ]
+        options = [f"--out={bodies.parent / 'run'}", "--force", *(f"--set={it}" for it in settings)]
+        return float(orrery(binary, "run", bodies, *options)["seconds"])
+
+    return (run(steps + 2) - run(2)) / steps
+
+
+def time_orrery(binary: Path, bodies: Path, count: int) -> None:
+    repeat = max(REPEAT * 1_000_000 // count, 12)
+    for tolerance in TOLERANCES:
+        own = orrery(binary, "forces", bodies, f"--repeat={repeat}", tolerance=tolerance)
+        print(
+            f"{count:,} Orrery, asked for {tolerance:.0e}: {own['seconds'] * 1e3:.1f} ms at "
+            f"{own['error_p99']:.1e}, {own['seconds_with_transfer'] * 1e3:.0f} ms with the transfers"
+        )
+    step = time_step(binary, bodies, 15 * repeat)
+    print(f"{count:,} Orrery's whole step, at the default tolerance: {step * 1e3:.1f} ms")
+    if count <= 1_000_000:
+        direct = orrery(binary, "forces", bodies, "--repeat=2", method="direct")
+        print(f"{count:,} Orrery's direct sum: {count**2 / direct['seconds']:.3g} pairs a second")
 
 
 def main() -> None:
@@ -70,14 +101,10 @@ def main() -> None:
     arguments = parser.parse_args()
     for count in arguments.counts:
         system = make_system(count)
-        own = time_orrery(arguments.binary, system, "fmm", REPEAT if count < 5e6 else 15)
-        print(
-            f"{count:,} Orrery: {own['seconds'] * 1e3:.1f} ms at {own['error_p99']:.1e}, "
-            f"{own['seconds_with_transfer'] * 1e3:.0f} ms with the transfers"
-        )
-        if count <= 1_000_000:
-            seconds = time_orrery(arguments.binary, system, "direct", 2)["seconds"]
-            print(f"{count:,} Orrery's direct sum: {count**2 / seconds:.3g} pairs a second")
+        with tempfile.TemporaryDirectory() as folder:
+            bodies = Path(folder, "bodies.hdf5")
+            write_bodies(bodies, system.positions, system.masses)
+            time_orrery(arguments.binary, bodies, count)
         for order, angle in SETTINGS:
             seconds, p99 = time_jzfmm(system, order, angle)
             print(f"{count:,} jzfmm, order {order} at {angle}: {seconds * 1e3:.1f} ms at {p99:.1e}")

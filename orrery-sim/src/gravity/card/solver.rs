@@ -22,7 +22,7 @@ pub const FIRST_WORDS: usize = 2;
 /// The most sources that one workgroup of the direct sum takes.
 const SLICE: usize = 4096;
 /// The most sums of a slice for a target that are kept at a time.
-const PARTIAL_SUMS: usize = 1 << 22;
+const PARTIAL_SUMS: usize = 1 << 23;
 /// The most groups in one submission. A desktop resets a card that it waits two seconds for.
 const GROUPS_AT_ONCE: usize = 1 << 19;
 
@@ -35,6 +35,12 @@ const EACH: usize = 4;
 /// but while the card has room for all at once it only waits for the slowest.
 fn group_size(targets: usize) -> usize {
     LANES * (targets / 150_000).isqrt().clamp(1, EACH).next_power_of_two()
+}
+
+/// How many times the tolerance a lone target may err whose forces cancel by chance. The promise allows
+/// one body in a hundred 30 times.
+fn lenience_among(count: usize) -> f64 {
+    (count as f64 / 3000.0).clamp(1.0, 15.0)
 }
 
 /// A card, with the memory that one evaluation leaves to the next.
@@ -137,6 +143,7 @@ impl Solver {
                 ("total", total.into()),
                 ("dominance", (dominance * allowance).into()),
                 ("inset", Argument::Float(inset)),
+                ("lenience", lenience_among(bodies.len()).into()),
             ];
             let arguments = [&own[..], &self.pairs(request), &tree.cells(false)].concat();
             commands.run(&WALK, "walk", GROUPS_AT_ONCE.min(groups - first), &arguments);

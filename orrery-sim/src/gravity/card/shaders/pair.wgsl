@@ -80,16 +80,18 @@ fn sum_distant(j: u32, bit: u32) -> u32 {
         aparts[i] = apart;
         squares[i] = fma(apart.z, apart.z, fma(apart.y, apart.y, fma(apart.x, apart.x, 1e-30)));
     }
-    var least = squares[0];
+    // Positive floats compare as their bits do, and a card does that faster.
+    var least = bitcast<i32>(squares[0]);
     for (var i = 1u; i < EACH; i++) {
-        least = min(least, squares[i]);
+        least = min(least, bitcast<i32>(squares[i]));
     }
-    let is_close = least < staged_limits[j];
+    let is_close = least < bitcast<i32>(staged_limits[j]);
     let mass = select(other.w, 0.0, is_close);
     for (var i = 0u; i < EACH; i++) {
         let inverse = inverse_distance(squares[i], max(own[i].w, staged_reaches[j]));
         let depth = mass * inverse;
-        sums[i] += vec4f(aparts[i] * (depth * (inverse * inverse)), depth);
+        let factor = depth * (inverse * inverse);
+        sums[i] = vec4f(fma(aparts[i], vec3f(factor), sums[i].xyz), sums[i].w + depth);
     }
     return select(0u, bit, is_close);
 }

@@ -228,6 +228,14 @@ fn has_active_member() -> bool {
     return vote(is_active) != 0u;
 }
 
+// The group's least acceleration and depth, from each thread's. The very least acceleration counts
+// `lenience` times: among millions some force always cancels by chance, and the card would wait for it.
+fn lenient_least(own: vec2f, floor: f32) -> vec2f {
+    let least = -greatest_of_lanes(-own.xyxy).xy;
+    let next = -greatest_of_lanes(-vec4f(select(own.x, 3e38, own.x == least.x))).x;
+    return vec2f(clamp(next, floor, max(least.x, floor) * given.lenience), least.y);
+}
+
 fn solve() {
     enter();
     var expected = forecast();
@@ -238,14 +246,16 @@ fn solve() {
         for (var i = 0u; i < EACH; i++) {
             least = min(least, vec2f(size_of(pulls[i].xyz), pulls[i].w));
         }
-        least.x = max(least.x, CANCELLATION_FLOOR * expected.magnitudes);
-        if vote(is_doubtful(least, expected, errors)) == 0u {
+        let floor = CANCELLATION_FLOOR * expected.magnitudes;
+        let lenient = lenient_least(least, floor);
+        let judged = select(lenient, max(least, vec2f(floor, 0.0)), attempt == 0u);
+        // A second way out of this loop costs the whole walk a sixth of its speed on NVIDIA's driver.
+        if vote(is_doubtful(judged, expected, errors)) == 0u {
             break;
         }
-        least = -greatest_of_lanes(-vec4f(least, least)).xy;
         // The last attempt allows no error, and so sums every pair.
-        expected.acceleration = select(0.0, 0.15 * min(least.x, expected.acceleration), attempt < RETRIES);
-        expected.depth = min(least.y, expected.depth);
+        expected.acceleration = select(0.0, 0.15 * min(lenient.x, expected.acceleration), attempt < RETRIES);
+        expected.depth = min(lenient.y, expected.depth);
     }
     for (var i = 0u; i < EACH; i++) {
         if i * 32u + lane < members.y {
