@@ -3,15 +3,27 @@
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 RELEASE := $(TARGET)/release
 VENV := .venv/bin
-# Builds the wheel in a profile, alone in a folder. Its HDF5 is compiled by the CMake in the venv.
-wheel_in = rm -f "$(2)"/*.whl && PATH="$(CURDIR)/$(VENV):$$PATH" maturin build --profile $(1) --out "$(2)"
+PREFIX := $(or $(CARGO_INSTALL_ROOT),$(CARGO_HOME),$(HOME)/.cargo)
+# Cargo's profile for dist and try-installs.
+PROFILE := release
+# One build makes all three. Apart, each would compile orrery-sim again, with its own features.
+PROGRAMS := -p orrery-sim -p orrery-viz -p orrery-export
+# HDF5 needs a later CMake than some systems have, so the venv has one.
+WITH_CMAKE = PATH="$(CURDIR)/$(VENV):$$PATH"
+# Builds the wheel in a profile, alone in a folder.
+wheel_in = rm -f "$(2)"/*.whl && $(WITH_CMAKE) maturin build --profile $(1) --out "$(2)"
 INSTALL_WHEEL := $(VENV)/pip install --quiet --disable-pip-version-check --force-reinstall --no-deps
 # Tests of other programs' real files are ignored unless this variable names their folder.
 REAL_FILES := $(if $(ORRERY_SNAPSHOTS),--include-ignored)
 # Tests and lints take every crate with MPI, so that orrery-sim is optimised only once for them.
 WITH_MPI := --features orrery-sim/mpi
+SYSTEMS := aarch64-apple-darwin x86_64-pc-windows-msvc
+NO_COMPILER := $(CURDIR)/scripts/no-compiler
+RUSTUP := rustup
 
-.PHONY: demo gallery build install wheel test lint validate bench bench-card bench-card-gravity bench-ranks
+.DELETE_ON_ERROR:
+.PHONY: dist archive wheel try-installs check-systems
+.PHONY: demo gallery build install test lint validate bench bench-card bench-card-gravity bench-ranks
 
 ## Simulates a built-in scene, and leaves a film and a picture in demo/.
 demo: build
@@ -27,19 +39,40 @@ gallery: build
 
 build:
 	@scripts/system-packages build
-	cargo build --locked --release -p orrery-sim -p orrery-viz -p orrery-export
+	cargo build --locked --release $(PROGRAMS)
 
-## Puts orrery, orrery-view and orrery-export on the PATH.
-install:
-	@scripts/system-packages build draw window
-	cargo install --locked --target-dir "$(TARGET)" --path orrery-sim
-	cargo install --locked --target-dir "$(TARGET)" --path orrery-viz
-	cargo install --locked --target-dir "$(TARGET)" --path orrery-export
+## Puts orrery, orrery-view and orrery-export in PREFIX/bin, which by default is Cargo's.
+install: build
+	@scripts/system-packages draw window
+	install -d "$(PREFIX)/bin"
+	install "$(RELEASE)/orrery" "$(RELEASE)/orrery-export" "$(RELEASE)/orrery-view" "$(PREFIX)/bin"
 
-## Builds the Python package, and leaves its wheel in dist/.
-wheel: .venv/wheel
+## Leaves an archive of the programs, and the Python package's wheel, in dist/. Both hold HDF5.
+dist: archive wheel
+
+archive: .venv/wheel LICENSE-THIRD-PARTY
 	@scripts/system-packages build
-	$(call wheel_in,release,dist) --strip
+	$(WITH_CMAKE) cargo build --locked --profile $(PROFILE) $(PROGRAMS) --features orrery-sim/static-hdf5
+	scripts/archive "$(TARGET)/$(PROFILE:dev=debug)" dist
+
+wheel: .venv/wheel LICENSE-THIRD-PARTY
+	@scripts/system-packages build
+	$(call wheel_in,$(PROFILE),dist) --strip
+
+LICENSE-THIRD-PARTY: Cargo.lock scripts/notices | .venv/wheel
+	$(VENV)/python scripts/notices >$@
+
+## Installs Orrery in each way that a user can, and runs it. WAYS chooses among them.
+try-installs: dist
+	@scripts/system-packages draw git
+	PROFILE=$(PROFILE) scripts/try-installs $(WAYS)
+
+## Type-checks the workspace for macOS and Windows, from Linux. No C is compiled, and nothing is linked.
+check-systems:
+	@scripts/system-packages build lint
+	$(RUSTUP) target add $(SYSTEMS)
+	PKG_CONFIG_ALLOW_CROSS=1 TARGET_CC="$(NO_COMPILER)" TARGET_CXX="$(NO_COMPILER)" TARGET_AR="$(NO_COMPILER)" \
+		cargo clippy --locked --workspace --all-targets $(SYSTEMS:%=--target %) -- -D warnings
 
 ## Runs the lints and the tests. Python's run on a wheel of the dev profile.
 test: lint .venv/wheel

@@ -15,6 +15,8 @@ mod bodies;
 mod column;
 pub mod constants;
 mod quantity;
+#[cfg(feature = "schema")]
+mod schema;
 mod species;
 mod suggest;
 mod units;

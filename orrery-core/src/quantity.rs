@@ -138,6 +138,12 @@ const ANGLES: &[(&[&str], f64, Dimension)] = &[
 ];
 const DEGREE: f64 = std::f64::consts::PI / 180.0;
 
+/// Every spelling of every unit.
+#[cfg(feature = "schema")]
+pub(crate) fn unit_spellings() -> impl Iterator<Item = &'static str> {
+    UNITS.iter().chain(ANGLES).flat_map(|(spellings, ..)| spellings.iter().copied())
+}
+
 fn unit_advice(typed: &str) -> String {
     let names = || UNITS.iter().chain(ANGLES).map(|(spellings, ..)| spellings[0]);
     match nearest_name(typed, names()) {

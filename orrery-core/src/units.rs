@@ -136,16 +136,22 @@ impl fmt::Display for Units {
 
 /// The form in which a system with no name is written.
 #[derive(Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 #[serde(deny_unknown_fields)]
-struct Table {
+pub(crate) struct Table {
+    /// The unit of length, such as "kpc".
     #[serde(skip_serializing_if = "Option::is_none")]
     length: Option<Quantity>,
+    /// The unit of mass, such as "1e10 Msun".
     #[serde(skip_serializing_if = "Option::is_none")]
     mass: Option<Quantity>,
+    /// The unit of time, such as "Myr".
     #[serde(skip_serializing_if = "Option::is_none")]
     time: Option<Quantity>,
+    /// The unit of velocity, in place of `time`.
     #[serde(skip_serializing_if = "Option::is_none")]
     velocity: Option<Quantity>,
+    /// The constant of gravitation, in place of the true value.
     #[serde(rename = "G", alias = "g", skip_serializing_if = "Option::is_none")]
     g: Option<f64>,
 }

@@ -10,11 +10,12 @@ use std::{
     sync::atomic::{AtomicBool, Ordering},
 };
 
-use clap::Parser;
+use clap::{Args, CommandFactory, FromArgMatches, Parser};
+use clap_complete::Shell;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use orrery_export::{ExportError, Options, Report, Size, Subject, export};
 use orrery_sim::Quantity;
-use orrery_viz::sources::limit_threads;
+use orrery_viz::sources::{limit_threads, scene_schema};
 
 /// Makes a picture or a film of a simulation. It needs no window and no GPU.
 #[derive(Parser)]
@@ -51,18 +52,43 @@ struct Arguments {
     json: bool,
 }
 
+// These need no source and no output, so they are read first.
+#[derive(Args)]
+struct Printouts {
+    /// Prints a JSON Schema of scene files, for an editor
+    #[arg(long, exclusive = true)]
+    schema: bool,
+    /// Prints a script that completes this command in a shell
+    #[arg(long, value_name = "SHELL", exclusive = true)]
+    completions: Option<Shell>,
+}
+
 const BAR_STEPS: u64 = 10_000;
 
 static STOP: AtomicBool = AtomicBool::new(false);
 
 fn main() -> ExitCode {
-    match run(Arguments::parse()) {
+    match start() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error}");
             ExitCode::FAILURE
         }
     }
+}
+
+fn start() -> Result<(), Box<dyn Error>> {
+    let mut command = Printouts::augment_args(Arguments::command());
+    let matches = command.clone().get_matches();
+    let mut text = Vec::new();
+    match Printouts::from_arg_matches(&matches)? {
+        Printouts { completions: Some(shell), .. } => {
+            clap_complete::generate(shell, &mut command, "orrery-export", &mut text);
+        }
+        Printouts { schema: true, .. } => serde_json::to_writer_pretty(&mut text, &scene_schema())?,
+        _ => return run(Arguments::from_arg_matches(&matches)?),
+    }
+    Ok(writeln!(io::stdout(), "{}", String::from_utf8_lossy(text.trim_ascii_end()))?)
 }
 
 #[expect(unsafe_code, reason = "Mesa's software driver is configured only through the environment")]

@@ -7,6 +7,7 @@ use crate::{RenderError, error::require};
 
 /// How depth affects the picture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Projection {
     /// Not at all, as through a telescope.

@@ -2,16 +2,20 @@
 
 use crate::{Size, Tile};
 
+const DRIVER_ADVICE: &str = if cfg!(any(target_os = "macos", windows)) {
+    "a graphics card and its driver are needed"
+} else {
+    "install Mesa, which needs no GPU or display: \
+     `apt install libegl1 libegl-mesa0 libgl1-mesa-dri` on Debian and Ubuntu, \
+     `dnf install mesa-libEGL mesa-dri-drivers` on Fedora"
+};
+
 /// Why a picture cannot be drawn.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum RenderError {
     /// No driver gives an OpenGL 3.3 context.
-    #[error(
-        "no OpenGL 3.3 driver was found ({0}); install Mesa, which needs no GPU or display: \
-         `apt install libegl1 libegl-mesa0 libgl1-mesa-dri` on Debian and Ubuntu, \
-         `dnf install mesa-libEGL mesa-dri-drivers` on Fedora"
-    )]
+    #[error("no OpenGL 3.3 driver was found ({0}); {DRIVER_ADVICE}")]
     NoDriver(String),
     /// The driver refused a shader or a call.
     #[error("the OpenGL driver failed: {0}")]

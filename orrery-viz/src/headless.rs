@@ -1,5 +1,10 @@
-//! Drawing with no window and no display, through EGL.
+//! Drawing with no window and no display. Each system has its own way to a context.
 #![expect(unsafe_code, reason = "the OpenGL edge")]
+
+#[cfg_attr(target_os = "macos", path = "headless/cgl.rs")]
+#[cfg_attr(windows, path = "headless/wgl.rs")]
+#[cfg_attr(not(any(target_os = "macos", windows)), path = "headless/egl.rs")]
+mod context;
 
 use std::{
     ffi::{CString, c_void},
@@ -7,14 +12,7 @@ use std::{
     ptr,
 };
 
-use glutin::{
-    api::egl::{context::PossiblyCurrentContext, device::Device, display::Display},
-    config::{Api, ConfigSurfaceTypes, ConfigTemplateBuilder},
-    context::{ContextApi, ContextAttributesBuilder, GlProfile, Version},
-    display::GetGlDisplay,
-    prelude::*,
-};
-
+use self::context::Context;
 use crate::{
     Camera, Colour, DepositPath, Image, Layers, PointRenderer, Points, RenderError, RenderSettings,
     Size, Tile, Uploaded,
@@ -41,14 +39,14 @@ use crate::{
 pub struct Headless {
     renderer: PointRenderer,
     device: String,
-    context: PossiblyCurrentContext,
+    context: Context,
 }
 
 impl Headless {
     /// Opens the first device that gives OpenGL 3.3, trying GPUs before software, and takes the fastest
     /// path for it.
     pub fn new() -> Result<Self, RenderError> {
-        let context = first_context()?;
+        let context = Context::open()?;
         // SAFETY: the context is current, and every method makes it so before it uses the renderer.
         let renderer = unsafe { PointRenderer::new(|name| entry_point(&context, name)) }?;
         Ok(Self { device: renderer.device(), renderer, context })
@@ -56,7 +54,7 @@ impl Headless {
 
     /// As [`new`](Self::new), on the path of the caller's choice.
     pub fn with_path(path: DepositPath) -> Result<Self, RenderError> {
-        let context = first_context()?;
+        let context = Context::open()?;
         // SAFETY: as in `new`.
         let renderer =
             unsafe { PointRenderer::with_path(|name| entry_point(&context, name), path) }?;
@@ -157,23 +155,16 @@ impl Headless {
         &mut self,
         job: impl FnOnce(&mut Pipeline) -> Result<T, RenderError>,
     ) -> Result<T, RenderError> {
-        self.make_current()?;
+        self.context.make_current()?;
         self.renderer.work(job)
-    }
-
-    fn make_current(&self) -> Result<(), RenderError> {
-        self.context
-            .make_current_surfaceless()
-            .map_err(|error| RenderError::Driver(error.to_string()))
     }
 }
 
 impl Drop for Headless {
     fn drop(&mut self) {
-        if self.make_current().is_ok() {
+        if self.context.make_current().is_ok() {
             self.renderer.destroy();
-            // EGL keeps a context for as long as it is current.
-            let _ = self.context.make_not_current_in_place();
+            self.context.release();
         }
     }
 }
@@ -202,34 +193,6 @@ impl Poster<'_> {
     }
 }
 
-fn first_context() -> Result<PossiblyCurrentContext, RenderError> {
-    let unusable = |_| RenderError::NoDriver("libEGL is missing or has no drivers".into());
-    let mut devices: Vec<Device> = Device::query_devices().map_err(unusable)?.collect();
-    devices.sort_by_key(|device| device.extensions().contains("EGL_MESA_device_software"));
-    // Some drivers give no later version than the one asked for.
-    let versions = [Version::new(4, 3), Version::new(3, 3)];
-    let context = devices
-        .iter()
-        .find_map(|device| versions.iter().find_map(|&version| open(device, version).ok()));
-    context.ok_or_else(|| RenderError::NoDriver("no EGL device opens".into()))
-}
-
-fn open(device: &Device, version: Version) -> glutin::error::Result<PossiblyCurrentContext> {
-    let template = ConfigTemplateBuilder::new()
-        .with_api(Api::OPENGL)
-        .with_surface_type(ConfigSurfaceTypes::empty());
-    let attributes = ContextAttributesBuilder::new()
-        .with_context_api(ContextApi::OpenGl(Some(version)))
-        .with_profile(GlProfile::Core);
-    // SAFETY: no native display or window is named, so there is no handle that could dangle.
-    unsafe {
-        let display = Display::with_device(device, None)?;
-        let config = display.find_configs(template.build())?.next();
-        let config = config.ok_or(glutin::error::ErrorKind::BadConfig)?;
-        display.create_context(&config, &attributes.build(None))?.make_current_surfaceless()
-    }
-}
-
-fn entry_point(context: &PossiblyCurrentContext, name: &str) -> *const c_void {
-    CString::new(name).map_or(ptr::null(), |name| context.display().get_proc_address(&name))
+fn entry_point(context: &Context, name: &str) -> *const c_void {
+    CString::new(name).map_or(ptr::null(), |name| context.entry_point(&name))
 }

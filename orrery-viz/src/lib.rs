@@ -11,6 +11,8 @@
 //!   camera and exposure; and the atlas, whose studies are TOML.
 //! - `viewer`: the module `viewer` and the program `orrery-view`, which show them in a window.
 //! - `commits`: the field `commits`, which reads git repositories and GitHub.
+//!
+//! A fifth, `schema`, adds a JSON Schema of scene files.
 
 #[cfg(all(doctest, feature = "headless"))]
 #[doc = include_str!("../../docs/renderer.md")]

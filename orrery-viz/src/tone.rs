@@ -14,6 +14,7 @@ pub(crate) const ACES: [f32; 5] = [2.51, 0.03, 2.43, 0.59, 0.14];
 
 /// How exposed light, which has no upper bound, is fitted to the range of a screen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Tone {
     /// An astronomer's curve, which shows faint tails beside bright cores. It keeps hue and never clips.

@@ -1,12 +1,15 @@
-"""The Makefile and its package script, on make-believe systems."""
+"""The Makefile and its scripts, on make-believe systems."""
 
+import os
+import re
 import shutil
 import subprocess
-from pathlib import Path
+import sys
+import tarfile
 
 import pytest
+from programs import BUILT, PROGRAMS, ROOT
 
-ROOT = Path(__file__).parents[2]
 APT = {"apt-get": 'echo "apt-get $*"', "id": "echo 0"}
 NO_HDF5 = {"cc": "", "c++": "", "pkg-config": "exit 1", "h5cc": ""}
 NVIDIA = {"ldconfig": "echo libEGL.so.1 libEGL_nvidia.so.0"}
@@ -72,3 +75,42 @@ def test_paths_may_hold_spaces(tmp_path, target):
         text=True,
     )
     assert output.split() == ["exported"] * 2
+
+
+def test_one_build_installs_the_three_programs(tmp_path):
+    for folder, programs in [
+        (tmp_path / "scripts", {"system-packages": "", "cargo": 'echo "$1"'}),
+        (tmp_path / "target/release", dict.fromkeys(PROGRAMS, "")),
+    ]:
+        folder.mkdir(parents=True)
+        install(folder, programs)
+    output = subprocess.check_output(
+        ["make", "--silent", "--file", ROOT / "Makefile", "install"],
+        cwd=tmp_path,
+        env={"PATH": f"{tmp_path}/scripts:{os.environ['PATH']}", "HOME": f"{tmp_path}/my home"},
+        text=True,
+    )
+    assert output.split() == ["build"]
+    assert sorted(path.name for path in tmp_path.glob("my home/.cargo/bin/*")) == PROGRAMS
+
+
+def test_the_archive_is_laid_out_as_the_manual_says(tmp_path):
+    for name in ["README.md", "CHANGELOG.md", "LICENSE-APACHE", "LICENSE-MIT", "docs", "adr"]:
+        (tmp_path / name).touch()
+    notices = subprocess.check_output([sys.executable, ROOT / "scripts/notices"], cwd=ROOT)
+    assert all(name in notices for name in [b"The HDF Group", b"Bitstream", b"Cisco", b"Gailly"])
+    (tmp_path / "LICENSE-THIRD-PARTY").write_bytes(notices)
+    # Small stand-ins are quicker to pack than the programs.
+    (tmp_path / "bin").mkdir()
+    stand_ins = {name: f'exec "{BUILT / name}" "$@"' for name in PROGRAMS}
+    install(tmp_path / "bin", stand_ins | {"strip": 'cp "$3" "$2"'})
+    path = f"{tmp_path}/bin:{os.environ['PATH']}"
+    command = [ROOT / "scripts/archive", "bin", "dist"]
+    subprocess.run(command, cwd=tmp_path, env={"PATH": path}, check=True)
+
+    [archive] = tmp_path.glob("dist/orrery-*.tar.gz")
+    with tarfile.open(archive) as members:
+        names = {member.name.partition("/")[2] for member in members if member.isdir() or member.size}
+    manual = (ROOT / "docs/install.md").read_text()
+    promised = set(re.findall(r"`((?:bin|share)/[^`]*?)/?`", manual))
+    assert len(promised) > 4 and promised <= names

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// How the forces are summed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Method {
     /// Whichever is faster for the number of bodies and the tolerance.
@@ -17,6 +18,7 @@ pub enum Method {
 
 /// Where the forces are summed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Device {
     /// A graphics card with memory of its own, where that is faster and can meet the tolerance.
@@ -30,6 +32,7 @@ pub enum Device {
 
 /// How the force between two close bodies is softened. A pair uses the larger of its two lengths.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Kernel {
     /// The cubic spline, which is Newtonian beyond 2.8 softening lengths.

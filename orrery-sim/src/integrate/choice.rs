@@ -26,6 +26,7 @@ const HEAVIEST_PLANETS: [f64; 2] = [0.1, 0.01];
 
 /// Which integrator to use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum IntegratorKind {
     /// Whichever suits the bodies.

@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File, TryLockError},
-    io::{ErrorKind, Read, Write},
+    io::{ErrorKind, Read, Seek, SeekFrom, Write},
     ops::Range,
     path::{Path, PathBuf},
 };
@@ -46,7 +46,7 @@ impl Lock {
     /// Locks the folder, and removes the half-written files that a killed writer left in it.
     pub fn take(folder: &RunFolder) -> Result<Self, RunError> {
         let path = folder.path().join(LOCK);
-        let file = File::options().create(true).append(true).open(&path).map_err(in_file(&path))?;
+        let file = open_to_write(&path)?;
         file.try_lock().map_err(|error| match error {
             TryLockError::WouldBlock => RunError::Busy(folder.path().to_owned()),
             TryLockError::Error(error) => in_file(&path)(error),
@@ -205,10 +205,15 @@ pub(super) fn ensure_room(
     if needed <= free { Ok(()) } else { Err(RunError::NoRoom { needed, free }) }
 }
 
+/// Windows can neither lock nor shorten a file that was opened to append.
+fn open_to_write(path: &Path) -> Result<File, RunError> {
+    File::options().write(true).create(true).truncate(false).open(path).map_err(in_file(path))
+}
+
 /// Adds `rows` to a table, or none of them if the disk is full.
 pub(super) fn append(path: &Path, rows: &[u8]) -> Result<(), RunError> {
-    let mut file = File::options().append(true).create(true).open(path).map_err(in_file(path))?;
-    let length = file.metadata().map_err(in_file(path))?.len();
+    let mut file = open_to_write(path)?;
+    let length = file.seek(SeekFrom::End(0)).map_err(in_file(path))?;
     file.write_all(rows).inspect_err(|_| drop(file.set_len(length))).map_err(in_file(path))
 }
 

@@ -23,7 +23,7 @@ pub(super) fn as_spelt_in(scene: &Table, key: &str) -> String {
 }
 
 /// The name under which a `T` writes the key that it reads as `name`.
-fn usual<T: Serialize + DeserializeOwned>(name: &str) -> Option<String> {
+pub(super) fn usual<T: Serialize + DeserializeOwned>(name: &str) -> Option<String> {
     // One of these is of the right type for any key that has several names.
     let values = [Value::from(1.0), "kroupa".into(), Table::new().into()];
     values.into_iter().find_map(|value| {

@@ -1,30 +1,20 @@
-//! One `[[bodies]]` entry, and the reading of its file.
+//! The keys of one `[[bodies]]` entry.
 
-use std::{
-    ops::Range,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{path::PathBuf, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 use toml::Table;
 
 use super::{
-    OneOrMore, OrbitTable, SceneError, Softening,
-    evolvable::ensure_isolated,
-    keys::{any_case, count},
-    unit_hint,
+    OneOrMore, OrbitTable, Softening,
+    values::{any_case, count},
 };
-use crate::{
-    Bodies, Dimension, Quantity, Species, Units, Vector3,
-    io::{self, Header, Snapshot},
-    ranks::{Ranks, within},
-    wording::counted,
-};
+use crate::{Quantity, Species, Units, io::Snapshot};
 
 /// One `[[bodies]]` table: a `file`, a `model`, or with neither a single body. A galaxy's parts are
 /// entries too. `docs/scenes.md` and `docs/models.md` say which keys each kind takes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
 #[serde(default, expecting = "a table of keys")]
 #[non_exhaustive]
 pub struct Entry {
@@ -117,39 +107,51 @@ pub struct Entry {
     pub(super) held: Option<Arc<Snapshot>>,
     /// Keys that no entry has, which are refused once it is known what this one's keys are.
     #[serde(flatten)]
+    #[cfg_attr(feature = "schema", schemars(skip))]
     unknown: Table,
 }
 
-/// The name of one of the [`models`](crate::models).
+impl Entry {
+    /// A galaxy's parts, by name.
+    pub(super) fn parts_mut(&mut self) -> impl Iterator<Item = (&'static str, &mut Self)> {
+        let parts =
+            [("disc", &mut self.disc), ("bulge", &mut self.bulge), ("halo", &mut self.halo)];
+        parts.into_iter().filter_map(|(name, part)| Some((name, part.as_deref_mut()?)))
+    }
+}
+
+/// The name of a model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Model {
-    /// A [`Plummer`](crate::models::Plummer) sphere.
+    /// Plummer's sphere, which has a flat core.
     Plummer,
-    /// A [`Hernquist`](crate::models::Hernquist) sphere.
+    /// Hernquist's sphere, which has a cusp of slope 1.
     Hernquist,
-    /// A [`Dehnen`](crate::models::Dehnen) sphere.
+    /// Dehnen's sphere, which has a cusp of slope `gamma`.
     Dehnen,
-    /// An [`Nfw`](crate::models::Nfw) halo.
+    /// A Navarro-Frenk-White halo.
     Nfw,
-    /// A [`King`](crate::models::King) model.
+    /// King's lowered isothermal sphere, of depth `w0`.
     King,
-    /// A [`Uniform`](crate::models::Uniform) sphere.
+    /// A sphere of even density, which is no equilibrium.
     Uniform,
-    /// A [`Galaxy`](crate::models::Galaxy).
+    /// A `disc`, a `bulge` and a `halo`, in equilibrium together.
     #[serde(alias = "disc", alias = "disk")]
     Galaxy,
-    /// A [`Cluster`](crate::models::Cluster).
+    /// A cluster of single stars and binaries.
     Cluster,
-    /// A [`Ring`](crate::models::Ring) of tracers.
+    /// Tracers on concentric circles.
     Ring,
-    /// A [`Belt`](crate::models::Belt) of tracers.
+    /// Tracers that fill the ranges of an `orbit`.
     Belt,
 }
 
-/// The name of a [`MassFunction`](crate::models::MassFunction).
+/// The name of an initial mass function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Imf {
@@ -157,101 +159,4 @@ pub enum Imf {
     Kroupa,
     /// Salpeter's (1955).
     Salpeter,
-}
-
-/// The bodies of one entry, in the scene's units.
-pub(super) struct Part {
-    /// This rank's slice, which begins at the index `first`, of `count` in all.
-    pub bodies: Bodies,
-    pub first: usize,
-    pub count: usize,
-    /// The file that they were read from; `None` for a model or a single body.
-    pub file: Option<(PathBuf, Header)>,
-}
-
-impl Part {
-    pub fn new(bodies: Bodies, file: Option<(PathBuf, Header)>, ranks: &Ranks) -> Self {
-        let (slice, count) = ranks.place_of(bodies.len());
-        Self { bodies, first: slice.start, count, file }
-    }
-
-    /// A copy of those in a `range` of all the bodies that this rank holds.
-    pub fn held_of(&self, range: Range<usize>) -> Bodies {
-        let slice = self.first..self.first + self.bodies.len();
-        self.bodies.select(&Vec::from_iter(within(range, &slice)))
-    }
-
-    /// Whether the bodies' file gave their softening.
-    pub fn has_softening(&self) -> bool {
-        self.file.as_ref().is_some_and(|(_, header)| header.has_softening)
-    }
-}
-
-impl Entry {
-    /// Checks that the keys belong together, and returns the header of the file, if there is one.
-    pub(super) fn inspect(&self, key: &str) -> Result<Option<Header>, SceneError> {
-        self.check_keys(key)?;
-        let Some(path) = &self.file else { return Ok(None) };
-        let header = match &self.held {
-            Some(held) => held.header.clone(),
-            None => io::read_header(path)?,
-        };
-        ensure_isolated(path, &header, key, self.isolated).map(|()| Some(header))
-    }
-
-    /// A galaxy's parts, by name.
-    pub(super) fn parts_mut(&mut self) -> impl Iterator<Item = (&'static str, &mut Self)> {
-        let parts =
-            [("disc", &mut self.disc), ("bulge", &mut self.bulge), ("halo", &mut self.halo)];
-        parts.into_iter().filter_map(|(name, part)| Some((name, part.as_deref_mut()?)))
-    }
-
-    /// Reads the entry's file, and converts it to the scene's `units`.
-    ///
-    /// `is_stated` says whether the scene gave those units, and so vouches for a file that has none.
-    pub(super) fn read(
-        &self,
-        path: &Path,
-        key: &str,
-        (units, is_stated): (Units, bool),
-        notices: &mut Vec<String>,
-        ranks: &Ranks,
-    ) -> Result<Part, SceneError> {
-        let mut snapshot =
-            self.held.as_deref().cloned().map_or_else(|| io::read_slice(path, ranks), Ok)?;
-        ensure_isolated(path, &snapshot.header, key, self.isolated)?;
-        notices.append(&mut snapshot.notices);
-        let stored = snapshot.header.units;
-        if let Some((stored, given)) = stored.zip(self.units).filter(|(a, b)| a != b) {
-            let path = path.display();
-            notices
-                .push(format!("{path}: read in `{key}.units` ({given}), not its own ({stored})"));
-        }
-        snapshot.header.units = self.units.or(stored);
-        if snapshot.header.units.is_none() && !is_stated {
-            return Err(SceneError::unusable(path, unit_hint::advice(&snapshot.bodies, ranks)));
-        }
-        snapshot.express_in(units).map_err(|problem| {
-            let why = format!("{problem}; `{key}.units` says what the file's numbers mean");
-            SceneError::unusable(path, why)
-        })?;
-        Ok(Part::new(snapshot.bodies, Some((path.to_owned(), snapshot.header)), ranks))
-    }
-}
-
-pub(super) fn vector(
-    components: &Option<Vec<Quantity>>,
-    units: &Units,
-    dimension: Dimension,
-) -> Result<Vector3<f64>, String> {
-    let value =
-        |quantity: &Quantity| quantity.in_units(units, dimension).map_err(|e| e.to_string());
-    match components.as_deref() {
-        None => Ok(Vector3::zeros()),
-        Some([x, y, z]) => Ok(Vector3::new(value(x)?, value(y)?, value(z)?)),
-        Some(other) => Err(format!(
-            "found {}; give three, as [x, y, z]",
-            counted(other.len(), "value", "values")
-        )),
-    }
 }

@@ -2,7 +2,7 @@
 
 use toml::{Table, Value};
 
-use super::{AtKey, Entry, Model, OrbitTable, SceneError, keys::home_of};
+use super::{AtKey, Entry, Model, OrbitTable, SceneError, mistakes::home_of};
 use crate::nearest_name;
 
 const SPHERE: [&str; 5] = ["count", "mass", "radius", "half_mass_radius", "anisotropy_radius"];

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use super::{
-    Entry, Model, Scene, SceneError, entry::Part, primary::CONCENTRIC, reader::Reader, setup::key,
+    Entry, Model, Scene, SceneError, part::Part, primary::CONCENTRIC, reader::Reader, setup::key,
 };
 use crate::{
     Bodies, Dimension, Species, Units, Vector3, models::Background, ranks::Ranks, wording::rounded,

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Scene, SceneError, entry::Part};
+use super::{Scene, SceneError, part::Part};
 use crate::{Dimension, Units, io::Header};
 
 /// How far, as a share of its Julian date, the end of a run may lie from an epoch of Horizons and

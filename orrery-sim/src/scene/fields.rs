@@ -2,17 +2,20 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{AtKey, Scene, SceneError, keys::any_case};
+use super::{Scene, SceneError, reader::Reader, values::any_case};
 use crate::{
-    Dimension, Quantity, UnitError, Units, Vector3,
+    Dimension, Quantity, Units, Vector3,
     external::{Circling, ExternalField, FieldError, Growth, Potential},
-    wording::counted,
 };
 
 const UP: [f64; 3] = [0.0, 0.0, 1.0];
+/// The keys that every model takes.
+const SHARED_KEYS: [&str; 8] =
+    ["model", "position", "velocity", "axis", "angle", "pattern_speed", "orbit", "growth"];
 
 /// One `[[fields]]` table. Positions and angles are those at time 0.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, expecting = "a table with a `model`")]
 #[non_exhaustive]
 pub struct FieldTable {
@@ -47,29 +50,31 @@ pub struct FieldTable {
     pub growth: Option<GrowthTable>,
 }
 
-/// The name of a [`Potential`].
+/// The name of a potential.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum FieldModel {
-    /// [`Potential::PointMass`].
+    /// A point of some `mass`.
     PointMass,
-    /// [`Potential::Plummer`].
+    /// Plummer's sphere, of a `mass` and a `radius`.
     Plummer,
-    /// [`Potential::Hernquist`].
+    /// Hernquist's sphere, of a `mass` and a `radius`.
     Hernquist,
-    /// [`Potential::Nfw`].
+    /// A Navarro-Frenk-White halo, of a `mass` and a `radius`.
     Nfw,
-    /// [`Potential::MiyamotoNagai`].
+    /// A disc, of a `mass`, a `radius` and a `height`.
     MiyamotoNagai,
-    /// [`Potential::Logarithmic`].
+    /// A flat rotation curve of some `speed`, which may be triaxial.
     Logarithmic,
-    /// [`Potential::MilkyWay`].
+    /// The Milky Way's bulge, disc and halo.
     MilkyWay,
 }
 
-/// A field's `orbit`, with the keys of [`Circling`].
+/// A field's `orbit`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, expecting = "a table such as { period = \"2 Gyr\" }")]
 #[non_exhaustive]
 pub struct CirclingTable {
@@ -81,14 +86,15 @@ pub struct CirclingTable {
     pub axis: Option<Vec<Quantity>>,
 }
 
-/// A field's `growth`, with the keys of [`Growth`].
+/// A field's `growth`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, expecting = "a table such as { end = \"1 Gyr\" }")]
 #[non_exhaustive]
 pub struct GrowthTable {
     /// When the change begins.
     pub start: Option<Quantity>,
-    /// When it ends.
+    /// When the change ends.
     pub end: Option<Quantity>,
     /// The strength before.
     pub from: Option<f64>,
@@ -100,23 +106,27 @@ impl Scene {
     /// The scene's external fields in `units`, checked.
     pub fn external_fields(&self, units: &Units) -> Result<Vec<ExternalField>, SceneError> {
         let tables = self.fields.iter().enumerate();
-        tables.map(|(index, table)| table.field(&Reader { index, units })).collect()
+        tables
+            .map(|(index, table)| table.field(Reader { key: &format!("fields.{index}"), units }))
+            .collect()
     }
 }
 
 impl FieldTable {
-    fn field(&self, read: &Reader<'_>) -> Result<ExternalField, SceneError> {
+    fn field(&self, read: Reader<'_>) -> Result<ExternalField, SceneError> {
         let orbit = self.orbit.as_ref().map(|orbit| {
             Ok::<_, SceneError>(Circling {
                 centre: read.list("orbit.centre", &orbit.centre, Dimension::LENGTH, [0.0; 3])?,
                 axis: read.list("orbit.axis", &orbit.axis, Dimension::NONE, UP)?,
-                period: read.needed("orbit.period", &orbit.period, Dimension::TIME)?,
+                period: read.quantity("orbit.period", &orbit.period, Dimension::TIME)?,
             })
         });
         let growth = self.growth.as_ref().map(|growth| {
             Ok::<_, SceneError>(Growth {
-                start: read.or_zero("growth.start", &growth.start, Dimension::TIME)?,
-                end: read.needed("growth.end", &growth.end, Dimension::TIME)?,
+                start: read
+                    .optional("growth.start", &growth.start, Dimension::TIME)?
+                    .unwrap_or(0.0),
+                end: read.quantity("growth.end", &growth.end, Dimension::TIME)?,
                 from: growth.from.unwrap_or(0.0),
                 to: growth.to.unwrap_or(1.0),
             })
@@ -128,52 +138,42 @@ impl FieldTable {
             velocity: read.list("velocity", &self.velocity, Dimension::VELOCITY, [0.0; 3])?,
             orbit: orbit.transpose()?,
             axis: read.list("axis", &self.axis, Dimension::NONE, UP)?,
-            angle: angle.at_key(read.key("angle"))?.to_radians(),
-            pattern_speed: read.or_zero("pattern_speed", &self.pattern_speed, Dimension::RATE)?,
+            angle: angle.map_err(|problem| read.fault("angle", problem))?.to_radians(),
+            pattern_speed: read
+                .optional("pattern_speed", &self.pattern_speed, Dimension::RATE)?
+                .unwrap_or(0.0),
             growth: growth.transpose()?,
         };
-        field.validate().map_err(|error| read.refusal(error))?;
+        field.validate().map_err(|error| refusal(read, error))?;
         match idle_key(&field) {
             Some((name, why)) => Err(read.fault(name, why)),
             None => Ok(field),
         }
     }
 
-    fn potential(&self, read: &Reader<'_>) -> Result<Potential, SceneError> {
+    fn potential(&self, read: Reader<'_>) -> Result<Potential, SceneError> {
         let needed = "a field needs this key: point-mass, plummer, hernquist, nfw, miyamoto-nagai, logarithmic or milky-way";
         let model = self.model.ok_or_else(|| read.fault("model", needed))?;
-        let given = [
-            ("mass", self.mass.is_some()),
-            ("radius", self.radius.is_some()),
-            ("concentration", self.concentration.is_some()),
-            ("height", self.height.is_some()),
-            ("speed", self.speed.is_some()),
-            ("axis_ratios", self.axis_ratios.is_some()),
-        ];
-        let own = model.keys();
-        if let Some((name, _)) = given.iter().find(|(name, given)| *given && !own.contains(name)) {
-            let own = if own.is_empty() { "none".to_owned() } else { own.join(", ") };
-            return Err(read.fault(name, format!("this model has no such parameter; it has {own}")));
-        }
-        let mass = || read.needed("mass", &self.mass, Dimension::MASS);
-        let radius = || read.needed("radius", &self.radius, Dimension::LENGTH);
+        read.only(self, model.keys(), &SHARED_KEYS)?;
+        let mass = || read.quantity("mass", &self.mass, Dimension::MASS);
+        let radius = || read.quantity("radius", &self.radius, Dimension::LENGTH);
         Ok(match model {
             FieldModel::PointMass => Potential::PointMass { mass: mass()? },
             FieldModel::Plummer => Potential::Plummer { mass: mass()?, radius: radius()? },
             FieldModel::Hernquist => Potential::Hernquist { mass: mass()?, radius: radius()? },
             FieldModel::Nfw => match self.concentration {
                 Some(concentration) => Potential::nfw_within(mass()?, radius()?, concentration)
-                    .map_err(|error| read.refusal(error))?,
+                    .map_err(|error| refusal(read, error))?,
                 None => Potential::Nfw { mass: mass()?, radius: radius()? },
             },
             FieldModel::MiyamotoNagai => Potential::MiyamotoNagai {
                 mass: mass()?,
                 radius: radius()?,
-                height: read.needed("height", &self.height, Dimension::LENGTH)?,
+                height: read.quantity("height", &self.height, Dimension::LENGTH)?,
             },
             FieldModel::Logarithmic => Potential::Logarithmic {
-                speed: read.needed("speed", &self.speed, Dimension::VELOCITY)?,
-                radius: read.or_zero("radius", &self.radius, Dimension::LENGTH)?,
+                speed: read.quantity("speed", &self.speed, Dimension::VELOCITY)?,
+                radius: read.optional("radius", &self.radius, Dimension::LENGTH)?.unwrap_or(0.0),
                 axis_ratios: read.list(
                     "axis_ratios",
                     &self.axis_ratios,
@@ -182,7 +182,7 @@ impl FieldTable {
                 )?,
             },
             FieldModel::MilkyWay => {
-                Potential::milky_way(read.units).map_err(|error| read.refusal(error))?
+                Potential::milky_way(read.units).map_err(|error| refusal(read, error))?
             }
         })
     }
@@ -217,71 +217,11 @@ fn idle_key(field: &ExternalField) -> Option<(&'static str, &'static str)> {
     idle.into_iter().find_map(|(is_idle, name, why)| is_idle.then_some((name, why)))
 }
 
-/// Reads the values of one table, and names their keys in its errors.
-struct Reader<'a> {
-    index: usize,
-    units: &'a Units,
-}
-
-impl Reader<'_> {
-    fn key(&self, name: &str) -> String {
-        format!("fields.{}.{name}", self.index)
-    }
-
-    fn fault(&self, name: &str, problem: impl std::fmt::Display) -> SceneError {
-        SceneError::key(self.key(name), problem)
-    }
-
-    fn refusal(&self, error: FieldError) -> SceneError {
-        match error {
-            FieldError::Parameter { name, requirement, .. } => {
-                self.fault(name, format!("this must be {requirement}"))
-            }
-            FieldError::NoScale => self.fault("model", error),
+fn refusal(read: Reader<'_>, error: FieldError) -> SceneError {
+    match error {
+        FieldError::Parameter { name, requirement, .. } => {
+            read.fault(name, format!("this must be {requirement}"))
         }
-    }
-
-    fn value(&self, name: &str, value: &Quantity, kind: Dimension) -> Result<f64, SceneError> {
-        let advice = |what| Err(self.fault(name, format!("`{value}` is not {what}")));
-        match (value.in_units(self.units, kind), kind) {
-            (Err(UnitError::Dimension { .. }), Dimension::RATE) => {
-                advice("a rate, such as \"40 km/s/kpc\"")
-            }
-            (Err(UnitError::Dimension { .. }), Dimension::NONE) => advice("a number with no unit"),
-            (result, _) => result.at_key(self.key(name)),
-        }
-    }
-
-    fn needed(
-        &self,
-        name: &str,
-        value: &Option<Quantity>,
-        kind: Dimension,
-    ) -> Result<f64, SceneError> {
-        let missing = || self.fault(name, "the field needs this key; add it");
-        self.value(name, value.as_ref().ok_or_else(missing)?, kind)
-    }
-
-    fn or_zero(
-        &self,
-        name: &str,
-        value: &Option<Quantity>,
-        kind: Dimension,
-    ) -> Result<f64, SceneError> {
-        value.as_ref().map_or(Ok(0.0), |value| self.value(name, value, kind))
-    }
-
-    fn list<const N: usize>(
-        &self,
-        name: &str,
-        values: &Option<Vec<Quantity>>,
-        kind: Dimension,
-        default: [f64; N],
-    ) -> Result<[f64; N], SceneError> {
-        let Some(values) = values else { return Ok(default) };
-        let found = counted(values.len(), "value", "values");
-        let values = values.iter().map(|value| self.value(name, value, kind));
-        let values: Vec<f64> = values.collect::<Result<_, _>>()?;
-        values.try_into().map_err(|_| self.fault(name, format!("found {found}; give {N}")))
+        FieldError::NoScale => read.fault("model", error),
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{AtKey, Scene, SceneError, keys::any_case};
+use super::{Scene, SceneError, reader::Reader, values::any_case};
 use crate::{
     Bodies, Column, Dimension, Quantity, Units,
     constants::SPEED_OF_LIGHT,
@@ -14,6 +14,7 @@ use crate::{
 
 /// One `[[forces]]` table.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, expecting = "a table with a `model`")]
 #[non_exhaustive]
 pub struct ForceTable {
@@ -36,21 +37,23 @@ pub struct ForceTable {
     pub bodies: Option<Vec<BodyName>>,
 }
 
-/// The name of an [`ExtraForce`].
+/// The name of a force beside Newton's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum ForceModel {
-    /// [`ExtraForce::Relativity`].
+    /// The first post-Newtonian correction.
     Relativity,
-    /// [`ExtraForce::J2`].
+    /// The quadrupole of a flattened body.
     J2,
-    /// [`ExtraForce::Drag`].
+    /// A deceleration in proportion to the velocity.
     Drag,
 }
 
 /// How a scene points to one body.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected a body's name or its id")]
 pub enum BodyName {
     /// By its id.
@@ -78,73 +81,52 @@ impl Scene {
     ) -> Result<Vec<ExtraForce>, SceneError> {
         let tables = self.forces.iter().enumerate();
         tables
-            .map(|(index, table)| table.force(&format!("forces.{index}"), bodies, units))
+            .map(|(index, table)| {
+                table.force(bodies, Reader { key: &format!("forces.{index}"), units })
+            })
             .collect()
     }
 }
 
 impl ForceTable {
-    fn force(&self, key: &str, bodies: &Bodies, units: &Units) -> Result<ExtraForce, SceneError> {
-        let key = |name: &str| format!("{key}.{name}");
-        let missing = |name: &str| SceneError::key(key(name), "the force needs this key; add it");
-        let value = |name: &str, quantity: &Option<Quantity>, dimension| {
-            let quantity = quantity.as_ref().ok_or_else(|| missing(name))?;
-            quantity.in_units(units, dimension).at_key(key(name))
-        };
-        let model = self.model.ok_or("a force needs this key: relativity, j2 or drag");
-        let model = model.at_key(key("model"))?;
-        if let Some(name) = self.given().find(|name| !model.keys().contains(name)) {
-            let problem = format!("this force has no such key; it has {}", model.keys().join(", "));
-            return Err(SceneError::key(key(name), problem));
-        }
+    fn force(&self, bodies: &Bodies, read: Reader<'_>) -> Result<ExtraForce, SceneError> {
+        let needed = "a force needs this key: relativity, j2 or drag";
+        let model = self.model.ok_or_else(|| read.fault("model", needed))?;
+        read.only(self, model.keys(), &["model"])?;
         let register = Register::of(bodies);
-        let source = self.source.as_ref().map(|name| register.id(name).at_key(key("source")));
-        let source = source.transpose()?;
+        let id = |key, body| register.id(body).map_err(|problem| read.fault(key, problem));
+        let source = self.source.as_ref().map(|body| id("source", body)).transpose()?;
         let force = match model {
             ForceModel::Relativity => {
-                let speed_of_light = match (&self.speed_of_light, units.scale()) {
+                let speed_of_light = match (&self.speed_of_light, read.units.scale()) {
                     (None, Some(scale)) => SPEED_OF_LIGHT / scale.size_of(Dimension::VELOCITY),
-                    (given, _) => value("speed_of_light", given, Dimension::VELOCITY)?,
+                    (given, _) => read.quantity("speed_of_light", given, Dimension::VELOCITY)?,
                 };
                 ExtraForce::Relativity { speed_of_light, source }
             }
             ForceModel::J2 => ExtraForce::J2 {
-                source: source.ok_or_else(|| missing("source"))?,
-                j2: self.j2.ok_or_else(|| missing("j2"))?,
-                radius: value("radius", &self.radius, Dimension::LENGTH)?,
+                source: read.needed("source", source)?,
+                j2: read.needed("j2", self.j2)?,
+                radius: read.quantity("radius", &self.radius, Dimension::LENGTH)?,
                 axis: self.axis.unwrap_or([0.0, 0.0, 1.0]),
             },
             ForceModel::Drag => {
-                let ids = |names: &Vec<BodyName>| -> Result<Vec<u64>, String> {
-                    names.iter().map(|name| register.id(name)).collect()
-                };
-                ExtraForce::Drag {
-                    stopping_time: value("stopping_time", &self.stopping_time, Dimension::TIME)?,
-                    bodies: self.bodies.as_ref().map(ids).transpose().at_key(key("bodies"))?,
-                }
+                let stopping_time =
+                    read.quantity("stopping_time", &self.stopping_time, Dimension::TIME)?;
+                let named = self.bodies.as_ref();
+                let ids = named
+                    .map(|all| all.iter().map(|body| id("bodies", body)).collect::<Result<_, _>>());
+                ExtraForce::Drag { stopping_time, bodies: ids.transpose()? }
             }
         };
         force.validate(bodies).map_err(|error| match error {
             ExtraForceError::Parameter { name, requirement, .. } => {
-                SceneError::key(key(name), format!("this must be {requirement}"))
+                read.fault(name, format!("this must be {requirement}"))
             }
-            _ if model == ForceModel::Drag => SceneError::key(key("bodies"), error),
-            _ => SceneError::key(key("source"), error),
+            _ if model == ForceModel::Drag => read.fault("bodies", error),
+            _ => read.fault("source", error),
         })?;
         Ok(force)
-    }
-
-    fn given(&self) -> impl Iterator<Item = &'static str> {
-        let keys = [
-            ("source", self.source.is_some()),
-            ("speed_of_light", self.speed_of_light.is_some()),
-            ("j2", self.j2.is_some()),
-            ("radius", self.radius.is_some()),
-            ("axis", self.axis.is_some()),
-            ("stopping_time", self.stopping_time.is_some()),
-            ("bodies", self.bodies.is_some()),
-        ];
-        keys.into_iter().filter_map(|(name, is_given)| is_given.then_some(name))
     }
 }
 

@@ -26,17 +26,22 @@ mod forces;
 mod held;
 mod inheritance;
 mod keys;
+mod mistakes;
 mod orbit;
 mod output;
+mod part;
 mod physics;
 mod placing;
 mod primary;
 mod reader;
+#[cfg(feature = "schema")]
+mod schema;
 mod setting;
 mod setup;
 mod softening;
 mod source;
 mod unit_hint;
+mod values;
 
 pub use built_in::BuiltIn;
 pub use entry::{Entry, Imf, Model};
@@ -44,10 +49,11 @@ pub use error::SceneError;
 pub use fields::{CirclingTable, FieldModel, FieldTable, GrowthTable};
 pub use forces::{BodyName, ForceModel, ForceTable};
 pub use keys::{EventsTable, GravityTable, Scene, TimeTable};
-pub use orbit::{OneOrMore, OrbitTable};
+pub use orbit::OrbitTable;
 pub use output::OutputTable;
 pub use setting::apply_setting;
 pub use setup::Setup;
 pub use softening::Softening;
+pub use values::OneOrMore;
 
 pub(crate) use error::{AtKey, positive_time};

@@ -2,23 +2,19 @@
 
 use std::f64::consts::TAU;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-use toml::Value;
+use serde::{Deserialize, Serialize};
 
-use super::{SceneError, reader::Reader};
+use super::{OneOrMore, SceneError, reader::Reader};
 use crate::{
     Dimension, Quantity,
     elements::{Apse, Orbit, Phase, Size},
 };
 
-/// A key that takes one value or a list.
-#[derive(Clone, Debug, PartialEq)]
-pub struct OneOrMore<T>(pub Vec<T>);
-
 type Element = Option<OneOrMore<Quantity>>;
 
 /// An orbit by its elements, in which bare angles are degrees. In a belt, each may be a range.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(
     default,
     deny_unknown_fields,
@@ -120,25 +116,5 @@ impl OrbitTable {
             apse: apse.unwrap_or(open.map(Apse::Argument))[end],
             phase: phase.unwrap_or(open.map(open_phase))[end],
         }))
-    }
-}
-
-impl<T: Serialize> Serialize for OneOrMore<T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match &self.0[..] {
-            [only] => only.serialize(serializer),
-            all => all.serialize(serializer),
-        }
-    }
-}
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for OneOrMore<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let values = match Value::deserialize(deserializer)? {
-            Value::Array(values) => values,
-            only => vec![only],
-        };
-        let values = values.into_iter().map(T::deserialize).collect::<Result<_, _>>();
-        values.map(Self).map_err(|error| de::Error::custom(error.message()))
     }
 }

@@ -6,6 +6,7 @@ use crate::Quantity;
 
 /// The `[output]` table.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, expecting = "an [output] table")]
 #[non_exhaustive]
 pub struct OutputTable {

@@ -1,6 +1,6 @@
 //! From the keys of a scene to the settings of its simulation.
 
-use super::{AtKey, Scene, SceneError, entry::Part, positive_time};
+use super::{AtKey, Scene, SceneError, part::Part, positive_time};
 use crate::{Dimension, Settings, Units, gravity::GravitySettings};
 
 impl Scene {

@@ -1,7 +1,7 @@
 //! Putting each entry's bodies where the scene says.
 
 use super::{
-    Entry, Model, Scene, SceneError, entry::Part, primary::Primary, reader::Reader, setup::key,
+    Entry, Model, Scene, SceneError, part::Part, primary::Primary, reader::Reader, setup::key,
 };
 use crate::{
     Bodies, Body, Dimension, Units, Vector3,
@@ -148,7 +148,7 @@ fn reach(
 }
 
 fn ring(entry: &Entry, read: Reader<'_>) -> Result<Ring, SceneError> {
-    let radius = |name, radius| read.needed(name, read.optional(name, radius, Dimension::LENGTH)?);
+    let radius = |name, radius| read.quantity(name, radius, Dimension::LENGTH);
     let inner = radius("inner_radius", &entry.inner_radius)?;
     Ok(Ring::new(inner, radius("outer_radius", &entry.outer_radius)?, entry.count.unwrap_or(0)))
 }

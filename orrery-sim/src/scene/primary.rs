@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Entry, Scene, SceneError, entry::Part, reader::Reader};
+use super::{Entry, Scene, SceneError, part::Part, reader::Reader};
 use crate::{Bodies, Body, Column, models::Background, nearest_name, ranks::Ranks};
 
 /// Two things share a centre if they are this close, as a share of the size that matters.

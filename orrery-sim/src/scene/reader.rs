@@ -1,7 +1,10 @@
-//! From the keys of an entry to numbers.
+//! From the keys of a table to numbers.
 
-use super::{AtKey, OneOrMore, SceneError, entry::vector};
-use crate::{Dimension, Quantity, UnitError, Units, Vector3, models::ModelError};
+use serde::Serialize;
+use toml::Table;
+
+use super::{AtKey, OneOrMore, SceneError};
+use crate::{Dimension, Quantity, UnitError, Units, Vector3, models::ModelError, wording::counted};
 
 /// Reads the values of one table's keys in the scene's units, and names the key in each fault.
 #[derive(Clone, Copy)]
@@ -15,18 +18,39 @@ impl Reader<'_> {
         SceneError::key(format!("{}.{name}", self.key), problem)
     }
 
+    fn value(self, name: &str, value: &Quantity, kind: Dimension) -> Result<f64, SceneError> {
+        value.in_units(self.units, kind).map_err(|problem| match (&problem, kind) {
+            (UnitError::Dimension { .. }, Dimension::RATE) => {
+                self.fault(name, format!("`{value}` is not a rate, such as \"40 km/s/kpc\""))
+            }
+            (UnitError::Dimension { .. }, Dimension::NONE) => {
+                self.fault(name, format!("`{value}` is not a number with no unit"))
+            }
+            _ => self.fault(name, problem),
+        })
+    }
+
     pub fn optional(
         self,
         name: &str,
         quantity: &Option<Quantity>,
         dimension: Dimension,
     ) -> Result<Option<f64>, SceneError> {
-        let value = quantity.as_ref().map(|quantity| quantity.in_units(self.units, dimension));
-        value.transpose().map_err(|problem| self.fault(name, problem))
+        quantity.as_ref().map(|quantity| self.value(name, quantity, dimension)).transpose()
     }
 
     pub fn needed<T>(self, name: &str, value: Option<T>) -> Result<T, SceneError> {
-        value.ok_or_else(|| self.fault(name, "a model needs this key; add it"))
+        value.ok_or_else(|| self.fault(name, "the model needs this key; add it"))
+    }
+
+    /// A quantity that has no default.
+    pub fn quantity(
+        self,
+        name: &str,
+        quantity: &Option<Quantity>,
+        dimension: Dimension,
+    ) -> Result<f64, SceneError> {
+        self.needed(name, self.optional(name, quantity, dimension)?)
     }
 
     /// A model's mass or radius, which is 1 by default only where units have no size.
@@ -39,7 +63,22 @@ impl Reader<'_> {
         if self.units.scale().is_none() {
             quantity.get_or_insert(1.0.into());
         }
-        self.needed(name, self.optional(name, quantity, dimension)?)
+        self.quantity(name, quantity, dimension)
+    }
+
+    pub fn list<const N: usize>(
+        self,
+        name: &str,
+        values: &Option<Vec<Quantity>>,
+        dimension: Dimension,
+        default: [f64; N],
+    ) -> Result<[f64; N], SceneError> {
+        let Some(values) = values else { return Ok(default) };
+        let numbers = values.iter().map(|value| self.value(name, value, dimension));
+        numbers.collect::<Result<Vec<_>, _>>()?.try_into().map_err(|_| {
+            let found = counted(values.len(), "value", "values");
+            self.fault(name, format!("found {found}; give {N}, as in {default:?}"))
+        })
     }
 
     pub fn vector(
@@ -48,7 +87,7 @@ impl Reader<'_> {
         components: &Option<Vec<Quantity>>,
         dimension: Dimension,
     ) -> Result<Vector3<f64>, SceneError> {
-        vector(components, self.units, dimension).at_key(format!("{}.{name}", self.key))
+        self.list(name, components, dimension, [0.0; 3]).map(Vector3::from)
     }
 
     /// The two ends of a key that is one value or a range.
@@ -90,6 +129,21 @@ impl Reader<'_> {
             }
             (only, _) => Ok(only.map(|(_, value)| value)),
         }
+    }
+
+    /// Checks that a `table` has only the parameters that are its model's `own`, and `shared` keys.
+    pub fn only(
+        self,
+        table: &impl Serialize,
+        own: &[&str],
+        shared: &[&str],
+    ) -> Result<(), SceneError> {
+        let given = Table::try_from(table).at_key(self.key)?;
+        let is_stray = |name: &&str| !own.contains(name) && !shared.contains(name);
+        given.keys().map(String::as_str).find(is_stray).map_or(Ok(()), |name| {
+            let own = if own.is_empty() { "none".to_owned() } else { own.join(", ") };
+            Err(self.fault(name, format!("the model has no such parameter; it has {own}")))
+        })
     }
 
     /// The fault of a model, at the key of the parameter that it names.

@@ -1,6 +1,6 @@
 //! Building a scene: its bodies, its units and the settings of its simulation.
 
-use super::{AtKey, Scene, SceneError, drawing::Drawing, entry::Part, reader::Reader, softening};
+use super::{AtKey, Scene, SceneError, drawing::Drawing, part::Part, reader::Reader, softening};
 use crate::{
     Bodies, Dimension, Settings, Species, Units,
     io::Header,

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fmt};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::{AtKey, Scene, SceneError, entry::Part};
+use super::{AtKey, Scene, SceneError, part::Part};
 use crate::{
     Bodies, Dimension, Quantity, Species, Units, Vec3Array, models, nearest_name, ranks::Ranks,
     wording::rounded,

@@ -90,7 +90,7 @@ fn a_body_that_starts_with_almost_no_energy_is_not_stopped() {
 fn wrong_forces_are_named_by_their_key() {
     let shell = Shell::new();
     for (force, expected) in [
-        ("model = 'relativity'", "`forces.0.speed_of_light`: the force needs this key"),
+        ("model = 'relativity'", "`forces.0.speed_of_light`: the model needs this key"),
         ("model = 'j2', source = 'Snu', j2 = 1, radius = 1", "did you mean `sun`?"),
         ("model = 'j2', source = 9, j2 = 1, radius = 1", "`forces.0.source`"),
         ("model = 'drag', stopping_time = -1", "`forces.0.stopping_time`: this must be"),

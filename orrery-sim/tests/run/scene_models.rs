@@ -207,7 +207,7 @@ fn each_mistake_in_a_model_or_an_orbit_is_named() {
         (PLANETS, "bodies.3.orbit.distance=1", "at least the pericentre"),
         (PLANETS, "bodies.0.radius=-1", "`bodies.0.radius`"),
         (PLANETS, "count=10", "only files or single bodies"),
-        (king, "seed=1", "`bodies.0.w0`: a model needs this key"),
+        (king, "seed=1", "`bodies.0.w0`: the model needs this key"),
         (king, "bodies.0.w0=40", "from 0.5 to 16"),
         (king, "bodies.0.imf=kroupa", "this key is for the model `cluster`"),
         (cluster, "bodies.0.min_mass=1", "needs an `imf`"),

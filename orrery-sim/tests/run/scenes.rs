@@ -98,7 +98,7 @@ fn each_mistake_is_named_with_its_remedy() {
         ("bodies.0.mass=-1", "`bodies.0.mass`"),
         ("bodies.0.count=2.5", "a whole number of bodies"),
         ("bodies.0.count=0", "at least 1"),
-        ("bodies.0.position=[1,2]", "give three"),
+        ("bodies.0.position=[1,2]", "found 2 values; give 3"),
         ("bodies.0.units=si", "only a file has units"),
         ("bodies.0.file=a.csv", "either a `file` or a `model`"),
         ("bodies.2.count=1", "a list of 2"),

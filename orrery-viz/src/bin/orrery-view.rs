@@ -1,8 +1,15 @@
 //! The `orrery-view` command.
 
-use std::{error::Error, num::NonZero, path::PathBuf, process::ExitCode};
+use std::{
+    error::Error,
+    io::{self, Write},
+    num::NonZero,
+    path::PathBuf,
+    process::ExitCode,
+};
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
 use orrery_sim::Quantity;
 use orrery_viz::{
     Size,
@@ -38,6 +45,9 @@ struct Arguments {
     /// The number of threads to simulate and to draw with [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZero<u16>>,
+    /// Prints a script that completes this command in a shell
+    #[arg(long, value_name = "SHELL", exclusive = true)]
+    completions: Option<Shell>,
 }
 
 fn main() -> ExitCode {
@@ -52,7 +62,12 @@ fn main() -> ExitCode {
 
 #[expect(unsafe_code, reason = "Mesa's software driver is configured only through the environment")]
 fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
-    let Arguments { source, size, time, paused, view, set, out, threads } = arguments;
+    let Arguments { source, size, time, paused, view, set, out, threads, completions } = arguments;
+    if let Some(shell) = completions {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Arguments::command(), "orrery-view", &mut script);
+        return Ok(io::stdout().write_all(&script)?);
+    }
     if let Some(threads) = threads {
         // SAFETY: no other thread has been started yet.
         unsafe { limit_threads(threads) }?;

@@ -45,6 +45,8 @@ use rayon::prelude::*;
 pub use shot::Shot;
 pub use source::Source;
 pub use star_field::StarField;
+#[cfg(feature = "schema")]
+pub use tables::scene_schema;
 pub use threads::limit_threads;
 
 /// Up to this many bodies are individuals, such as planets, each of which must be seen.

@@ -108,6 +108,12 @@ pub enum Command {
         #[command(flatten)]
         settings: Settings,
     },
+    /// Print a script that completes this command in a shell
+    #[command(long_flag = "completions")]
+    Completions {
+        /// The shell that will read the script
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Debug, Args)]

@@ -24,6 +24,7 @@ use serde_json::json;
 
 use crate::{
     arguments::{Arguments, Command, Settings},
+    completions,
     terminal::{self, INTERRUPTED, Monitor},
 };
 
@@ -55,6 +56,10 @@ pub fn execute(Arguments { command, threads, json }: Arguments, ranks: &Ranks) -
         }
         // The other commands are one rank's work.
         _ if !ranks.is_first() => Ok(ExitCode::SUCCESS),
+        Command::Completions { shell } => {
+            let script = completions::script(shell);
+            report(json, &json!({ "script": script }), script.trim_end())
+        }
         Command::Scenes { name: None } => {
             let scenes = BTreeMap::from_iter(BuiltIn::ALL.iter().map(|s| (s.name, s.summary())));
             let width = scenes.keys().map(|name| name.len() + 2).max().unwrap_or(0);

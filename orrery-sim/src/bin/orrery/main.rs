@@ -2,6 +2,7 @@
 
 mod arguments;
 mod commands;
+mod completions;
 mod terminal;
 
 use std::{fmt::Display, process::ExitCode};

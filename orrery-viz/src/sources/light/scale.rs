@@ -19,6 +19,7 @@ const AXES: [&str; 3] = ["x", "y", "z"];
 
 /// A run of colours whose lightness changes evenly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum ColourMap {
     /// Purple, green, yellow.

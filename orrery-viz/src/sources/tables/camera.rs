@@ -7,7 +7,9 @@ use super::{Keys, SourceError};
 use crate::Projection;
 
 /// The keys that the table and its keyframes share.
-const VIEW: [&str; 5] = ["centre", "width", "inclination", "azimuth", "roll"];
+pub(super) const VIEW: [&str; 5] = ["centre", "width", "inclination", "azimuth", "roll"];
+/// The keys of the table alone.
+pub(super) const OWN: [&str; 5] = ["projection", "follow", "orbit", "keyframes", "time"];
 /// A hundred turns, which keyframes may count past 360 to go round.
 const LARGEST_ANGLE: f64 = 36_000.0;
 
@@ -49,7 +51,7 @@ pub(in crate::sources) struct CameraTable {
 
 impl CameraTable {
     pub fn read(scene: &Table, units: &Units) -> Result<Self, SourceError> {
-        let known = [&VIEW[..], &["projection", "follow", "orbit", "keyframes", "time"]].concat();
+        let known = [&VIEW[..], &OWN].concat();
         let keys = Keys::of(scene.get("camera"), "camera", &known, units)?;
         let follow = match keys.get("follow")? {
             Some(Value::Integer(id)) => Some(id.to_string()),

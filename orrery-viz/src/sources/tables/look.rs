@@ -13,7 +13,7 @@ use crate::{
     },
 };
 
-const KEYS: [&str; 20] = [
+pub(super) const KEYS: [&str; 20] = [
     "exposure",
     "white",
     "stretch",
@@ -38,8 +38,10 @@ const KEYS: [&str; 20] = [
 
 /// What the pixels hold.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(in crate::sources) enum Shown {
+    /// Painted light.
     #[default]
     Light,
     /// Mass for each unit of area.
@@ -60,12 +62,15 @@ pub(in crate::sources) enum Colouring {
 
 /// How a time between two snapshots is shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(in crate::sources) enum Between {
     /// By interpolation where that is true to the orbits, and otherwise by integration.
     #[default]
     Auto,
+    /// Always by interpolation.
     Interpolate,
+    /// By the nearest snapshot.
     Nearest,
 }
 

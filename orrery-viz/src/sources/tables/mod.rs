@@ -3,6 +3,8 @@
 mod camera;
 mod field_look;
 mod look;
+#[cfg(feature = "schema")]
+mod schema;
 
 use std::{fmt::Display, ops::RangeInclusive};
 
@@ -11,6 +13,8 @@ use orrery_sim::scene::apply_setting;
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
+#[cfg(feature = "schema")]
+pub use self::schema::scene_schema;
 pub(super) use self::{
     camera::{CameraTable, View},
     field_look::FieldLook,
