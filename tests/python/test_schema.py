@@ -117,7 +117,16 @@ def test_a_mistake_is_one_to_the_schema_and_to_the_programs(schema, text, tmp_pa
 
 @pytest.mark.parametrize(
     "width",
-    ["3", "'3'", "'3 kpc'", "'.5e-2KPC'", "'au'", "' 2 km/s * Myr '", "'1 m^2 cm-1'", "'+1. R_sun'"],
+    [
+        "3",
+        "'3'",
+        "'3 kpc'",
+        "'.5e-2KPC'",
+        "'au'",
+        "' 2 km/s * Myr '",
+        "'1 m^2 cm-1'",
+        "'+1. R_sun'",
+    ],
 )
 def test_a_quantity_is_one_to_both(schema, width, tmp_path):
     text = f"units = 'solar'\n{BODY}radius = {width}\n[[bodies]]\nmass = 1\nposition = [1e12, 0, 0]"
