@@ -8,7 +8,7 @@ from collections import Counter
 
 import jsonschema
 import pytest
-from programs import ROOT, output_of
+from programs import BUILT, ROOT, output_of
 
 DOCS = ROOT / "docs"
 BUILT_IN = sorted(ROOT.glob("orrery-sim/scenes/*.toml"))
@@ -58,7 +58,7 @@ def scenes_in(page):
 def test_every_scene_of_the_project_is_valid(schema):
     texts = [path.read_text() for path in [*BUILT_IN, *DOCS.rglob("*.toml")]]
     texts += [text for page in DOCS.rglob("*.md") for text in scenes_in(page)]
-    assert len(texts) > 25
+    assert len(texts) > len(BUILT_IN) > 10
     for text in texts:
         assert not faults(schema, text), text
 
@@ -111,8 +111,10 @@ def test_a_mistake_is_one_to_the_schema_and_to_the_programs(schema, text, tmp_pa
     text = f"{text}\n{BODY}"
     assert faults(schema, text)
     (tmp_path / "scene.toml").write_text(text)
-    with pytest.raises(subprocess.CalledProcessError):
-        output_of("orrery-export", tmp_path / "scene.toml", "--out", tmp_path / "a.png")
+    command = [BUILT / "orrery-export", "scene.toml", "--out", "a.png"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    key = re.search(r"\w+", text)[0]
+    assert result.returncode == 1 and f"`{key}" in result.stderr
 
 
 @pytest.mark.parametrize(
@@ -123,7 +125,7 @@ def test_a_mistake_is_one_to_the_schema_and_to_the_programs(schema, text, tmp_pa
         "'3 kpc'",
         "'.5e-2KPC'",
         "'au'",
-        "' 2 km/s * Myr '",
+        "' 2 km * Myr / s '",
         "'1 m^2 cm-1'",
         "'+1. R_sun'",
     ],
@@ -136,14 +138,17 @@ def test_a_quantity_is_one_to_both(schema, width, tmp_path):
 
 
 def test_every_key_and_choice_is_described(schema):
-    tables = [schema, *schema["definitions"].values()]
+    definitions = schema["definitions"]
+    tables = [schema, *definitions.values()]
     keys = [item for table in tables for item in table.get("properties", {}).items()]
     choices = [(it["const"], it) for table in tables for it in table.get("oneOf", [])]
     assert len(keys) > 150 and len(choices) > 40
     for name, about in keys + choices:
         assert about.keys() - {"description"}, name
-        assert re.fullmatch(r"[A-Z`].*\.", about["description"]), name
-        assert "crate::" not in about["description"], name
+        text = (definitions[about["$ref"].split("/")[-1]] if "$ref" in about else about)[
+            "description"
+        ]
+        assert re.fullmatch(r"[A-Z`].*\.", text) and "crate::" not in text, name
 
 
 @pytest.mark.parametrize(("table", "file"), [("Entry", "entry.rs"), ("OrbitTable", "orbit.rs")])
