@@ -18,7 +18,6 @@ REAL_FILES := $(if $(ORRERY_SNAPSHOTS),--include-ignored)
 # Tests and lints take every crate with MPI, so that orrery-sim is optimised only once for them.
 WITH_MPI := --features orrery-sim/mpi
 SYSTEMS := aarch64-apple-darwin x86_64-pc-windows-msvc
-NO_COMPILER := $(CURDIR)/scripts/no-compiler
 RUSTUP := rustup
 
 .DELETE_ON_ERROR:
@@ -67,12 +66,11 @@ try-installs: dist
 	@scripts/system-packages draw git
 	PROFILE=$(PROFILE) scripts/try-installs $(WAYS)
 
-## Type-checks the workspace for macOS and Windows, from Linux. No C is compiled, and nothing is linked.
+## Type-checks the workspace for macOS and Windows, from Linux.
 check-systems:
 	@scripts/system-packages build lint
 	$(RUSTUP) target add $(SYSTEMS)
-	PKG_CONFIG_ALLOW_CROSS=1 TARGET_CC="$(NO_COMPILER)" TARGET_CXX="$(NO_COMPILER)" TARGET_AR="$(NO_COMPILER)" \
-		cargo clippy --locked --workspace --all-targets $(SYSTEMS:%=--target %) -- -D warnings
+	scripts/check-systems $(SYSTEMS)
 
 ## Runs the lints and the tests. Python's run on a wheel of the dev profile.
 test: lint .venv/wheel

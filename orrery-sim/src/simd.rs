@@ -3,7 +3,7 @@
 //! Generic vector code is compiled for an instruction set by being inlined into a call of
 //! [`Simd::vectorize`]. So everything that handles vectors is `#[inline(always)]`, closures included.
 
-use fearless_simd::{Level, prelude::*};
+use fearless_simd::prelude::*;
 use orrery_core::Vector3;
 
 /// The most lanes that any vector has.
@@ -222,9 +222,9 @@ fn via<S: Simd, V: SimdBase<S>, Known: Simd, W: SimdBase<Known, Element = V::Ele
 fn estimate_f32<S: Simd>(square: S::f32s) -> S::f32s {
     match square.token().level() {
         #[cfg(target_arch = "x86_64")]
-        Level::Avx2(avx2) => via(square, avx2, x86::estimate_f32x8),
+        fearless_simd::Level::Avx2(avx2) => via(square, avx2, x86::estimate_f32x8),
         #[cfg(target_arch = "x86_64")]
-        Level::Avx512(avx512) => via(square, avx512, x86::estimate_f32x16),
+        fearless_simd::Level::Avx512(avx512) => via(square, avx512, x86::estimate_f32x16),
         _ => square.sqrt().recip(),
     }
 }
@@ -234,7 +234,7 @@ fn estimate_f32<S: Simd>(square: S::f32s) -> S::f32s {
 fn estimate_f64<S: Simd>(square: S::f64s) -> Option<S::f64s> {
     match square.token().level() {
         #[cfg(target_arch = "x86_64")]
-        Level::Avx512(avx512) => Some(via(square, avx512, x86::estimate_f64x8)),
+        fearless_simd::Level::Avx512(avx512) => Some(via(square, avx512, x86::estimate_f64x8)),
         _ => None,
     }
 }
