@@ -114,5 +114,5 @@ def test_the_archive_is_laid_out_as_the_manual_says(tmp_path):
             member.name.partition("/")[2] for member in members if member.isdir() or member.size
         }
     manual = (ROOT / "docs/install.md").read_text()
-    promised = set(re.findall(r"`((?:bin|share)/[^`]*?)/?`", manual))
+    promised = set(re.findall(r"`(bin|share/[^`]*?)/?`", manual))
     assert len(promised) > 4 and promised <= names

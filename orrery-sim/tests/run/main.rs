@@ -15,7 +15,7 @@ mod killer;
 mod models;
 #[cfg(feature = "hdf5")]
 mod outputs;
-#[cfg(feature = "hdf5")]
+#[cfg(all(unix, feature = "cli"))]
 mod physics;
 mod placing;
 mod resuming;
