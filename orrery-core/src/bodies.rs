@@ -1,84 +1,29 @@
-//! The bodies of a simulation.
+//! The bodies of a simulation, as an array for each property.
 
 mod arrays;
+mod centre;
+mod checks;
+mod ids;
+mod rows;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
-use nalgebra::Vector3;
-use rayon::prelude::*;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde::{Deserialize, Serialize};
 
 pub use arrays::Arrays;
+pub use checks::BodiesError;
+pub use rows::Body;
 
-use crate::{Column, Species, Vec3Array, Vec3Span, Vec3SpanMut, column::select};
+use crate::{Column, Species, Vec3Array, Vec3Span, Vec3SpanMut};
 
 /// Enough bodies to pay for handing them to another thread.
-const BATCH: usize = 1 << 16;
-
-/// One body, for building and reading [`Bodies`] a row at a time.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Body {
-    /// The mass; 0 makes a tracer, which feels gravity and exerts none.
-    pub mass: f64,
-    /// Where it is.
-    pub position: Vector3<f64>,
-    /// How it moves.
-    pub velocity: Vector3<f64>,
-    /// The Plummer-equivalent softening length; 0 makes a point mass.
-    pub softening: f64,
-    /// What it stands for.
-    pub species: Species,
-}
-
-impl Body {
-    /// A point mass.
-    pub fn new(
-        mass: f64,
-        position: impl Into<Vector3<f64>>,
-        velocity: impl Into<Vector3<f64>>,
-    ) -> Self {
-        Self { mass, position: position.into(), velocity: velocity.into(), ..Self::default() }
-    }
-}
-
-/// Why some arrays are not a usable set of bodies. Bodies are counted from 0.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum BodiesError {
-    /// An array does not have one value for each body.
-    #[error("`{array}` has {found} values for {expected} bodies; give one for each body")]
-    Length {
-        /// The array's name.
-        array: String,
-        /// The number of bodies.
-        expected: usize,
-        /// The array's length.
-        found: usize,
-    },
-    /// There are no bodies.
-    #[error("there are no bodies; add at least one")]
-    Empty,
-    /// A value is NaN or infinite, or negative where it cannot be.
-    #[error("the {quantity} of the body with id {id} is {value}; it must be {requirement}")]
-    Value {
-        /// The body's place in the list.
-        index: usize,
-        /// The body's id.
-        id: u64,
-        /// Which of its values is at fault.
-        quantity: &'static str,
-        /// That value.
-        value: f64,
-        /// What it should be.
-        requirement: &'static str,
-    },
-}
+pub(crate) const BATCH: usize = 1 << 16;
 
 /// A set of bodies, as one array for each property. All the arrays are equally long.
 ///
 /// The numbers carry no units: a [`Units`](crate::Units) travels beside them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[serde(try_from = "Arrays")]
 pub struct Bodies {
     masses: Vec<f64>,
     positions: Vec3Array,
@@ -91,9 +36,6 @@ pub struct Bodies {
 }
 
 impl Bodies {
-    /// The column in which [`make_ids_unique`](Self::make_ids_unique) keeps the ids that it replaces.
-    pub const ORIGINAL_ID: &str = "original_id";
-
     /// The memory that one body takes, without extra columns.
     pub const BYTES_EACH: usize = 9 * size_of::<f64>() + size_of::<Species>() + size_of::<u16>();
 
@@ -115,12 +57,6 @@ impl Bodies {
     /// As [`zeros`](Self::zeros), but with every id 0 too, so that next to no memory has been touched.
     pub fn unnumbered(len: usize) -> Self {
         Self::without_ids(vec![0.0; len], Vec3Array::zeros(len), Vec3Array::zeros(len))
-    }
-
-    /// Gives the bodies the ids `first`, `first` + 1 and so on.
-    pub fn number_from(&mut self, first: u64) {
-        let ids = self.ids.par_iter_mut().enumerate().with_min_len(BATCH);
-        ids.for_each(|(index, id)| *id = first.wrapping_add(index as u64));
     }
 
     fn with_defaults(masses: Vec<f64>, positions: Vec3Array, velocities: Vec3Array) -> Self {
@@ -151,22 +87,6 @@ impl Bodies {
     /// Whether there are no bodies.
     pub fn is_empty(&self) -> bool {
         self.masses.is_empty()
-    }
-
-    /// The body at `index`. Like a slice, panics if that is out of bounds.
-    pub fn at(&self, index: usize) -> Body {
-        Body {
-            mass: self.masses[index],
-            position: self.positions.at(index),
-            velocity: self.velocities.at(index),
-            softening: self.softenings[index],
-            species: self.species[index],
-        }
-    }
-
-    /// Each body in turn.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = Body> + '_ {
-        (0..self.len()).map(|index| self.at(index))
     }
 
     /// The masses.
@@ -277,184 +197,5 @@ impl Bodies {
         let column = self.columns.entry(name.to_owned()).or_insert_with(|| values.select(&[]));
         column.overwrite(len, at, values);
         Ok(())
-    }
-
-    /// The sum of the masses.
-    pub fn total_mass(&self) -> f64 {
-        self.masses.iter().sum()
-    }
-
-    /// The centre of mass; for tracers alone, their mean position.
-    pub fn centre_of_mass(&self) -> Vector3<f64> {
-        self.mean(self.positions())
-    }
-
-    /// The velocity of the [centre of mass](Self::centre_of_mass).
-    pub fn centre_of_mass_velocity(&self) -> Vector3<f64> {
-        self.mean(self.velocities())
-    }
-
-    fn mean(&self, vectors: Vec3Span<'_>) -> Vector3<f64> {
-        let total = self.total_mass();
-        let share = |mass: f64| if total > 0.0 { mass / total } else { 1.0 / self.len() as f64 };
-        vectors.iter().zip(&self.masses).map(|(vector, &mass)| vector * share(mass)).sum()
-    }
-
-    /// Adds `offset` to every position and `boost` to every velocity.
-    pub fn shift(&mut self, offset: Vector3<f64>, boost: Vector3<f64>) {
-        self.positions_mut().par_update(|_, position| position + offset);
-        self.velocities_mut().par_update(|_, velocity| velocity + boost);
-    }
-
-    /// A copy of the bodies at `indices`, in that order. Panics if one is out of bounds.
-    pub fn select(&self, indices: &[usize]) -> Self {
-        let vectors = |all: Vec3Span<'_>| Vec3Array::from_fn(indices.len(), |i| all.at(indices[i]));
-        let columns = self.columns.iter().map(|(name, all)| (name.clone(), all.select(indices)));
-        Self {
-            masses: select(&self.masses, indices),
-            positions: vectors(self.positions()),
-            velocities: vectors(self.velocities()),
-            softenings: select(&self.softenings, indices),
-            ids: select(&self.ids, indices),
-            species: select(&self.species, indices),
-            groups: select(&self.groups, indices),
-            columns: columns.collect(),
-        }
-    }
-
-    /// Adds `other` at the end, ids and groups unchanged. A column that only one side has is filled
-    /// with missing values on the other.
-    pub fn append(&mut self, other: Self) {
-        let (old_len, new_len) = (self.len(), self.len() + other.len());
-        for (name, theirs) in other.columns {
-            let mut ours = self.columns.remove(&name).unwrap_or_else(|| theirs.select(&[]));
-            ours.pad(old_len);
-            self.columns.insert(name, ours.join(theirs));
-        }
-        self.columns.values_mut().for_each(|column| column.pad(new_len));
-        self.positions = Vec3Array::concat(&[self.positions(), other.positions.span()]);
-        self.velocities = Vec3Array::concat(&[self.velocities(), other.velocities.span()]);
-        self.masses.extend(other.masses);
-        self.softenings.extend(other.softenings);
-        self.ids.extend(other.ids);
-        self.species.extend(other.species);
-        self.groups.extend(other.groups);
-    }
-
-    /// Gives an unused id to each body that repeats an earlier one's, and returns how many did.
-    ///
-    /// If any did, the ids as they were go into the column [`ORIGINAL_ID`](Self::ORIGINAL_ID), unless
-    /// that already holds earlier ones.
-    pub fn make_ids_unique(&mut self) -> usize {
-        if are_plainly_unique(&self.ids) {
-            return 0;
-        }
-        let mut sorted = self.ids.clone();
-        sorted.par_sort_unstable();
-        sorted.dedup();
-        let repeats = self.len() - sorted.len();
-        if repeats > 0 {
-            let originals = Column::Integers(self.ids.clone());
-            self.columns.entry(Self::ORIGINAL_ID.to_owned()).or_insert(originals);
-            let unused = (1..).filter(|id| sorted.binary_search(id).is_err());
-            let mut seen = HashSet::new();
-            let repeated = self.ids.iter_mut().filter(|id| !seen.insert(**id));
-            repeated.zip(unused).for_each(|(id, fresh)| *id = fresh);
-        }
-        repeats
-    }
-
-    /// Checks that there is a body, that every number is finite, and that no mass or softening is
-    /// negative.
-    pub fn validate(&self) -> Result<(), BodiesError> {
-        if self.is_empty() {
-            return Err(BodiesError::Empty);
-        }
-        let check = |quantity, values: &[f64], least: f64, requirement| {
-            let is_wrong = |value: &f64| !(least..=f64::MAX).contains(value);
-            // A number that is not finite carries into the sign's bit. With no branches, this search
-            // runs as fast as memory does.
-            let signs = if least == 0.0 { u64::MAX } else { 0 };
-            let mark = |bits: u64| ((bits & f64::INFINITY.to_bits()) + (1 << 52)) | (bits & signs);
-            let is_suspect =
-                |batch: &[f64]| batch.iter().fold(0, |all, it| all | mark(it.to_bits())) >> 63 == 1;
-            let fault =
-                values.par_chunks(BATCH).any(is_suspect).then(|| values.iter().position(is_wrong));
-            fault.flatten().map_or(Ok(()), |index| {
-                let (id, value) = (self.ids[index], values[index]);
-                Err(BodiesError::Value { index, id, quantity, value, requirement })
-            })
-        };
-        for (name, values) in [("mass", &self.masses), ("softening", &self.softenings)] {
-            check(name, values, 0.0, "a finite number, zero or more")?;
-        }
-        let axes = self.positions().components().into_iter().chain(self.velocities().components());
-        for (name, values) in ["x", "y", "z", "vx", "vy", "vz"].into_iter().zip(axes) {
-            check(name, values, f64::MIN, "a finite number")?;
-        }
-        Ok(())
-    }
-
-    fn check_lengths(&self) -> Result<(), BodiesError> {
-        let arrays = [
-            ("positions", self.positions.len()),
-            ("velocities", self.velocities.len()),
-            ("softenings", self.softenings.len()),
-            ("ids", self.ids.len()),
-            ("species", self.species.len()),
-            ("groups", self.groups.len()),
-        ];
-        let columns = self.columns.iter().map(|(name, column)| (name.as_str(), column.len()));
-        arrays.into_iter().chain(columns).try_for_each(|(name, len)| self.check_length(name, len))
-    }
-
-    fn check_length(&self, array: &str, found: usize) -> Result<(), BodiesError> {
-        if found == self.len() {
-            return Ok(());
-        }
-        Err(BodiesError::Length { array: array.to_owned(), expected: self.len(), found })
-    }
-}
-
-/// Whether `ids` rise, or are small and all different. Most are, and that is quicker to see than to sort.
-fn are_plainly_unique(ids: &[u64]) -> bool {
-    let is_new = |seen: &mut [u64], id: u64| {
-        let (word, bit) = (seen.get_mut(usize::try_from(id / 64).ok()?)?, 1 << (id % 64));
-        (*word & bit == 0).then(|| *word |= bit)
-    };
-    let rises =
-        |start: usize| ids[start..ids.len().min(start + BATCH + 1)].is_sorted_by(|a, b| a < b);
-    (0..ids.len()).into_par_iter().step_by(BATCH).all(rises) || {
-        let mut seen = vec![0; ids.len()];
-        ids.iter().all(|&id| is_new(&mut seen, id).is_some())
-    }
-}
-
-impl FromIterator<Body> for Bodies {
-    fn from_iter<I: IntoIterator<Item = Body>>(rows: I) -> Self {
-        let rows: Vec<Body> = rows.into_iter().collect();
-        Self {
-            softenings: rows.iter().map(|body| body.softening).collect(),
-            species: rows.iter().map(|body| body.species).collect(),
-            ..Self::with_defaults(
-                rows.iter().map(|body| body.mass).collect(),
-                rows.iter().map(|body| body.position).collect(),
-                rows.iter().map(|body| body.velocity).collect(),
-            )
-        }
-    }
-}
-
-// `remote = "Self"` makes the derived code inherent, so that these can wrap it with a check.
-impl Serialize for Bodies {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Self::serialize(self, serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Bodies {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let bodies = Self::deserialize(deserializer)?;
-        bodies.check_lengths().map(|()| bodies).map_err(de::Error::custom)
     }
 }

@@ -1,6 +1,9 @@
 //! Per-body values that Orrery carries along without needing them.
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+
+use crate::bodies::BATCH;
 
 /// One value for each body, such as a name, a radius or an age.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,24 +65,38 @@ impl Column {
         }
     }
 
-    /// Both columns, one after the other. Columns of two kinds join as text, which loses nothing.
+    /// Both columns, one after the other, of the plainest kind that loses nothing.
     pub(crate) fn join(self, other: Self) -> Self {
         match (self, other) {
             (Self::Numbers(a), Self::Numbers(b)) => Self::Numbers([a, b].concat()),
             (Self::Integers(a), Self::Integers(b)) => Self::Integers([a, b].concat()),
-            (a, b) => Self::Text([a.into_text(), b.into_text()].concat()),
+            (a, b) => match a.as_numbers().zip(b.as_numbers()) {
+                Some((a, b)) => Self::Numbers([a, b].concat()),
+                None => Self::Text([a.into_text(), b.into_text()].concat()),
+            },
+        }
+    }
+
+    /// The values as real numbers, if those hold them exactly.
+    fn as_numbers(&self) -> Option<Vec<f64>> {
+        let exactly = |&whole: &u64| (whole <= 1 << f64::MANTISSA_DIGITS).then_some(whole as f64);
+        match self {
+            Self::Numbers(values) => Some(values.clone()),
+            Self::Integers(values) => values.iter().map(exactly).collect(),
+            Self::Text(_) => None,
         }
     }
 
     fn into_text(self) -> Vec<String> {
+        let text = |value: &f64| if value.is_nan() { String::new() } else { value.to_string() };
         match self {
-            Self::Numbers(values) => values.iter().map(f64::to_string).collect(),
+            Self::Numbers(values) => values.iter().map(text).collect(),
             Self::Integers(values) => values.iter().map(u64::to_string).collect(),
             Self::Text(values) => values,
         }
     }
 }
 
-pub(crate) fn select<T: Clone>(values: &[T], indices: &[usize]) -> Vec<T> {
-    indices.iter().map(|&i| values[i].clone()).collect()
+pub(crate) fn select<T: Clone + Send + Sync>(values: &[T], indices: &[usize]) -> Vec<T> {
+    indices.par_iter().with_min_len(BATCH).map(|&i| values[i].clone()).collect()
 }

@@ -20,11 +20,14 @@ mod suggest;
 mod units;
 mod vec3;
 
-pub use bodies::{Arrays, Bodies, BodiesError, Body};
+pub use bodies::{Bodies, BodiesError, Body};
 pub use column::Column;
 pub use nalgebra::Vector3;
 pub use quantity::{Dimension, Quantity, UnitError};
 pub use species::{Species, UnknownSpecies};
-pub use suggest::nearest_name;
 pub use units::{Scale, Units};
-pub use vec3::{Component, LengthMismatch, Vec3Array, Vec3Span, Vec3SpanMut, resize_for_overwrite};
+pub use vec3::{Component, LengthMismatch, Vec3Array, Vec3Span, Vec3SpanMut};
+
+// What Orrery's other crates need, and its users do not.
+#[doc(hidden)]
+pub use {bodies::Arrays, suggest::nearest_name, vec3::resize_for_overwrite};

@@ -4,7 +4,8 @@
 pub fn nearest_name<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
     // In a short name, one slip leaves little likeness.
-    let is_one_slip = |name: &str| name.len() > 2 && strsim::osa_distance(&typed, name) == 1;
+    let is_one_slip =
+        |name: &str| name.len() > 2 && strsim::osa_distance(&typed, &name.to_lowercase()) == 1;
     known
         .into_iter()
         .map(|name| (strsim::jaro_winkler(&typed, &name.to_lowercase()), name))

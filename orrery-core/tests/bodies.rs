@@ -3,6 +3,7 @@
 use orrery_core::*;
 use proptest::{prelude::*, test_runner::RngSeed};
 use rayon::prelude::*;
+use serde::Deserialize;
 
 fn pair() -> Bodies {
     Bodies::from_iter([
@@ -36,6 +37,21 @@ fn appending_keeps_every_column_and_repeated_ids_are_replaced() {
 }
 
 #[test]
+fn columns_of_two_kinds_join_as_the_plainest_that_holds_both() {
+    let text = |all: [&str; 4]| Column::Text(all.map(String::from).into());
+    for (whole, real, expected) in [
+        (5, 0.5, Column::Numbers(vec![5.0, 6.0, 0.5, 1.5])),
+        ((1 << 53) + 1, f64::NAN, text(["9007199254740993", "6", "", "1.5"])),
+    ] {
+        let (mut first, mut second) = (pair(), pair());
+        first.set_column("radius", Column::Integers(vec![whole, 6])).unwrap();
+        second.set_column("radius", Column::Numbers(vec![real, 1.5])).unwrap();
+        first.append(second);
+        assert_eq!(first.columns()["radius"], expected);
+    }
+}
+
+#[test]
 fn validation_names_the_body_and_the_value() {
     assert_eq!(Bodies::default().validate(), Err(BodiesError::Empty));
     let mut bodies = pair();
@@ -52,7 +68,8 @@ fn validation_names_the_body_and_the_value() {
 fn bodies_survive_serialisation_and_uneven_arrays_are_refused() {
     let json = serde_json::to_string(&pair()).unwrap();
     assert_eq!(serde_json::from_str::<Bodies>(&json).unwrap(), pair());
-    assert!(serde_json::from_str::<Bodies>(&json.replace("[1,2]", "[1]")).is_err());
+    let uneven: serde_json::Value = json.replace("[1,2]", "[1]").parse().unwrap();
+    assert!(Bodies::deserialize(uneven).is_err());
     assert!(Bodies::new(vec![1.0], Vec3Array::zeros(2), Vec3Array::zeros(1)).is_err());
     assert_eq!(Vec3Span::new(&[0.0], &[], &[0.0]), Err(LengthMismatch([1, 0, 1])));
 }

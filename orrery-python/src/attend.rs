@@ -6,7 +6,7 @@ use std::{
     ops::ControlFlow,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::{
-        Mutex, MutexGuard, PoisonError,
+        Mutex, MutexGuard, OnceLock, PoisonError,
         atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
         mpsc::{Receiver, RecvTimeoutError, sync_channel},
     },
@@ -14,10 +14,14 @@ use std::{
     time::{Duration, Instant},
 };
 
+use orrery_sim::integrate::Brake;
 use pyo3::{exceptions::PyRuntimeError, prelude::*};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::failure::{Failure, Result, in_python_terms};
+use crate::{
+    failure::{Failure, Result},
+    wording::in_keywords,
+};
 
 const BETWEEN_VISITS: Duration = Duration::from_millis(50);
 const BEFORE_A_BAR: Duration = Duration::from_secs(1);
@@ -66,14 +70,28 @@ pub enum Venue {
     Apart,
 }
 
+impl Venue {
+    /// For a job that may sum this many `pairs`: the pool, if that can take long enough to be stopped.
+    pub fn of_sum(pairs: usize) -> Self {
+        if pairs < 1 << 28 { Self::Here } else { Self::Pool }
+    }
+}
+
 /// What a progress bar is labelled, and whether it is wanted. `None` leaves that to `_progress.py`.
 pub struct Bar(pub &'static str, pub Option<bool>);
+
+impl Bar {
+    pub const NONE: Self = Self("", Some(false));
+}
 
 /// The line between a job and whoever waits for it.
 pub struct Watch {
     is_here: bool,
     share: AtomicU64,
-    is_stopped: AtomicBool,
+    /// How often the job has been told to stop.
+    stops: AtomicU64,
+    /// With the number of those at which it is pulled.
+    brake: OnceLock<(Brake, u64)>,
     attendant: Mutex<Attendant>,
 }
 
@@ -92,7 +110,7 @@ impl Watch {
         if self.is_here {
             self.visit_python();
         }
-        if self.is_stopped.load(Relaxed) {
+        if self.stops.load(Relaxed) > 0 {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())
@@ -101,8 +119,13 @@ impl Watch {
 
     /// Has `error` raised once the job has stopped.
     pub fn stop_with(&self, error: PyErr) {
-        self.is_stopped.store(true, Relaxed);
+        self.stops.fetch_add(1, Relaxed);
         lock(&self.attendant).raised.get_or_insert(error);
+    }
+
+    /// Has the job's `brake` pulled once Ctrl-C has been pressed this many `times`.
+    pub fn brake_after(&self, times: u64, brake: &Brake) {
+        self.brake.get_or_init(|| (brake.clone(), times));
     }
 
     fn visit_python(&self) {
@@ -119,6 +142,11 @@ impl Watch {
         });
         drop(attendant);
         visit.unwrap_or_else(|error| self.stop_with(error));
+        if let Some((brake, times)) = self.brake.get()
+            && self.stops.load(Relaxed) >= *times
+        {
+            brake.pull();
+        }
     }
 
     fn wait<T>(&self, outcome: &Receiver<Result<T>>) -> Result<T> {
@@ -145,7 +173,7 @@ impl Attendant {
 
 /// Does a `job` that cannot be stopped.
 pub fn compute<T: Send>(py: Python<'_>, job: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    attend(py, Venue::Here, Bar("", Some(false)), |_| job())
+    attend(py, Venue::Here, Bar::NONE, |_| job())
 }
 
 /// Does a `job` that reports to a [`Watch`]. If that stopped it, the reason is raised.
@@ -166,7 +194,8 @@ pub fn attend<T: Send>(
     let watch = Watch {
         is_here: venue == Venue::Here,
         share: AtomicU64::new(0),
-        is_stopped: AtomicBool::new(false),
+        stops: AtomicU64::new(0),
+        brake: OnceLock::new(),
         attendant: Mutex::new(Attendant { wish, clock: None, bar: None, raised: None }),
     };
     let job = || catch_unwind(AssertUnwindSafe(|| job(&watch))).unwrap_or_else(|it| Err(bug(&*it)));
@@ -184,6 +213,7 @@ pub fn attend<T: Send>(
             (None, _) => thread::scope(|scope| (scope.spawn(job), wait()).1),
         }
     });
+    watch.brake.get().iter().for_each(|(brake, _)| brake.release());
     let Attendant { bar, raised, .. } =
         watch.attendant.into_inner().unwrap_or_else(PoisonError::into_inner);
     if let Some(bar) = bar {
@@ -202,6 +232,6 @@ fn bug(panic: &(dyn std::any::Any + Send)) -> Failure {
 pub fn notify(py: Python<'_>, notices: &[String]) -> PyResult<()> {
     notices.iter().try_for_each(|notice| {
         let logger = py.import("logging")?.call_method1("getLogger", ("orrery_sim",))?;
-        logger.call_method1("warning", ("note: %s", in_python_terms(notice))).map(drop)
+        logger.call_method1("warning", ("note: %s", in_keywords(notice))).map(drop)
     })
 }

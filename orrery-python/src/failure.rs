@@ -15,44 +15,42 @@ use orrery_sim::{
 use orrery_viz::sources::SourceError;
 use pyo3::{PyErr, PyTypeInfo, exceptions::*};
 
+use crate::wording::in_keywords;
+
+/// What Python has for the command line's `--force`.
+const OVERWRITE: &str = "overwrite=True";
+
 /// An exception, which the libraries' errors convert to.
 pub struct Failure(PyErr);
 
 pub type Result<T> = std::result::Result<T, Failure>;
 
-/// The command line's options as messages name them, and Python's keywords for the same.
-const KEYWORDS: [(&str, &str); 11] = [
-    ("--set gravity.", ""),
-    ("--set time.", ""),
-    ("--set bodies.0.isolated=true", "isolated=True"),
-    ("--set ", ""),
-    (" --force", " overwrite=True"),
-    ("--time:", "`time`:"),
-    ("--duration ", "`duration` "),
-    (" --size ", " a size of "),
-    ("`orrery resume`", "`resume`"),
-    ("change them with `orrery convert`", "change them with `in_units`"),
-    ("`the entry`: ", ""),
-];
-
-pub fn in_python_terms(message: impl Display) -> String {
-    KEYWORDS.iter().fold(message.to_string(), |text, (option, ours)| text.replace(option, ours))
-}
-
 impl Failure {
     pub fn new<Kind: PyTypeInfo>(message: impl Display) -> Self {
-        Self(PyErr::new::<Kind, _>(in_python_terms(message)))
+        Self(PyErr::new::<Kind, _>(message.to_string()))
     }
 
     pub fn value(message: impl Display) -> Self {
         Self::new::<PyValueError>(message)
     }
 
+    /// The `error` of a scene that was made only to hold the one entry that the caller gave.
+    pub fn of_entry(error: SceneError) -> Self {
+        match error {
+            SceneError::Key { key, problem } => match key.strip_prefix("bodies.0.").unwrap_or(&key)
+            {
+                "bodies.0" | "the entry" => Self::value(in_keywords(&problem)),
+                key => SceneError::Key { key: key.to_owned(), problem }.into(),
+            },
+            other => other.into(),
+        }
+    }
+
     fn of_file(problem: &Problem, message: impl Display) -> Self {
         match problem {
             // PyO3 picks the subclass of `OSError`.
             Problem::System(cause) => {
-                Self(std::io::Error::new(cause.kind(), in_python_terms(message)).into())
+                Self(std::io::Error::new(cause.kind(), message.to_string()).into())
             }
             Problem::Exists => Self::new::<PyFileExistsError>(message),
             Problem::Memory(_) => Self::new::<PyMemoryError>(message),
@@ -87,7 +85,14 @@ bad_values!(BodiesError, GravityError, UnitError, UnknownSpecies, pythonize::Pyt
 
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
-        Self::of_file(&error.problem, &error)
+        let problem = match &error.problem {
+            Problem::Exists => {
+                format!("the file exists; choose another name, or replace it with {OVERWRITE}")
+            }
+            Problem::Unsupported(advice) => in_keywords(advice),
+            other => other.to_string(),
+        };
+        Self::of_file(&error.problem, format!("{}: {problem}", error.path.display()))
     }
 }
 
@@ -96,6 +101,12 @@ impl From<SceneError> for Failure {
         match error {
             SceneError::File(error) => error.into(),
             SceneError::NotFound(_) => Self::new::<PyFileNotFoundError>(error),
+            SceneError::Setting { setting, problem } => {
+                Self::value(format!("{setting}: {problem}"))
+            }
+            SceneError::Key { key, problem } => {
+                Self::value(SceneError::Key { key, problem: in_keywords(&problem) })
+            }
             SceneError::Memory(_) => Self::new::<PyMemoryError>(error),
             _ => Self::value(error),
         }
@@ -128,9 +139,15 @@ impl From<RunError> for Failure {
             RunError::Scene(error) => error.into(),
             RunError::Simulation(error) => error.into(),
             RunError::File(error) => error.into(),
-            RunError::Exists(_) | RunError::NotEmpty(_) | RunError::Foreign(_) => {
-                Self::new::<PyFileExistsError>(error)
-            }
+            RunError::Exists(folder) => Self::new::<PyFileExistsError>(format!(
+                "{} holds a run; go on with it by `resume`, choose another folder, or replace it with {OVERWRITE}",
+                folder.display()
+            )),
+            RunError::NotEmpty(folder) => Self::new::<PyFileExistsError>(format!(
+                "{} is not empty; choose another folder, or write beside its files with {OVERWRITE}",
+                folder.display()
+            )),
+            RunError::Foreign(_) => Self::new::<PyFileExistsError>(error),
             RunError::Busy(_) | RunError::NoRoom { .. } => Self::new::<PyOSError>(error),
             RunError::EnergyError { .. } => Self::new::<PyRuntimeError>(error),
             _ => Self::value(error),
@@ -155,6 +172,10 @@ impl From<ExportError> for Failure {
         match error {
             ExportError::Source(error) => error.into(),
             ExportError::Write { ref cause, .. } => Self::of_file(cause, &error),
+            ExportError::Time(_)
+            | ExportError::Duration(_)
+            | ExportError::FilmSize(_)
+            | ExportError::Inapplicable(..) => Self::value(in_keywords(&error.to_string())),
             ExportError::Render(_) => Self::new::<PyRuntimeError>(error),
             _ => Self::value(error),
         }

@@ -67,14 +67,17 @@ pub fn field<'py>(
     let points = points.transpose()?;
 
     let mut field = Field::default();
-    let gravity = attend(py, Venue::Here, Bar("summing", progress), |watch| {
+    let targets = points.as_ref().map_or(Targets::All, |it| Targets::Points(it.span()));
+    let venue = Venue::of_sum(count.saturating_mul(targets.count(&bodies)));
+    let gravity = attend(py, venue, Bar("summing", progress), |watch| {
         let mut gravity = match solver {
             Some((old, chosen, gravity)) if (old, chosen) == (units, settings) => gravity,
             _ => Gravity::new(&units, settings)?,
         };
-        let targets = points.as_ref().map_or(Targets::All, |it| Targets::Points(it.span()));
-        // A break is raised by `attend`.
-        let _ = gravity.evaluate_watching(&bodies, targets, &mut field, |it| watch.report(it))?;
+        match venue {
+            Venue::Here => gravity.evaluate(&bodies, targets, &mut field),
+            _ => gravity.evaluate_watching(&bodies, targets, &mut field, |it| watch.report(it)),
+        }?;
         Ok(gravity)
     })?;
     *lock(&WORKSPACE) = Some(Workspace { bodies, solver: Some((units, settings, gravity)) });

@@ -13,6 +13,7 @@ mod runs;
 mod settings;
 mod simulation;
 mod snapshot;
+mod wording;
 
 use pyo3::prelude::*;
 
@@ -36,7 +37,7 @@ mod _native {
         gravity::{field, release_memory},
         pictures::{decode_png, density, export, plot},
         runs::run,
-        settings::{built_in_scenes, in_units, resolve_units},
+        settings::{built_in_scenes, in_units, resolve_units, species_names},
         simulation::Simulation,
         snapshot::{Outputs, Snapshot},
     };

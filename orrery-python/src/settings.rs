@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use orrery_sim::{
-    Dimension, Quantity, Units, io,
+    Dimension, Quantity, Species, Units, io,
     scene::{BuiltIn, Scene},
 };
 use pyo3::{prelude::*, types::PyDict};
@@ -125,6 +125,11 @@ pub fn in_units(text: &str, units: Plain<Units>, powers: Option<(i32, i32, i32)>
     let quantity: Quantity = text.parse()?;
     let expected = powers.map(|(length, mass, time)| Dimension { length, mass, time });
     Ok(quantity.in_units(&units.0, expected.or(quantity.dimension()).unwrap_or(Dimension::NONE))?)
+}
+
+#[pyfunction]
+pub fn species_names() -> [&'static str; 6] {
+    Species::ALL.map(Species::name)
 }
 
 #[pyfunction]

@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeMap,
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{Arc, Mutex},
 };
 
@@ -154,11 +154,7 @@ impl Snapshot {
 
     #[staticmethod]
     fn read(py: Python<'_>, path: PathBuf, units: Option<Plain<Units>>) -> Result<Self> {
-        let read = compute(py, || {
-            let mut snapshot = io::read(&path)?;
-            snapshot.assume_units(units.map(|it| it.0)).map_err(|it| io::Error::new(&path, it))?;
-            Ok(snapshot)
-        })?;
+        let read = compute(py, || taken_in(units.map(|it| it.0), io::read(&path)?, &path))?;
         Self::announce(py, read)
     }
 
@@ -203,6 +199,17 @@ impl Snapshot {
     }
 }
 
+/// The `snapshot` of the file at `path`, taken to be in these `units` if it states none.
+fn taken_in(units: Option<Units>, mut snapshot: io::Snapshot, path: &Path) -> Result<io::Snapshot> {
+    if let (Err(_), Some(own)) = (snapshot.assume_units(units), snapshot.header.units) {
+        return Err(Failure::value(format!(
+            "{}: the file states its units ({own}); leave out `units`, or change them with `in_units`",
+            path.display()
+        )));
+    }
+    Ok(snapshot)
+}
+
 /// The outputs of a run, which are read when they are asked for.
 #[pyclass(frozen, module = "orrery_sim._native")]
 pub struct Outputs {
@@ -227,10 +234,7 @@ impl Outputs {
     fn read(&self, py: Python<'_>, index: usize) -> Result<Snapshot> {
         let read = compute(py, || {
             let outputs = lock(&self.outputs);
-            let mut snapshot = outputs.read(index)?;
-            let assumed = snapshot.assume_units(self.units);
-            assumed.map_err(|problem| io::Error::new(outputs.file(index), problem))?;
-            Ok(snapshot)
+            taken_in(self.units, outputs.read(index)?, outputs.file(index))
         })?;
         Snapshot::announce(py, read)
     }

@@ -19,7 +19,8 @@ pub struct Diagnostics {
     /// Their sum.
     pub total_energy: f64,
     /// The size of the change of the total energy, less the `work` and the `lost_energy`, over the
-    /// larger of |E| and the kinetic energy at the start.
+    /// larger of |E| and the kinetic energy at the start. Where tracers move in steady fields alone,
+    /// or round a single body, it is that of the tracers, each counted as a unit mass.
     pub energy_error: f64,
     /// The momentum along x.
     pub momentum_x: f64,
@@ -79,7 +80,7 @@ pub(crate) struct Totals {
 }
 
 impl Totals {
-    pub fn of(bodies: &Bodies, potentials: &[f64], outside: &[f64]) -> Self {
+    pub fn of(bodies: &Bodies, [potentials, outside]: [&[f64]; 2]) -> Self {
         let (mut momentum, mut angular_momentum) = (Vector3::zeros(), Vector3::zeros());
         let outside = bodies.masses().iter().zip(outside).map(|(mass, own)| mass * own).sum();
         let mut totals = Self { count: bodies.len(), outside, ..Self::default() };
@@ -91,6 +92,16 @@ impl Totals {
             angular_momentum += body.mass * body.position.cross(&body.velocity);
         }
         Self { momentum: momentum.into(), angular_momentum: angular_momentum.into(), ..totals }
+    }
+
+    /// The energies of the tracers, as if each had a unit mass, in a `frame` of this velocity.
+    pub fn of_tracers(bodies: &Bodies, potentials: [&[f64]; 2], frame: Vector3<f64>) -> Self {
+        let mut totals = Self::default();
+        for (index, body) in bodies.iter().enumerate().filter(|(_, body)| body.mass == 0.0) {
+            totals.kinetic += 0.5 * (body.velocity - frame).norm_squared();
+            totals.outside += potentials.iter().filter_map(|all| all.get(index)).sum::<f64>();
+        }
+        totals
     }
 
     /// Those of every rank's bodies, where these are of one's.
@@ -111,6 +122,16 @@ impl Totals {
         self.kinetic + self.potential + self.outside
     }
 
+    /// The energy error of tracers with these totals. They may have started at rest where their
+    /// potential is zero, so their present motion counts in the scale too.
+    pub fn error_of_tracers(&self, budget: &Budget) -> f64 {
+        ratio(self.miss(budget), budget.scale.max(self.kinetic))
+    }
+
+    fn miss(&self, budget: &Budget) -> f64 {
+        ((self.energy() - budget.at_start) - (budget.work - budget.lost)).abs()
+    }
+
     pub fn report(
         &self,
         budget: &Budget,
@@ -118,9 +139,7 @@ impl Totals {
         steps: u64,
         errors: ForceErrors,
     ) -> Diagnostics {
-        let ratio = |above: f64, below: f64| if below > 0.0 { above / below } else { 0.0 };
         let bulk = 0.5 * ratio(Vector3::from(self.momentum).norm_squared(), self.mass);
-        let miss = (self.energy() - budget.at_start) - (budget.work - budget.lost);
         let [momentum_x, momentum_y, momentum_z] = self.momentum;
         let [angular_momentum_x, angular_momentum_y, angular_momentum_z] = self.angular_momentum;
         Diagnostics {
@@ -129,7 +148,7 @@ impl Totals {
             kinetic_energy: self.kinetic,
             potential_energy: self.potential + self.outside,
             total_energy: self.energy(),
-            energy_error: ratio(miss.abs(), budget.scale),
+            energy_error: ratio(self.miss(budget), budget.scale),
             momentum_x,
             momentum_y,
             momentum_z,
@@ -144,4 +163,8 @@ impl Totals {
             lost_energy: budget.lost,
         }
     }
+}
+
+fn ratio(above: f64, below: f64) -> f64 {
+    if below > 0.0 { above / below } else { 0.0 }
 }

@@ -3,7 +3,7 @@
 pub mod analysis;
 #[cfg(feature = "gpu")]
 mod card;
-pub mod diagnostics;
+mod diagnostics;
 pub mod elements;
 pub mod external;
 pub mod force;
@@ -33,6 +33,7 @@ pub use simulation::{
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/library.md")]
+#[doc = include_str!("../../docs/architecture.md")]
 #[doc = include_str!("../../docs/analysis.md")]
 #[doc = include_str!("../../docs/fields.md")]
 struct Manual;

@@ -1,5 +1,6 @@
 """Values as astronomers have them, and things given in the wrong place."""
 
+import json
 import pickle
 
 import numpy as np
@@ -92,3 +93,21 @@ def test_outputs_keep_their_units_and_their_folder(cloud, tmp_path, monkeypatch)
 def test_bodies_in_memory_are_plotted():
     sheet = orrery.plot(Simulation.from_scene("plummer", count=300))
     assert np.asarray(sheet).std() > 10
+
+
+def test_advice_is_in_pythons_terms_and_names_stay_as_they_are(kepler, tmp_path):
+    path = tmp_path / "mine --force --set time.end=1.csv"
+    cluster = Simulation.from_scene("plummer", count=300).snapshot()
+    units = {"length": "pc", "mass": "Msun", "velocity": "km/s"}
+    Snapshot(cluster.positions, cluster.velocities, cluster.masses / orrery.Units(units).G).write(
+        path
+    )
+    with pytest.raises(FileExistsError, match=f"{path.name}: .* overwrite=True$"):
+        cluster.write(path)
+    with pytest.raises(ValueError, match=path.name) as refusal:
+        Simulation.from_scene(path)
+    assert f"units={json.dumps(units)} " in str(refusal.value)
+    with pytest.raises(ValueError, match="^`bits` has no meaning"):
+        orrery.export(kepler(), tmp_path / "picture.exr", bits=16)
+    with pytest.raises(ValueError, match="add end=TIME,"):
+        orrery.run({"bodies": [{"mass": 1}]}, tmp_path / "run")

@@ -38,6 +38,16 @@ def test_the_manual_runs_outside_the_checkout(tmp_path):
     subprocess.run([sys.executable, "-I", "-c", "\n".join(blocks)], cwd=tmp_path, check=True)
 
 
+def test_the_files_and_the_names_that_the_architecture_gives_are_there():
+    lines = (DOCS / "architecture.md").read_text().splitlines()
+    for line in lines:
+        quoted = re.findall(r"`([^`]+)`", line)
+        paths = [DOCS.parent / it for it in quoted if re.fullmatch(r"[\w/-]+/\w+\.\w+", it)]
+        text = "".join(path.read_text() for path in paths)
+        if line.startswith("| ") and line.count(" | ") == 1 and paths:
+            assert all(it in text for it in quoted if it.isidentifier()), line
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 def test_the_wheel_loads_neither_hdf5_nor_gl(tmp_path):
     code = (

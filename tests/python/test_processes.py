@@ -50,6 +50,40 @@ def test_ctrl_c_stops_a_sum_a_run_and_a_film(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["run"]
 
 
+def test_ctrl_c_stops_the_first_sum_of_a_simulation():
+    positions = np.random.default_rng(1).normal(size=(2_000_000, 3))
+    interrupted(lambda: orrery.Simulation(positions, positions, 1, softening=0))
+
+
+def test_a_second_ctrl_c_breaks_off_a_sum_and_leaves_the_bodies():
+    positions = np.random.default_rng(1).normal(size=(1_000_000, 3))
+    sim = orrery.Simulation()
+    sim.add(orrery.Snapshot(positions, positions, 1, softening=0))
+    has_ended = threading.Event()
+
+    def press():
+        while not has_ended.wait(0.3):
+            os.kill(os.getpid(), signal.SIGINT)
+
+    def hear(*_):
+        # One that arrives just after the call must not end the tests.
+        if not has_ended.is_set():
+            presses.append(1)
+            raise KeyboardInterrupt
+
+    presses, presser = [], threading.Thread(target=press)
+    earlier = signal.signal(signal.SIGINT, hear)
+    presser.start()
+    try:
+        sim.step()
+    except KeyboardInterrupt:
+        has_ended.set()
+    presser.join()
+    signal.signal(signal.SIGINT, earlier)
+    assert len(presses) >= 2 and sim.time == 0
+    assert_array_equal(sim.positions, positions)
+
+
 @pytest.mark.parametrize("progress", [True, None])
 def test_a_long_call_shows_a_bar_where_it_is_wanted(capsys, progress):
     sim = orrery.Simulation.from_scene("plummer", count=20)

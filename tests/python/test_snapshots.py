@@ -167,6 +167,23 @@ def test_films_come_from_a_simulation_or_its_snapshots(kepler, tmp_path):
         orrery.export(snapshots[:2] * 2, tmp_path / "wrong.mp4", **keys)
 
 
+def test_a_picture_of_few_bodies_shows_where_they_have_been(kepler):
+    sim, twin = kepler(), kepler()
+    sim.advance_to(5)
+    camera = {"width": 6, "centre": [0, 0, 0], "inclination": 0}
+    drawn = [
+        np.asarray(orrery.render(it, size=(240, 136), camera=camera))
+        for it in [sim, sim.snapshot()]
+    ]
+    rows, columns = np.nonzero(drawn[0].max(axis=2) > drawn[1].max(axis=2).astype(int) + 20)
+    # The trail is the ellipse of a = 1 and e = 0.5, whichever way that is turned.
+    distances = np.hypot(columns - 119.5, rows - 67.5) / 40
+    assert len(distances) > 100 and distances.min() > 0.4 and 1.4 < distances.max() < 1.6
+    sim.advance_to(6)
+    twin.advance_to(6)
+    assert_array_equal(sim.positions, twin.positions)
+
+
 def test_a_field_is_drawn_by_its_name():
     def draw(seed):
         return np.asarray(orrery.render("black-hole", {"count": 20_000, "seed": seed}, size=SMALL))

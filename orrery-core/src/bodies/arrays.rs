@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use serde::Deserialize;
+
 use super::{Bodies, BodiesError};
 use crate::{Column, Species, Vec3Array};
 
 /// The arrays of some [`Bodies`], which may change their lengths one at a time. Neither conversion copies.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each is what the method of its name returns")]
 pub struct Arrays {

@@ -33,7 +33,7 @@ impl<T: Component> Vec3Array<T> {
         Self(data)
     }
 
-    /// Makes this a list of `len` arbitrary vectors, as [`resize_for_overwrite`] does.
+    /// Makes this a list of `len` arbitrary vectors, in its own allocation where that is large enough.
     pub fn resize_for_overwrite(&mut self, len: usize) {
         resize_for_overwrite(&mut self.0, 3 * len);
     }

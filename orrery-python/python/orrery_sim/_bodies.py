@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 # An index, a name, a slice, a mask, or a list of indices or of names.
 Which: TypeAlias = int | str | slice | Sequence[int] | Sequence[str] | NDArray[Any]
 
-SPECIES = np.array(["gas", "halo", "disc", "bulge", "stars", "black_hole"])
+SPECIES = np.array(_native.species_names())
 
 
 def frozen(array: NDArray[Any]) -> NDArray[Any]:
@@ -34,6 +34,10 @@ class Bodies(ABC):
     @abstractmethod
     def snapshot(self) -> "Snapshot":
         """The bodies as they are now."""
+
+    def _with_past(self) -> list["Snapshot"]:
+        """What a picture shows: the bodies now, after any snapshots that their trails go through."""
+        return [self.snapshot()]
 
     @abstractmethod
     def __len__(self) -> int: ...

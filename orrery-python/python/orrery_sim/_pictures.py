@@ -86,7 +86,7 @@ def export(
     flat = flatten(settings, keys)
     is_still = pathlib.Path(path).suffix.lower() in (".png", ".exr") and "%" not in str(path)
     if isinstance(source, Bodies) and is_still and time is None:
-        source = source.snapshot()
+        source = source._with_past()
     elif isinstance(source, Bodies) and not isinstance(source, Snapshot) and time is not None:
         flat["time.end"] = plain(time)
     if getattr(source, "steps", 0) > 0 and "time.end" not in flat:

@@ -1,42 +1,28 @@
-"""Bodies that move."""
+"""Starting a simulation, moving it and changing it."""
 
-import logging
 import pathlib
 from collections.abc import Mapping, Sequence, Sized
 from typing import Any, Self, Unpack
 
 import numpy as np
-from numpy.typing import NDArray
 
-from . import _pictures
+from . import _pictures, _saving
 from ._bodies import Bodies, Which
 from ._callbacks import Callback, Force, ForceAdapter, adapt
-from ._diagnostics import Diagnostics
 from ._entries import entry_of
 from ._native import Simulation as NativeSimulation
-from ._origins import is_saved, scene_of
-from ._settings import Integrator, Keys, blank_keys, flatten
+from ._origins import scene_of
+from ._present import Present
+from ._settings import Keys, blank_keys, flatten
 from ._snapshot import Snapshot, read
-from ._types import Array, Path, Settings, Values
-from ._units import (
-    LENGTH,
-    MASS,
-    TIME,
-    VELOCITY,
-    Units,
-    UnitsLike,
-    each,
-    number,
-    system_for,
-    vectors,
-)
+from ._types import Path, Settings, Values
+from ._units import TIME, Units, UnitsLike, number, system_for
 
-_EXTENSION = ".orrery"
 # That so few bodies with no softening are point masses goes without saying.
 _FEW = 100
 
 
-class Simulation(Bodies):
+class Simulation(Present):
     """Bodies that move under their own gravity, and whatever else acts on them.
 
     `Simulation(positions, velocities, masses)` starts from arrays, `Simulation()` with no bodies,
@@ -58,7 +44,7 @@ class Simulation(Bodies):
     """
 
     # Without a `__dict__`, `sim.dt = 0.1` is an error and not a setting that is silently ignored.
-    __slots__ = ("_epoch", "_native", "_units")
+    __slots__ = ("_epoch",)
 
     def __init__(
         self,
@@ -93,6 +79,10 @@ class Simulation(Bodies):
         return self
 
     @classmethod
+    def _of(cls, native: NativeSimulation) -> Self:
+        return cls.__new__(cls)._take(native)
+
+    @classmethod
     def from_scene(
         cls,
         scene: Path | Settings | Snapshot,
@@ -106,8 +96,8 @@ class Simulation(Bodies):
         """
         origin = scene.snapshot()._native if isinstance(scene, Bodies) else scene_of(scene)
         if isinstance(scene, Simulation):
-            scene._report_forces_left_out()
-        return cls.__new__(cls)._take(NativeSimulation.open(origin, flatten(settings, keys)))
+            _saving.report_forces_left_out(scene._native)
+        return cls._of(NativeSimulation.open(origin, flatten(settings, keys)))
 
     @classmethod
     def load(
@@ -118,17 +108,11 @@ class Simulation(Bodies):
         `units` says what the numbers mean, in a format that does not keep that.
         """
         path = pathlib.Path(path)
-        if path.suffix.lower() != _EXTENSION and not is_saved(path):
-            loaded = cls.from_scene(read(path, units=units))
-            for force in forces:
-                loaded.add_force(force)
-            return loaded
-        adapters = [ForceAdapter(force, Units()) for force in forces]
-        loaded = cls.__new__(cls)._take(NativeSimulation(path.read_bytes(), adapters))
-        if units is not None and Units(units) != loaded.units:
-            raise ValueError(f"{path} states its units ({loaded.units}); leave out `units`")
-        for adapter in adapters:
-            adapter.units = loaded.units
+        if _saving.holds_simulation(path):
+            return cls._of(_saving.load(path, forces, units))
+        loaded = cls.from_scene(read(path, units=units))
+        for force in forces:
+            loaded.add_force(force)
         return loaded
 
     def save(self, path: Path, *, overwrite: bool = False) -> None:
@@ -138,24 +122,7 @@ class Simulation(Bodies):
         .gadget or .tipsy file is a snapshot that other programs read, and is replaced only with
         `overwrite`.
         """
-        path = pathlib.Path(path)
-        if path.suffix.lower() != _EXTENSION:
-            try:
-                self.snapshot().write(path, overwrite=overwrite)
-            except ValueError as error:
-                raise ValueError(f"{error}. A {_EXTENSION} file holds any simulation") from None
-            return self._report_forces_left_out()
-        if path.exists() and not (overwrite or is_saved(path)):
-            raise FileExistsError(f"{path} is no saved simulation; replace it with overwrite=True")
-        self._native.save(path)
-
-    def _report_forces_left_out(self) -> None:
-        if names := ", ".join(self._native.force_names()):
-            logging.getLogger("orrery_sim").warning(
-                "note: a snapshot has no place for the forces written in Python (%s); "
-                "add them again to go on from it",
-                names,
-            )
+        _saving.save(self._native, pathlib.Path(path), overwrite)
 
     def advance_to(
         self,
@@ -167,8 +134,8 @@ class Simulation(Bodies):
         """Moves the bodies to exactly `time`, which may be past. The default is the scene's end.
 
         `callback` gets the `State` after each step, and stops the simulation by returning True.
-        Ctrl-C stops it after a step too. `progress` says whether a long call shows a bar, as it
-        does by default in a terminal or a notebook.
+        Ctrl-C stops it after a step too, and a second one within the step. `progress` says whether
+        a long call shows a bar, as it does by default in a terminal or a notebook.
 
         Raises RuntimeError, as a run does, if the energy error has passed `max_energy_error`.
         """
@@ -182,14 +149,14 @@ class Simulation(Bodies):
                 f"the clock is a Julian date, at {self.time}, so {time} is thousands of years ago; "
                 "use `advance_by` for a duration, or count from now with `set(start=0)`"
             )
-        self._native.advance_to(time, None if callback is None else adapt(callback), progress)
+        self._native.advance_to(time, adapt(callback), progress)
 
     def advance_by(
         self, duration: Values, *, callback: Callback | None = None, progress: bool | None = None
     ) -> None:
         """As `advance_to`, counted from now."""
         end = self.time + number("duration", duration, self._units, TIME)
-        self._native.advance_to(end, None if callback is None else adapt(callback), progress)
+        self._native.advance_to(end, adapt(callback), progress)
 
     def step(
         self, count: int = 1, *, callback: Callback | None = None, progress: bool | None = None
@@ -198,7 +165,7 @@ class Simulation(Bodies):
 
         It is the cheapest way on: the bodies are worked out only when they are looked at.
         """
-        self._native.step(count, None if callback is None else adapt(callback), progress)
+        self._native.step(count, adapt(callback), progress)
 
     def add(self, snapshot: Snapshot | None = None, /, **keys: Any) -> None:
         """Adds a body, a model, a file or a `snapshot`, by the keys of a scene's `[[bodies]]`.
@@ -248,25 +215,6 @@ class Simulation(Bodies):
         self._native.set(flatten(settings, keys), blank_keys(settings, keys))
         self._epoch = self._native.epoch()
 
-    def energy(self) -> float:
-        """The kinetic and the potential energy together, with softening and external fields."""
-        return self._native.energy()
-
-    def diagnostics(self) -> Diagnostics:
-        """The energies, the momenta and the measured errors."""
-        row = self._native.diagnostics()
-        for name in ["momentum", "angular_momentum"]:
-            row[name] = np.array([row.pop(f"{name}_{axis}") for axis in "xyz"])
-        return Diagnostics(**{name: row[name] for name in Diagnostics._fields})
-
-    def describe(self) -> str:
-        """A line that says how gravity is computed and how the bodies are moved."""
-        return self._native.describe()[1]
-
-    def snapshot(self) -> Snapshot:
-        """The bodies as they are now, to keep, measure, draw or write."""
-        return Snapshot._of(self._native.snapshot())
-
     def render(
         self,
         settings: Settings | None = None,
@@ -274,7 +222,7 @@ class Simulation(Bodies):
         size: tuple[int, int] = _pictures.SCREEN,
         **keys: Unpack[Keys],
     ) -> _pictures.Image:
-        """A picture of the bodies as they are now; see `render`."""
+        """A picture of the bodies as they are now, with trails if they are few; see `render`."""
         return _pictures.render(self, settings, size=size, **keys)
 
     def film(
@@ -292,79 +240,12 @@ class Simulation(Bodies):
             self, path, settings, size=size, duration=duration, progress=progress, **keys
         )
 
-    def _property(self, name: str) -> NDArray[Any]:
-        return self._native.property(name)
-
-    @property
-    def positions(self) -> Array:
-        """The positions now, of the shape (N, 3). To change them, assign a whole array."""
-        return self._native.property("positions")
-
-    @positions.setter
-    def positions(self, values: Values) -> None:
-        self._native.assign("positions", vectors("positions", values, self._units, LENGTH))
-
-    @property
-    def velocities(self) -> Array:
-        """The velocities now, of the shape (N, 3). To change them, assign a whole array."""
-        return self._native.property("velocities")
-
-    @velocities.setter
-    def velocities(self, values: Values) -> None:
-        self._native.assign("velocities", vectors("velocities", values, self._units, VELOCITY))
-
-    @property
-    def masses(self) -> Array:
-        """The masses. To change them, assign a whole array."""
-        return self._native.property("masses")
-
-    @masses.setter
-    def masses(self, values: Values) -> None:
-        self._native.assign("masses", each("masses", values, self._units, MASS))
-
-    @property
-    def softenings(self) -> Array:
-        """The Plummer-equivalent softening lengths. To change them, assign a whole array."""
-        return self._native.property("softenings")
-
-    @softenings.setter
-    def softenings(self, values: Values) -> None:
-        self._native.assign("softenings", each("softenings", values, self._units, LENGTH))
-
-    @property
-    def time(self) -> float:
-        """The time that has been reached, in the simulation's units."""
-        return self._native.time()
-
-    @property
-    def steps(self) -> int:
-        """The steps taken so far."""
-        return self._native.steps()
-
-    @property
-    def units(self) -> Units:
-        """What bare numbers mean, going in and coming out."""
-        return self._units
-
-    @property
-    def integrator(self) -> Integrator:
-        """The integrator that was asked for, or that was chosen for these bodies."""
-        return self._native.describe()[0]
-
-    @property
-    def events(self) -> list[dict[str, Any]]:
-        """The mergers and escapes so far, each with its `time`, `kind`, `id`, state and so on."""
-        return self._native.events()
-
-    def __len__(self) -> int:
-        return self._native.count()
-
     def __repr__(self) -> str:
         return f"<Simulation of {self._counted()} at time {self.time:g}; units: {self._units}>"
 
     def __copy__(self) -> Self:
         restore, saved = self._native.__reduce__()
-        return type(self).__new__(type(self))._take(restore(*saved))
+        return self._of(restore(*saved))
 
     def copy(self) -> Self:
         """An independent simulation, which goes on as this one would."""

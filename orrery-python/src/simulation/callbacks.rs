@@ -62,8 +62,7 @@ impl Force for PythonForce {
     }
 
     fn abilities(&self) -> Abilities {
-        let reads_velocities = self.reads_velocities;
-        Abilities { reads_velocities, does_work: true, ..Abilities::default() }
+        Abilities { reads_velocities: self.reads_velocities, does_work: true }
     }
 
     fn apply(

@@ -1,5 +1,6 @@
 //! The class behind `orrery_sim.Simulation`.
 
+mod access;
 mod callbacks;
 mod saved;
 mod session;
@@ -9,106 +10,33 @@ use std::{
     io::Write,
     mem,
     path::PathBuf,
-    sync::{
-        Arc, Mutex, MutexGuard, TryLockError,
-        atomic::{AtomicBool, Ordering::Relaxed},
-    },
+    sync::{Arc, atomic::AtomicBool},
 };
 
 use numpy::PyReadonlyArray1;
 use orrery_sim::{
     Diagnostics, Event, IntegratorKind,
+    integrate::Brake,
     io::{Header, write_atomically},
     scene::Scene,
 };
-use pyo3::{
-    PyTraverseError, PyVisit,
-    exceptions::{PyKeyboardInterrupt, PyRuntimeError},
-    prelude::*,
-    types::PyType,
-};
+use pyo3::{PyTraverseError, PyVisit, prelude::*, types::PyType};
 use toml::Table;
 
 use crate::{
     arrays::{self, fill, fill_vectors},
-    attend::{Bar, Venue, Watch, attend, compute, notify},
+    attend::{Bar, Venue, attend, compute, notify},
     failure::{Failure, Result},
     settings::{Origin, Plain, Settings, changed},
     snapshot::Snapshot,
 };
+use access::Inner;
+pub use access::Simulation;
 use callbacks::PythonForce;
-use session::Session;
+use session::{Session, Stage};
 use travel::Goal;
 
-#[pyclass(frozen, module = "orrery_sim._native")]
-pub struct Simulation {
-    inner: Mutex<Inner>,
-    /// Set by a Ctrl-C within one of the forces.
-    is_interrupted: Arc<AtomicBool>,
-}
-
-struct Inner {
-    session: Session,
-    /// The arrays that have been handed out since the bodies last changed.
-    shown: Vec<(String, Py<PyAny>)>,
-}
-
 impl Simulation {
-    fn new(session: Session, is_interrupted: Arc<AtomicBool>) -> Self {
-        Self { inner: Mutex::new(Inner { session, shown: Vec::new() }), is_interrupted }
-    }
-
-    fn hold(&self) -> Result<MutexGuard<'_, Inner>> {
-        self.inner.try_lock().or_else(|error| match error {
-            TryLockError::Poisoned(poisoned) => Ok(poisoned.into_inner()),
-            TryLockError::WouldBlock => Err(Failure::new::<PyRuntimeError>(
-                "the simulation is in the middle of another call; in a force or a callback, use the state that it is given",
-            )),
-        })
-    }
-
-    /// Does a `job` that leaves the bodies as they are seen.
-    fn ask<T: Send>(
-        &self,
-        py: Python<'_>,
-        job: impl FnOnce(&mut Session) -> Result<T> + Send,
-    ) -> Result<T> {
-        let session = &mut self.hold()?.session;
-        let answer = compute(py, || job(session));
-        self.unless_interrupted(answer)
-    }
-
-    /// Does a `job` that may change them.
-    fn change(
-        &self,
-        py: Python<'_>,
-        job: impl FnOnce(&mut Session) -> Result<()> + Send,
-    ) -> Result<()> {
-        self.change_watched(py, |_| Venue::Here, Some(false), |session, _| job(session))
-    }
-
-    fn change_watched(
-        &self,
-        py: Python<'_>,
-        venue: fn(&Session) -> Venue,
-        progress: Option<bool>,
-        job: impl FnOnce(&mut Session, &Watch) -> Result<()> + Send,
-    ) -> Result<()> {
-        let Inner { session, shown } = &mut *self.hold()?;
-        shown.clear();
-        let outcome = attend(py, venue(session), Bar("advancing", progress), |it| job(session, it));
-        notify(py, &mem::take(&mut session.notices))?;
-        self.unless_interrupted(outcome)
-    }
-
-    fn unless_interrupted<T>(&self, outcome: Result<T>) -> Result<T> {
-        if self.is_interrupted.load(Relaxed) {
-            self.is_interrupted.store(false, Relaxed);
-            return Err(PyKeyboardInterrupt::new_err(()).into());
-        }
-        outcome
-    }
-
     fn travel(
         &self,
         py: Python<'_>,
@@ -173,7 +101,11 @@ impl Simulation {
 
     #[staticmethod]
     fn open(py: Python<'_>, origin: Origin, settings: Settings) -> Result<Self> {
-        let mut session = compute(py, || Session::open(origin, &settings))?;
+        let mut session = attend(py, Venue::Apart, Bar::NONE, |watch| {
+            let brake = Brake::default();
+            watch.brake_after(1, &brake);
+            Session::open(origin, &settings, brake)
+        })?;
         notify(py, &mem::take(&mut session.notices))?;
         Ok(Self::new(session, Arc::default()))
     }
@@ -209,9 +141,7 @@ impl Simulation {
         // A scene words the faults of its keys.
         let scene =
             Scene::from_table(Table::from_iter([("bodies".to_owned(), vec![keys.0].into())]));
-        let scene = scene
-            .map_err(|error| Failure::value(error.to_string().replacen("bodies.0.", "", 1)))?;
-        let entry = scene.bodies.into_iter().next().unwrap_or_default();
+        let entry = scene.map_err(Failure::of_entry)?.bodies.into_iter().next().unwrap_or_default();
         let entry = match held {
             Some(snapshot) => entry.holding(snapshot.get().shared()),
             None => entry,
@@ -289,7 +219,7 @@ impl Simulation {
         if let Some((_, array)) = shown.iter().find(|(known, _)| known == name) {
             return Ok(array.clone_ref(py));
         }
-        let bodies = compute(py, || session.bodies())?;
+        let bodies = session.look(py, Session::bodies)?;
         let array = arrays::property(bodies, name, &py)?.unbind();
         shown.push((name.to_owned(), array.clone_ref(py)));
         Ok(array)
@@ -299,6 +229,17 @@ impl Simulation {
         self.ask(py, |session| {
             let header = Header::new(session.time(), session.units());
             Ok(Snapshot::of(header.with_scene(session.scene.to_toml()?), session.bodies()?.clone()))
+        })
+    }
+
+    /// At most `count` snapshots of the past, the earliest first.
+    fn retrace(&self, py: Python<'_>, count: usize) -> Result<Vec<Snapshot>> {
+        self.ask(py, |session| {
+            let (units, scene) = (session.units(), session.scene.to_toml()?);
+            let Stage::Running(stepper) = &mut session.stage else { return Ok(Vec::new()) };
+            let header = |time| Header::new(time, units).with_scene(scene.clone());
+            let past = stepper.look()?.retrace(count).into_iter();
+            Ok(past.map(|(time, bodies)| Snapshot::of(header(time), bodies)).collect())
         })
     }
 

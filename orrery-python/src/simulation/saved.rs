@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use orrery_sim::{Bodies, Checkpoint, Simulation, Stepper};
+use orrery_sim::{Bodies, Checkpoint, Simulation, Stepper, integrate::Brake};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -66,15 +66,17 @@ impl Session {
         for (force, own) in forces.iter_mut().zip(saved.forces) {
             (force.name, force.reads_velocities) = own;
         }
+        let brake = Brake::default();
         let stage = match saved.stage {
             SavedStage::Draft(bodies, time) => Stage::Draft(bodies.into_owned().into(), time),
             SavedStage::Running(checkpoint) => {
                 let mut simulation = Simulation::restore(*checkpoint)?;
+                simulation.set_brake(brake.clone());
                 forces.iter().try_for_each(|force| simulation.add_force(force.clone()))?;
                 Stage::Running(Stepper::new(simulation).into())
             }
         };
         let (scene, past) = (saved.scene.parse()?, saved.past);
-        Ok(Self { scene, stage, past, forces, notices: Vec::new() })
+        Ok(Self { scene, stage, past, forces, notices: Vec::new(), brake })
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use orrery_sim::{
     Bodies, Dimension, Event, IntegratorKind, Simulation, Stepper, Units,
-    io::{Format, without_time},
+    integrate::Brake,
     run::{RunError, energy_bound, energy_breach},
     scene::{Entry, Scene, Setup},
 };
@@ -28,6 +28,7 @@ pub struct Session {
     pub forces: Vec<PythonForce>,
     /// What has not been passed on yet.
     pub notices: Vec<String>,
+    pub brake: Brake,
 }
 
 pub enum Stage {
@@ -51,19 +52,15 @@ pub struct Past {
 }
 
 impl Session {
-    pub fn open(origin: Origin, settings: &Settings) -> Result<Self> {
-        let is_table = matches!(&origin, Origin::Snapshot(it) if it.header.ephemeris.is_some());
+    pub fn open(origin: Origin, settings: &Settings, brake: Brake) -> Result<Self> {
         let scene = origin.scene(&settings.list())?;
-        let is_of_horizons =
-            |file| matches!(Format::of_content(without_time(file)), Ok(Format::Horizons));
-        let mut files = scene.bodies.iter().filter_map(|entry| entry.file.as_deref());
-        let is_dated = scene.time.start.is_none() && (is_table || files.any(is_of_horizons));
         let mut session = Self {
             scene: scene.emptied(),
             stage: Stage::Draft(Box::default(), 0.0),
             past: Past::default(),
             forces: Vec::new(),
             notices: Vec::new(),
+            brake,
         };
         if scene.bodies.is_empty() && scene.count.is_none() {
             session.scene.units.get_or_insert(Units::NBODY);
@@ -72,14 +69,14 @@ impl Session {
             let mut setup = scene.build()?;
             session.scene.units = Some(setup.units);
             session.notices = std::mem::take(&mut setup.notices);
-            session.past.epoch = is_dated.then_some(setup.settings.start);
+            session.past.epoch = setup.epoch;
             session.stage = session.start(setup)?;
         }
         Ok(session)
     }
 
     fn start(&self, Setup { bodies, units, settings, scene, .. }: Setup) -> Result<Stage> {
-        let mut simulation = Simulation::new(bodies, units, settings)?;
+        let mut simulation = Simulation::with_brake(bodies, units, settings, self.brake.clone())?;
         self.forces.iter().try_for_each(|force| simulation.add_force(force.clone()))?;
         energy_bound(&scene, &simulation)?;
         Ok(Stage::Running(Stepper::new(simulation).into()))
@@ -167,7 +164,8 @@ impl Session {
     pub fn add(&mut self, entry: Entry) -> Result<()> {
         let (scene, time) = (self.scene.clone(), self.time());
         let (count, has_own_ids) = (self.count(), entry.file.is_some());
-        let (mut bodies, notices) = scene.adding(self.bodies()?, time, entry)?;
+        let (mut bodies, notices) =
+            scene.adding(self.bodies()?, time, entry).map_err(Failure::of_entry)?;
         if !has_own_ids {
             // Events, forces and earlier snapshots still mean a body that has gone by its id.
             let (old, new) = bodies.ids_mut().split_at_mut(count);

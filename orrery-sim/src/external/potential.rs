@@ -100,7 +100,7 @@ impl Potential {
     }
 
     /// Whether no turn changes it.
-    pub fn is_spherical(&self) -> bool {
+    pub(crate) fn is_spherical(&self) -> bool {
         match self {
             Self::MiyamotoNagai { .. } | Self::MilkyWay { .. } => false,
             Self::Logarithmic { axis_ratios, .. } => *axis_ratios == [1.0; 2],
@@ -109,7 +109,7 @@ impl Potential {
     }
 
     /// Whether no turn about its z axis changes it.
-    pub fn is_axisymmetric(&self) -> bool {
+    pub(crate) fn is_axisymmetric(&self) -> bool {
         !matches!(self, Self::Logarithmic { axis_ratios: [p, _], .. } if *p != 1.0)
     }
 

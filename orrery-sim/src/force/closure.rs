@@ -30,8 +30,7 @@ impl<F: Fn(f64, &Bodies, usize) -> Vector3<f64> + Send> Force for Closure<F> {
     }
 
     fn abilities(&self) -> Abilities {
-        let reads_velocities = self.reads_velocities;
-        Abilities { reads_velocities, does_work: true, ..Abilities::default() }
+        Abilities { reads_velocities: self.reads_velocities, does_work: true }
     }
 
     fn apply(

@@ -15,7 +15,7 @@ impl Force for Drag {
     }
 
     fn abilities(&self) -> Abilities {
-        Abilities { reads_velocities: true, does_work: true, ..Abilities::default() }
+        Abilities { reads_velocities: true, does_work: true }
     }
 
     fn apply(

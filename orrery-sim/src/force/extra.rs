@@ -93,7 +93,7 @@ impl ExtraForce {
     }
 
     /// Checks the parameters, and that the `bodies` hold those that the force names.
-    pub fn validate(&self, bodies: &Bodies) -> Result<(), ExtraForceError> {
+    pub(crate) fn validate(&self, bodies: &Bodies) -> Result<(), ExtraForceError> {
         let check = |name, value: f64, is_sound: bool, requirement| {
             let fault = ExtraForceError::Parameter { name, value, requirement };
             if is_sound && value.is_finite() { Ok(()) } else { Err(fault) }

@@ -83,17 +83,13 @@ impl Field {
     }
 }
 
-/// What a [`Force`] offers and needs, so that an integrator can refuse one that it would get wrong.
+/// How a [`Force`] must be treated, so that an integrator can refuse one that it would get wrong.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Abilities {
-    /// It can give the rate of change of the acceleration.
-    pub gives_jerks: bool,
     /// It depends on the bodies' velocities.
     pub reads_velocities: bool,
     /// Its potentials do not account for it, so its work is entered in the energy budget instead.
     pub does_work: bool,
-    /// It is computed on a graphics card.
-    pub runs_on_card: bool,
 }
 
 /// Why a [`Force`] could not be evaluated.
@@ -130,7 +126,7 @@ pub trait Force: Send {
     /// What to call it in messages.
     fn name(&self) -> &str;
 
-    /// What it offers and needs.
+    /// How it must be treated.
     fn abilities(&self) -> Abilities;
 
     /// Fills `field` for the `targets`, with the `bodies` as they are at `time`.

@@ -77,7 +77,7 @@ impl Force for Relativity {
     }
 
     fn abilities(&self) -> Abilities {
-        Abilities { reads_velocities: true, does_work: true, ..Abilities::default() }
+        Abilities { reads_velocities: true, does_work: true }
     }
 
     fn apply(

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::{
     pairs::{Batch, FIELD, MAX_TARGETS, Outcome, PairSum, Sources, combine},
     points::{Point, Points, Pull},
+    vigil::Vigil,
 };
 use crate::simd::Real;
 
@@ -24,11 +25,21 @@ pub const MUTUAL_COUNTS: RangeInclusive<usize> = 2 * MAX_TARGETS..=1 << 17;
 pub struct Direct<'a> {
     sources: Points<'a>,
     pairs: PairSum,
+    vigil: Option<&'a Vigil<'a>>,
 }
 
 impl<'a> Direct<'a> {
     pub fn new(sources: Points<'a>, pairs: PairSum) -> Self {
-        Self { sources, pairs: pairs.about(middle(sources.positions)) }
+        Self { sources, pairs: pairs.about(middle(sources.positions)), vigil: None }
+    }
+
+    /// The same sum, less the tiles of targets that the `vigil` does not admit.
+    pub fn under(self, vigil: &'a Vigil<'a>) -> Self {
+        Self { vigil: Some(vigil), ..self }
+    }
+
+    fn admits(&self, targets: usize) -> bool {
+        self.vigil.is_none_or(|vigil| vigil.admits(targets))
     }
 
     fn within<'r>(&'r self, range: &'r Range<u32>) -> [Sources<'r>; 1] {
@@ -49,6 +60,9 @@ impl<'a> Direct<'a> {
         tiles.with_min_len(PAIRS_A_TASK.div_ceil(tile * sources)).for_each_init(
             Batch::default,
             |batch, (number, pulls)| {
+                if !self.admits(pulls.len()) {
+                    return;
+                }
                 let targets = tile_of(|i| target(number * tile + i), pulls.len());
                 self.pairs.sum::<T, MODE>(
                     batch,
@@ -84,7 +98,7 @@ impl<'a> Direct<'a> {
         let spoilt: Vec<usize> = (0..count).filter(|&i| is_spoilt[i]).collect();
         let target = &|i: usize| sources.at(spoilt[i]);
         let mended = match self.pairs.finer::<T>() {
-            Some(pairs) => Self { sources, pairs }.sum::<T, FIELD>(spoilt.len(), target),
+            Some(pairs) => Self { pairs, ..*self }.sum::<T, FIELD>(spoilt.len(), target),
             None => self.sum::<f64, FIELD>(spoilt.len(), target),
         };
         spoilt.into_iter().zip(mended).for_each(|(i, pull)| pulls[i] = pull);
@@ -123,6 +137,9 @@ impl<'a> Direct<'a> {
         let tiles = rounds.flat_map(|round| [round + share, round + 2 * shares - 1 - share]);
         for start in tiles.map(|tile| tile * MAX_TARGETS).take_while(|&start| start < count) {
             let (end, len) = (count.min(start + MAX_TARGETS), MAX_TARGETS.min(count - start));
+            if !self.admits(len) {
+                break;
+            }
             let targets = &tile_of(|i| self.sources.at(start + i), len)[..len];
             let (own, outcomes) =
                 (start as u32..end as u32, &mut [Outcome::default(); MAX_TARGETS][..len]);

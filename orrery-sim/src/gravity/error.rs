@@ -63,6 +63,9 @@ pub enum GravityError {
         "the positions or the forces are beyond the range of floating-point numbers; check the units, and that every number is finite"
     )]
     OutOfRange,
+    /// The caller broke the evaluation off.
+    #[error("the evaluation of gravity was stopped")]
+    Stopped,
 }
 
 /// Why a graphics card cannot compute gravity.

@@ -27,9 +27,9 @@ mod problem;
 mod settings;
 mod softening;
 mod survey;
-mod watched;
+mod vigil;
 
-use std::{num::NonZero, time::Duration};
+use std::{num::NonZero, ops::ControlFlow, time::Duration};
 
 use fearless_simd::Level;
 use orrery_core::{Bodies, Species, Units};
@@ -40,8 +40,7 @@ pub use instruction_set::InstructionSet;
 pub use plan::{Plan, Precision};
 pub use settings::{Device, GravitySettings, Kernel, Method};
 
-use crate::force::{Abilities, Field, Force, ForceError, Targets};
-use crate::{ranks::Ranks, simd::Real};
+use crate::{Field, Targets, ranks::Ranks, simd::Real};
 use direct::MUTUAL_COUNTS;
 use few::FewSources;
 use fmm::Fmm;
@@ -49,6 +48,7 @@ use pairs::FIELD;
 use points::Pull;
 use problem::Problem;
 use survey::Survey;
+use vigil::{Vigil, Watch};
 
 /// A gravity solver, with the memory that it reuses from one evaluation to the next.
 ///
@@ -135,6 +135,19 @@ impl Gravity {
         targets: Targets<'_>,
         field: &mut Field,
     ) -> Result<(), GravityError> {
+        self.evaluate_watching(bodies, targets, field, |_| ControlFlow::Continue(()))
+    }
+
+    /// As [`evaluate`](Self::evaluate), to the bit. In a long evaluation on the processor, the threads
+    /// often tell `watch` what share is done. If that breaks, this fails with [`GravityError::Stopped`].
+    #[inline]
+    pub fn evaluate_watching(
+        &mut self,
+        bodies: &Bodies,
+        targets: Targets<'_>,
+        field: &mut Field,
+        watch: impl Fn(f64) -> ControlFlow<()> + Sync,
+    ) -> Result<(), GravityError> {
         if self.settings.method != Method::Fmm
             && self.settings.device != Device::Gpu
             && !self.ranks.are_several()
@@ -142,7 +155,7 @@ impl Gravity {
         {
             return Ok(());
         }
-        self.evaluate_in_general(bodies, targets, field)
+        self.evaluate_in_general(bodies, targets, field, &watch)
     }
 
     #[inline(never)]
@@ -151,9 +164,10 @@ impl Gravity {
         bodies: &Bodies,
         targets: Targets<'_>,
         field: &mut Field,
+        watch: Watch<'_>,
     ) -> Result<(), GravityError> {
-        let problem = self.problem(bodies, targets)?;
-        let count = targets.count(bodies);
+        let (mut problem, count) = (self.problem(bodies, targets)?, targets.count(bodies));
+        problem.vigil = Vigil::new(watch, count);
         field.resize(count);
         self.fmm.forget_costs();
         if problem.survey.massive == 0 || problem.all_targets == 0 {
@@ -175,6 +189,7 @@ impl Gravity {
         if problem.survey.has_black_holes && (is_on_card || !is_exact) {
             self.redo_black_holes(&problem, field);
         }
+        problem.vigil.ensure_unbroken()?;
         problem.ensure_finite(field)
     }
 
@@ -249,26 +264,5 @@ impl Gravity {
         let sample = check::share_of_sample(bodies.len(), samples, &self.ranks);
         let problem = self.problem(bodies, Targets::Bodies(&sample))?;
         Ok(check::measure(self.level, &problem, field))
-    }
-}
-
-impl Force for Gravity {
-    fn name(&self) -> &str {
-        "gravity"
-    }
-
-    fn abilities(&self) -> Abilities {
-        let runs_on_card = self.settings.device == Device::Gpu;
-        Abilities { runs_on_card, ..Abilities::default() }
-    }
-
-    fn apply(
-        &mut self,
-        _time: f64,
-        bodies: &Bodies,
-        targets: Targets<'_>,
-        field: &mut Field,
-    ) -> Result<(), ForceError> {
-        Ok(self.evaluate(bodies, targets, field)?)
     }
 }

@@ -10,6 +10,7 @@ use super::{
     pairs::{Frame, PairSum},
     points::{PointArrays, Points, Pull, Selection},
     survey::{Bounds, CHUNK, Scaling, Survey},
+    vigil::Vigil,
 };
 use crate::{Field, Targets, ranks::Ranks};
 
@@ -29,6 +30,7 @@ pub struct Problem<'a> {
     pub scaling: Scaling,
     pub kernel: Kernel,
     pub g: f64,
+    pub vigil: Vigil<'a>,
     /// The bodies that have mass, unless all do.
     massive: Option<Vec<u32>>,
 }
@@ -86,6 +88,7 @@ impl<'a> Problem<'a> {
             scaling,
             kernel,
             g,
+            vigil: Vigil::default(),
             massive,
         })
     }
@@ -120,11 +123,11 @@ impl<'a> Problem<'a> {
         // Few of all the pairs are close, so with softening the rough kernel gains nothing.
         let pairs = if self.is_softened() { pairs } else { pairs.hastened(sources.len()) };
         if sources.indices.is_none() {
-            return job(Direct::new(sources.points, pairs));
+            return job(Direct::new(sources.points, pairs).under(&self.vigil));
         }
         let mut massive = PointArrays::default();
         massive.gather(sources.points, Scaling::NONE, sources.len(), |i| sources.index(i));
-        job(Direct::new(massive.points(), pairs))
+        job(Direct::new(massive.points(), pairs).under(&self.vigil))
     }
 
     /// How to sum over pairs of points that `scaling` puts into working units.

@@ -23,6 +23,8 @@ const LIGHTEST_CLUSTER: f64 = 0.1;
 /// The most that the other bodies may weigh beside the star for `wisdom-holman`, and for `auto` to
 /// take it. Its error grows as the square of this.
 const HEAVIEST_PLANETS: [f64; 2] = [0.1, 0.01];
+/// The force tolerance from which point masses are taken to want speed, and not their close passes.
+const LOOSE_TOLERANCE: f64 = 1e-8;
 
 /// Which integrator to use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,12 +62,25 @@ impl IntegratorKind {
         }
     }
 
-    /// The least and the most `accuracy` that it takes.
-    fn accuracy_range(self) -> [f64; 2] {
-        match self {
+    /// The fixed step of the `settings` if they have one, and adaptive steps otherwise.
+    fn rule(self, settings: &Settings) -> Result<StepRule, IntegrationError> {
+        let positive = |name, value: f64| match value > 0.0 && value.is_finite() {
+            true => Ok(value),
+            false => Err(IntegrationError::NotPositive { name, value }),
+        };
+        let value = match (settings.step, settings.accuracy) {
+            (Some(_), Some(_)) => return Err(IntegrationError::StepAndAccuracy),
+            (Some(step), None) => return positive("step", step).map(StepRule::Fixed),
+            (None, accuracy) => positive("accuracy", accuracy.unwrap_or(self.default_accuracy()))?,
+        };
+        let [least, most] = match self {
             // Below this the error estimate is rounding noise, and no step would meet it.
             Self::Ias15 => [1e-11, 1e-2],
             _ => [1e-12, 1.0],
+        };
+        match (least..=most).contains(&value) {
+            true => Ok(StepRule::Adaptive(value)),
+            false => Err(IntegrationError::Accuracy { integrator: self, value, least, most }),
         }
     }
 
@@ -88,10 +103,9 @@ impl IntegratorKind {
     fn obstacle(self, census: &Census, extras: &Extras) -> Option<String> {
         let reads_velocities = || extras.forces().find(|force| force.abilities().reads_velocities);
         match self {
-            _ if self.sums_exactly() && census.is_approximate => Some(
-                "approximate forces (`gravity.method` \"fmm\", or a `gravity.tolerance` from 1e-8 up)"
-                    .into(),
-            ),
+            _ if self.sums_exactly() && census.is_approximate => Some(format!(
+                "approximate forces (`gravity.method` \"fmm\", or a `gravity.tolerance` from {LOOSE_TOLERANCE:e} up)"
+            )),
             Self::WisdomHolman | Self::Hermite if census.has_softened => {
                 Some("softened bodies".into())
             }
@@ -123,7 +137,7 @@ impl Census {
         let heaviest = ranks.reduce(bodies.masses().iter().copied().fold(0.0, f64::max), f64::max);
         let massive = ranks.sum(bodies.masses().iter().filter(|&&mass| mass > 0.0).count());
         // A tolerance is a bound, which the exact sum meets. Only many bodies gain by going up to it.
-        let is_loose = gravity.tolerance >= Some(GravitySettings::TIGHTEST_FMM_TOLERANCE);
+        let is_loose = gravity.tolerance >= Some(LOOSE_TOLERANCE);
         Self {
             count: ranks.sum(bodies.len()),
             massive,
@@ -209,15 +223,7 @@ impl Choice {
         if let Some(what) = integrator.obstacle(&census, extras) {
             return Err(IntegrationError::Pairing { integrator, what });
         }
-        let default = settings.step.is_none().then(|| integrator.default_accuracy());
-        let rule = StepRule::new(settings.step, settings.accuracy.or(default))?;
-        let [least, most] = integrator.accuracy_range();
-        match rule {
-            StepRule::Adaptive(value) if !(least..=most).contains(&value) => {
-                Err(IntegrationError::Accuracy { integrator, value, least, most })
-            }
-            _ => Ok(Self { integrator, reason, rule }),
-        }
+        Ok(Self { integrator, reason, rule: integrator.rule(settings)? })
     }
 
     /// A phrase that says how these `bodies` are moved, and why so.

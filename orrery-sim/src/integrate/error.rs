@@ -2,7 +2,7 @@
 
 use orrery_core::Bodies;
 
-use super::IntegratorKind;
+use super::{IntegratorKind, System};
 use crate::{force::ForceError, gravity::GravityError};
 
 /// Why the bodies cannot be moved.
@@ -87,7 +87,7 @@ impl From<GravityError> for IntegrationError {
 }
 
 impl IntegrationError {
-    /// The error for a `body` that no step is short enough for, when an `other` is the nearest.
+    /// The error for a `body` that no step is short enough for, when an `other` is to blame.
     pub(super) fn stall(bodies: &Bodies, body: usize, other: Option<usize>, time: f64) -> Self {
         let id = bodies.ids()[body];
         match other.map(|other| bodies.ids()[other]) {
@@ -96,10 +96,23 @@ impl IntegrationError {
         }
     }
 
-    /// The same, where the `bodies` are as they were at that `time`.
-    pub(super) fn stall_among(bodies: &Bodies, body: usize, time: f64) -> Self {
+    /// The same for a `body` that needs less than this `step`, in the `system` as it was at `time`.
+    pub(super) fn stall_among(system: &System<'_>, body: usize, step: f64, time: f64) -> Self {
+        let (bodies, forces, masses) = (&*system.bodies, &*system.forces, system.bodies.masses());
         let distance = |i: &usize| (bodies.positions().at(*i) - bodies.positions().at(body)).norm();
-        let others = (0..bodies.len()).filter(|&i| i != body && bodies.masses()[i] > 0.0);
-        Self::stall(bodies, body, others.min_by(|a, b| distance(a).total_cmp(&distance(b))), time)
+        let others = (0..bodies.len()).filter(|&i| i != body && masses[i] > 0.0);
+        let nearest = others.min_by(|a, b| distance(a).total_cmp(&distance(b))).filter(|other| {
+            let gm = forces.g * (masses[body] + masses[*other]);
+            forces.extras.is_empty() || explains_stall(gm, distance(other), step)
+        });
+        Self::stall(bodies, body, nearest, time)
     }
+}
+
+/// Whether a pair of the mass `gm`, at this `distance`, can be what makes a `step` too long. If it is
+/// far apart for such a step, an outside force is.
+pub(super) fn explains_stall(gm: f64, distance: f64, step: f64) -> bool {
+    /// The number of steps to fall together from which that is not what makes them short.
+    const FAR_IN_STEPS: f64 = 1e9;
+    distance.powi(3) <= gm * (FAR_IN_STEPS * step).powi(2)
 }

@@ -148,6 +148,29 @@ impl Host<'_, '_> {
         active == all
     }
 
+    fn find_forces(&mut self, clock: &Clock, are_all_active: bool) -> Result<(), IntegrationError> {
+        let active = &self.tracks.active;
+        let targets = if are_all_active { Targets::All } else { Targets::Bodies(active) };
+        self.system.evaluate_gravity(targets)?;
+        for (&body, cost) in active.iter().zip(self.system.forces.gravity.costs()) {
+            self.system.domain.charge(body as usize, cost);
+        }
+        if self.system.forces.extras.is_empty() { Ok(()) } else { self.extra_forces(clock) }
+    }
+
+    /// Gives the active bodies their closing and opening kicks by the forces that they had, as new
+    /// ones cannot be found. They have drifted, and would otherwise be left with stale velocities.
+    #[cold]
+    fn coast(&mut self, clock: &Clock) {
+        let Tracks { levels, accelerations, powers, work, active, .. } = self.tracks;
+        for body in active.iter().map(|&body| body as usize) {
+            let (own, step) = (self.system.bodies.at(body), clock.step(levels[body]));
+            let velocity = own.velocity + accelerations.at(body) * step;
+            self.system.bodies.velocities_mut().set(body, velocity);
+            *work += powers.get(body).map_or(0.0, |power| own.mass * power * step);
+        }
+    }
+
     /// Finds the extra forces on the active bodies, at the velocities that these will about have
     /// after their closing kicks, and enters the work of the steps that end.
     fn extra_forces(&mut self, clock: &Clock) -> Result<(), IntegrationError> {
@@ -189,13 +212,7 @@ impl Backend for Host<'_, '_> {
 
     fn forces(&mut self, clock: &Clock, level: u8) -> Result<(), IntegrationError> {
         let are_all_active = self.activate(level);
-        let active = &self.tracks.active;
-        let targets = if are_all_active { Targets::All } else { Targets::Bodies(active) };
-        self.system.evaluate_gravity(targets)?;
-        for (&body, cost) in active.iter().zip(self.system.forces.gravity.costs()) {
-            self.system.domain.charge(body as usize, cost);
-        }
-        if self.system.forces.extras.is_empty() { Ok(()) } else { self.extra_forces(clock) }
+        self.find_forces(clock, are_all_active).inspect_err(|_| self.coast(clock))
     }
 
     fn kick(&mut self, clock: &Clock) {
@@ -221,14 +238,9 @@ impl Backend for Host<'_, '_> {
                 let (body, acceleration) = (active[place] as usize, pulls.acceleration(place));
                 let level = &mut levels[body % CHUNK];
                 if let StepRule::Adaptive(accuracy) = *rule {
-                    let motion = Motion {
-                        softening: bodies.softenings()[body],
-                        velocity: bodies.velocities().at(body) - Vector3::from(*frame),
-                        acceleration,
-                        jerk: (acceleration - accelerations.at(body % CHUNK)) / clock.step(*level),
-                        potential: pulls.depth(place, bodies.velocities().at(body)),
-                        field_time: pulls.time_scale(time, bodies, body),
-                    };
+                    let jerk = (acceleration - accelerations.at(body % CHUNK)) / clock.step(*level);
+                    let motion =
+                        Motion::of((bodies, body), (pulls, place), time, (*frame).into(), jerk);
                     match clock.level_for(motion.longest_step(accuracy)) {
                         // A step at most doubles, so one quiet moment cannot launch a long one.
                         Some(needed) => *level = needed.min(*level + 1).min(ceiling),
@@ -240,7 +252,9 @@ impl Backend for Host<'_, '_> {
             stalled
         });
         match stalled.min() {
-            Some(body) => Err(IntegrationError::stall_among(bodies, body, time)),
+            Some(body) => {
+                Err(IntegrationError::stall_among(self.system, body, clock.step(0), time))
+            }
             None => Ok(self.tracks.settle(&self.system.forces.ranks)),
         }
     }

@@ -1,5 +1,6 @@
 //! Integrators, which move bodies through time. `docs/orbits.md` says which suits what.
 
+mod brake;
 #[cfg_attr(not(feature = "gpu"), path = "no_card.rs")]
 mod card;
 mod choice;
@@ -19,6 +20,7 @@ mod yoshida;
 
 use orrery_core::{Bodies, Vec3Array};
 
+pub use brake::Brake;
 pub use choice::{Choice, IntegratorKind};
 pub(crate) use contact::Contact;
 pub use error::IntegrationError;

@@ -47,6 +47,17 @@ impl Scheme {
         if let Self::Leapfrog(state) = self { Some(state) } else { None }
     }
 
+    /// About the work that has been done on the bodies since the start, by the end of the last step.
+    pub fn work(&self) -> f64 {
+        match self {
+            Self::Leapfrog(state) => state.tracks.work,
+            Self::Yoshida4(state) => state.work,
+            Self::Ias15(state) => state.work(),
+            Self::WisdomHolman(state) => state.work(),
+            Self::Hermite(state) => state.work(),
+        }
+    }
+
     pub fn integrator(&mut self) -> &mut dyn Integrator {
         match self {
             Self::Leapfrog(state) => &mut **state,

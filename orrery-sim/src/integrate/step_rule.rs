@@ -3,7 +3,7 @@
 use orrery_core::{Bodies, Vector3};
 use serde::{Deserialize, Serialize};
 
-use super::{IntegrationError, System};
+use super::{IntegrationError, System, system::Pulls};
 use crate::ranks::Ranks;
 
 /// The share of its time scale that a point mass may step, as a fraction of a softened body's share.
@@ -32,43 +32,24 @@ pub enum StepRule {
 
 /// What is known of a body when its step is chosen.
 pub(super) struct Motion {
-    pub softening: f64,
+    softening: f64,
     /// Relative to the centre of mass.
-    pub velocity: Vector3<f64>,
-    pub acceleration: Vector3<f64>,
+    velocity: Vector3<f64>,
+    acceleration: Vector3<f64>,
     /// The mean rate of change of the acceleration over the last step.
-    pub jerk: Vector3<f64>,
-    pub potential: f64,
+    jerk: Vector3<f64>,
+    potential: f64,
     /// The shortest time in which an external field could change much.
-    pub field_time: f64,
+    field_time: f64,
 }
 
 impl StepRule {
     /// The accuracy of adaptive steps, unless another is given.
-    pub const DEFAULT_ACCURACY: f64 = 0.025;
-
-    /// A fixed `step` if there is one, and adaptive steps of this `accuracy` otherwise.
-    pub fn new(step: Option<f64>, accuracy: Option<f64>) -> Result<Self, IntegrationError> {
-        let positive = |name, value: f64| match value > 0.0 && value.is_finite() {
-            true => Ok(value),
-            false => Err(IntegrationError::NotPositive { name, value }),
-        };
-        match (step, accuracy) {
-            (Some(_), Some(_)) => Err(IntegrationError::StepAndAccuracy),
-            (Some(step), None) => positive("step", step).map(Self::Fixed),
-            (None, accuracy) => {
-                positive("accuracy", accuracy.unwrap_or(Self::DEFAULT_ACCURACY)).map(Self::Adaptive)
-            }
-        }
-    }
+    pub(super) const DEFAULT_ACCURACY: f64 = 0.025;
 
     /// Whether all the `bodies` take the shortest step that any needs, as point masses and small
     /// systems do. Among few bodies single encounters matter, and two that step differently do not
     /// pull on each other equally, which makes momentum and energy drift.
-    pub fn is_shared(bodies: &Bodies) -> bool {
-        Self::is_shared_among(bodies, &Ranks::alone())
-    }
-
     pub(super) fn is_shared_among(bodies: &Bodies, ranks: &Ranks) -> bool {
         ranks.sum(bodies.len()) <= SMALL_SYSTEM
             || !ranks.any(bodies.softenings().iter().any(|&softening| softening != 0.0))
@@ -76,6 +57,27 @@ impl StepRule {
 }
 
 impl Motion {
+    /// That of a `body` at `time`, which was this `target` of the `pulls`. The centre of mass moves
+    /// with the velocity `frame`.
+    #[inline]
+    pub fn of(
+        (bodies, body): (&Bodies, usize),
+        (pulls, target): (Pulls<'_>, usize),
+        time: f64,
+        frame: Vector3<f64>,
+        jerk: Vector3<f64>,
+    ) -> Self {
+        let velocity = bodies.velocities().at(body);
+        Self {
+            softening: bodies.softenings()[body],
+            velocity: velocity - frame,
+            acceleration: pulls.acceleration(target),
+            jerk,
+            potential: pulls.depth(target, velocity),
+            field_time: pulls.time_scale(time, bodies, body),
+        }
+    }
+
     /// The longest step of this `accuracy`; infinite for a body that feels no force.
     pub fn longest_step(&self, accuracy: f64) -> f64 {
         let (acceleration, depth) = (self.acceleration.norm(), self.potential.abs());
@@ -114,18 +116,11 @@ pub(super) fn first_steps<'a>(
     });
     let in_fields = accuracy.sqrt() * falls.fold(f64::INFINITY, f64::min);
     let has_forces = forces.extras.forces().next().is_some();
-    bodies.iter().enumerate().map(move |(i, body)| {
-        let motion = Motion {
-            softening: body.softening,
-            velocity: body.velocity - frame,
-            acceleration: pulls.acceleration(i),
-            jerk: Vector3::zeros(),
-            potential: pulls.depth(i, body.velocity),
-            field_time: pulls.time_scale(time, bodies, i),
-        };
+    (0..bodies.len()).map(move |i| {
+        let motion = Motion::of((bodies, i), (pulls, i), time, frame, Vector3::zeros());
         let speed = (motion.velocity.norm_squared() + motion.potential).sqrt();
-        let crossing = body.softening.max(finest) / speed;
-        let caution = if body.softening > 0.0 { 1.0 } else { FIRST_STEP_CAUTION };
+        let crossing = motion.softening.max(finest) / speed;
+        let caution = if motion.softening > 0.0 { 1.0 } else { FIRST_STEP_CAUTION };
         match caution * motion.longest_step(accuracy).min(crossing).min(in_fields) {
             f64::INFINITY if has_forces => BLIND_STEP,
             _ if speed == 0.0 && motion.acceleration != Vector3::zeros() => BLIND_STEP,
@@ -141,7 +136,7 @@ pub(super) fn shortest_first_step(
     system: &System<'_>,
 ) -> Result<f64, IntegrationError> {
     match first_steps(accuracy, time, system).enumerate().min_by(|a, b| a.1.total_cmp(&b.1)) {
-        Some((body, 0.0)) => Err(IntegrationError::stall_among(system.bodies, body, time)),
+        Some((body, 0.0)) => Err(IntegrationError::stall_among(system, body, 0.0, time)),
         shortest => Ok(system
             .forces
             .ranks

@@ -1,7 +1,10 @@
 //! What an integrator works on.
 
+use std::ops::ControlFlow;
+
 use orrery_core::{Bodies, Vector3};
 
+use super::Brake;
 use crate::{
     external::{self, ExternalField},
     force::{Extras, Field, ForceError, Targets},
@@ -31,14 +34,18 @@ pub(crate) struct Forces {
     pub extras: Extras,
     /// Each body's radius, or nothing if no contact is looked for.
     pub radii: Vec<f64>,
+    pub brake: Brake,
 }
 
 impl System<'_> {
     /// Finds the bodies' own gravity on the `targets`.
     pub fn evaluate_gravity(&mut self, targets: Targets<'_>) -> Result<(), GravityError> {
-        let Forces { gravity, field, field_is_current, .. } = self.forces;
+        let Forces { gravity, field, field_is_current, brake, .. } = self.forces;
         *field_is_current = false;
-        gravity.evaluate(self.bodies, targets, field)?;
+        gravity.evaluate_watching(self.bodies, targets, field, |_| match brake.is_pulled() {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        })?;
         *field_is_current = matches!(targets, Targets::All);
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! The fourth-order composition of three leapfrog steps (Yoshida 1990).
 
-use orrery_core::{Bodies, Vec3Array, Vector3};
+use orrery_core::{Bodies, Vec3Array};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -28,7 +28,7 @@ pub(crate) struct Yoshida {
     /// The velocity of the centre of mass at the start.
     frame: [f64; 3],
     power: f64,
-    work: f64,
+    pub(super) work: f64,
     #[serde(skip)]
     sweep: Sweep,
 }
@@ -68,23 +68,16 @@ impl Yoshida {
     fn longest_step(&self, accuracy: f64, system: &System<'_>) -> Result<f64, IntegrationError> {
         let (bodies, pulls) = (&*system.bodies, system.forces.pulls());
         let (time, mut longest, mut neediest) = (self.time(), f64::INFINITY, 0);
-        for (i, body) in bodies.iter().enumerate() {
-            let acceleration = pulls.acceleration(i);
-            let motion = Motion {
-                softening: body.softening,
-                velocity: body.velocity - Vector3::from(self.frame),
-                acceleration,
-                jerk: (acceleration - self.accelerations.at(i)) / self.step,
-                potential: pulls.depth(i, body.velocity),
-                field_time: pulls.time_scale(time, bodies, i),
-            };
+        for i in 0..bodies.len() {
+            let jerk = (pulls.acceleration(i) - self.accelerations.at(i)) / self.step;
+            let motion = Motion::of((bodies, i), (pulls, i), time, self.frame.into(), jerk);
             let own = motion.longest_step(accuracy);
             if own < longest {
                 (longest, neediest) = (own, i);
             }
         }
         if time + longest == time {
-            return Err(IntegrationError::stall_among(bodies, neediest, time));
+            return Err(IntegrationError::stall_among(system, neediest, longest, time));
         }
         Ok(longest)
     }

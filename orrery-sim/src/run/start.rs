@@ -70,7 +70,8 @@ impl Run {
         if let Some((mut outline, units, count)) = scene.outline(ranks) {
             plan(&mut outline, &units, count, &mut Vec::new())?;
         }
-        let Setup { bodies, units, settings, mut scene, mut notices } = scene.build_among(ranks)?;
+        let Setup { bodies, units, settings, mut scene, mut notices, .. } =
+            scene.build_among(ranks)?;
         let schedule = plan(&mut scene, &units, ranks.sum(bodies.len()), &mut notices)?;
         let simulation = Simulation::among(bodies, units, settings, ranks)?;
         record_choices(&mut scene, &simulation)?;

@@ -39,18 +39,19 @@ pub(super) fn ensure_isolated(
 }
 
 impl Scene {
-    /// Checks that the tables from Horizons agree, and that `time.end` is on their clock.
+    /// Checks that the tables from Horizons agree, and that `time.end` is on their clock. Returns
+    /// the start, if that is their Julian date.
     pub(super) fn check_ephemerides(
         &self,
         parts: &[Part],
         units: &Units,
-    ) -> Result<(), SceneError> {
+    ) -> Result<Option<f64>, SceneError> {
         let files = parts.iter().filter_map(|part| part.file.as_ref());
         let tables =
             Vec::from_iter(files.filter_map(|(path, header)| {
                 Some((path, header.ephemeris.as_ref()?, header.time?))
             }));
-        let Some(&(_, first, start)) = tables.first() else { return Ok(()) };
+        let Some(&(_, first, start)) = tables.first() else { return Ok(None) };
         for (path, ephemeris, _) in tables {
             let seen = "these states are corrected for the travel of light; ask Horizons for geometric ones (VEC_CORR=NONE)";
             let why =
@@ -68,6 +69,6 @@ impl Scene {
                 ),
             ));
         }
-        Ok(())
+        Ok(self.time.start.is_none().then_some(start))
     }
 }

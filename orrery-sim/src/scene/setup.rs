@@ -26,6 +26,8 @@ pub struct Setup {
     pub scene: Scene,
     /// What was assumed or deserves a second look, to be shown to the user.
     pub notices: Vec<String>,
+    /// The start, if the clock is the Julian date of a table from JPL Horizons.
+    pub epoch: Option<f64>,
 }
 
 impl Scene {
@@ -62,7 +64,7 @@ impl Scene {
         ranks.ensure_fits(counts.fold(drawn, usize::saturating_add), BYTES_EACH)?;
 
         let (mut parts, fields) = self.parts(units, &mut notices, ranks)?;
-        self.check_ephemerides(&parts, &units)?;
+        let epoch = self.check_ephemerides(&parts, &units)?;
         softening::assign(&mut self, &mut parts, &units, &mut notices, ranks)?;
         self.place(&mut parts, &fields, &units, ranks)?;
         notices.extend(self.upsets(&parts, &fields, &units, ranks)?);
@@ -76,7 +78,7 @@ impl Scene {
         }
         self.version = Some(Self::VERSION);
         self.units = Some(units);
-        Ok(Setup { bodies, units, settings, scene: self, notices })
+        Ok(Setup { bodies, units, settings, scene: self, notices, epoch })
     }
 
     /// The scene with its start, its units and its number of bodies, if these are known without

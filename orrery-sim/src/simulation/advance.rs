@@ -103,7 +103,7 @@ impl Simulation {
     /// As [`advance_to`](Self::advance_to), calling `watch` after each step, perhaps on another
     /// thread. If that breaks, the simulation stops at the end of the step, and can be advanced again.
     ///
-    /// After an error the bodies are left where it happened.
+    /// After an error the bodies are left where it happened, and can go on from there.
     pub fn advance_watching(
         &mut self,
         time: f64,
@@ -280,6 +280,7 @@ impl Simulation {
         self.state.bodies.positions_mut().copy_from(positions.span());
         self.state.bodies.velocities_mut().copy_from(velocities.span());
         self.state.time = integrator.time();
+        self.state.budget.work = course.earlier_work + course.scheme.work();
         self.forces.field_is_current = false;
     }
 
@@ -288,15 +289,18 @@ impl Simulation {
         &mut self,
         change: impl FnOnce(&mut Bodies) -> Result<Vec<Event>, SimulationError>,
     ) -> Result<(), SimulationError> {
-        let before = self.totals()?.energy();
-        let mut events = change(&mut self.state.bodies)?;
+        let (before, tracers_before) = (self.totals()?.energy(), self.tracer_totals().energy());
+        self.state.events.extend(change(&mut self.state.bodies)?);
         self.bind_forces()?;
         let lost_energy = before - self.totals()?.energy();
         self.state.budget.lost += lost_energy;
-        if let Some(last) = events.last_mut() {
+        if let Some(last) = self.state.events.last_mut() {
             last.lost_energy = lost_energy;
         }
-        self.state.events.append(&mut events);
+        let lost_to_tracers = tracers_before - self.tracer_totals().energy();
+        if let Some(budget) = &mut self.state.tracer_budget {
+            budget.lost += lost_to_tracers;
+        }
         Ok(())
     }
 }

@@ -4,7 +4,7 @@ use orrery_core::{Bodies, BodiesError, Column, Vec3Span, Vector3};
 use serde::{Deserialize, Serialize};
 
 use super::SimulationError;
-use crate::ranks::Ranks;
+use crate::{elements::heaviest, ranks::Ranks};
 
 /// The column that gives bodies a size.
 const RADIUS: &str = "radius";
@@ -121,7 +121,7 @@ pub(super) fn escapers(
         escapers.retain(|&body| (positions.at(body) - centre).norm() > radius);
     }
     if !ranks.any(escapers.len() < bodies.len()) {
-        let heaviest = (0..bodies.len()).rev().max_by(|&a, &b| masses[a].total_cmp(&masses[b]));
+        let heaviest = heaviest(bodies);
         let own = (heaviest.map(|body| masses[body]), ranks.rank());
         let (_, holder) = ranks.reduce(own, |a, b| if b.0 > a.0 { b } else { a });
         escapers.retain(|&body| Some(body) != heaviest || holder != ranks.rank());

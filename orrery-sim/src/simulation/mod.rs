@@ -1,67 +1,33 @@
 //! Bodies, forces and an integrator, put together.
 
 mod advance;
+mod books;
 mod error;
 mod events;
+mod past;
 mod settings;
 mod shares;
+mod state;
 mod stepper;
 
-use std::borrow::Cow;
-
 use orrery_core::{Bodies, Units};
-use serde::{Deserialize, Serialize};
 
 pub use advance::Step;
 pub use error::SimulationError;
 pub use events::{Event, EventKind};
 pub use settings::Settings;
+pub use state::Checkpoint;
 pub use stepper::Stepper;
 
 use crate::{
-    Diagnostics, Field, Force,
-    diagnostics::{Budget, Totals},
+    Field, Force,
+    diagnostics::Budget,
     force::{ExtraForce, Extras},
-    gravity::{Device, Gravity, Plan},
-    integrate::{Choice, Forces, IntegratorKind, System},
+    gravity::Plan,
+    integrate::{Brake, Choice, Forces, IntegratorKind, System},
     ranks::{Domain, Ranks},
 };
-use advance::Course;
-
-/// How many bodies each [`Diagnostics`] checks against the exact sum.
-const CHECKED_BODIES: usize = 200;
-
-/// Everything that a [`Simulation`] needs to go on exactly as it would have.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct Checkpoint<'a>(Cow<'a, State>);
-
-impl Checkpoint<'_> {
-    /// The same, to go on with gravity on another `device`.
-    pub fn on_device(mut self, device: Device) -> Self {
-        self.0.to_mut().settings.gravity.device = device;
-        self
-    }
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct State {
-    units: Units,
-    settings: Settings,
-    choice: Choice,
-    /// The names of the caller's own forces.
-    added_forces: Vec<String>,
-    /// Between calls, the bodies as they are at `time`.
-    bodies: Bodies,
-    time: f64,
-    steps: u64,
-    budget: Budget,
-    events: Vec<Event>,
-    /// Absent until the direction of time is known.
-    course: Option<Course>,
-    #[serde(default)]
-    domain: Domain,
-}
+use state::State;
 
 /// Bodies moving under their own gravity, and whatever else acts on them.
 ///
@@ -78,12 +44,39 @@ impl Simulation {
         Self::among(bodies, units, settings, &Ranks::alone())
     }
 
+    /// As [`new`](Self::new), with a `brake` that works from the first evaluation of gravity on.
+    pub fn with_brake(
+        bodies: Bodies,
+        units: Units,
+        settings: Settings,
+        brake: Brake,
+    ) -> Result<Self, SimulationError> {
+        let mut simulation = Self::unmeasured(bodies, units, settings, &Ranks::alone())?;
+        simulation.set_brake(brake);
+        simulation.open_books().map(|()| simulation)
+    }
+
+    /// Gives it a `brake`, which a checkpoint does not hold.
+    pub fn set_brake(&mut self, brake: Brake) {
+        self.forces.brake = brake;
+    }
+
     /// As [`new`](Self::new), where each of the `ranks` gives a slice of the `bodies`.
     ///
     /// Whatever advances, measures or describes the simulation is then collective, and a watcher must
     /// give the same answer on every rank. [`bodies`](Self::bodies), [`field`](Self::field) and
     /// [`checkpoint`](Self::checkpoint) are those of this rank's share, which changes as the bodies move.
     pub fn among(
+        bodies: Bodies,
+        units: Units,
+        settings: Settings,
+        ranks: &Ranks,
+    ) -> Result<Self, SimulationError> {
+        let mut simulation = Self::unmeasured(bodies, units, settings, ranks)?;
+        simulation.open_books().map(|()| simulation)
+    }
+
+    fn unmeasured(
         mut bodies: Bodies,
         units: Units,
         settings: Settings,
@@ -110,10 +103,9 @@ impl Simulation {
             budget: Budget::default(),
             events: Vec::new(),
             course: None,
+            tracer_budget: None,
         };
-        let mut simulation = Self::from_state(state, ranks)?;
-        simulation.state.budget = Budget::open(&simulation.totals()?);
-        Ok(simulation)
+        Self::from_state(state, ranks)
     }
 
     fn from_state(state: State, ranks: &Ranks) -> Result<Self, SimulationError> {
@@ -129,6 +121,7 @@ impl Simulation {
             field_is_current: false,
             extras: Extras::new(g, state.settings.fields.clone()),
             radii: Vec::new(),
+            brake: Brake::default(),
         };
         let mut simulation = Self { state, forces };
         simulation.bind_forces().map(|()| simulation)
@@ -168,7 +161,7 @@ impl Simulation {
         let (choice, after) = checked.inspect_err(|_| drop(self.forces.extras.added.pop()))?;
         self.state.added_forces.push(name);
         self.state.budget.work += after - before;
-        (self.state.choice, self.state.course) = (choice, None);
+        (self.state.choice, self.state.course, self.state.tracer_budget) = (choice, None, None);
         self.forces.gravity = self.state.solver(self.ranks())?;
         Ok(())
     }
@@ -229,12 +222,6 @@ impl Simulation {
         format!("{gravity}; {}", self.state.choice.describe(self.bodies(), self.ranks()))
     }
 
-    /// What [`Diagnostics::energy_error`] is a share of.
-    #[cfg(feature = "hdf5")]
-    pub(crate) fn energy_scale(&self) -> f64 {
-        self.state.budget.scale
-    }
-
     /// Checks that a new device can find the forces, and lets the bodies stay on it if it is a card.
     #[cfg(feature = "hdf5")]
     pub(crate) fn take_up_device(&mut self) -> Result<(), SimulationError> {
@@ -258,58 +245,6 @@ impl Simulation {
     pub fn field(&mut self) -> Result<&Field, SimulationError> {
         self.system().refresh_gravity()?;
         Ok(&self.forces.field)
-    }
-
-    fn totals(&mut self) -> Result<Totals, SimulationError> {
-        self.ensure_forces_are_back()?;
-        let time = self.state.time;
-        let mut system = self.system();
-        system.refresh_gravity()?;
-        system.evaluate_extras(time, crate::Targets::All)?;
-        let Forces { field, extras, .. } = &self.forces;
-        let outside = if extras.is_empty() { &[][..] } else { &extras.sum.potentials };
-        Ok(Totals::of(&self.state.bodies, &field.potentials, outside).among(self.ranks()))
-    }
-
-    /// The kinetic and the potential energy together, with that in external fields.
-    pub fn energy(&mut self) -> Result<f64, SimulationError> {
-        Ok(self.totals()?.energy())
-    }
-
-    /// Whether nothing acts on the bodies but their own gravity.
-    pub fn is_isolated(&self) -> bool {
-        self.forces.extras.is_empty()
-    }
-
-    /// Energies, momenta and the measured force error, at a cost in proportion to the bodies.
-    pub fn diagnostics(&mut self) -> Result<Diagnostics, SimulationError> {
-        let totals = self.totals()?;
-        let State { bodies, time, steps, budget, .. } = &self.state;
-        let errors = self.forces.gravity.check(bodies, &self.forces.field, CHECKED_BODIES)?;
-        Ok(totals.report(budget, *time, *steps, errors))
-    }
-
-    /// The whole state, to be stored with serde and given to [`restore`](Self::restore).
-    pub fn checkpoint(&self) -> Checkpoint<'_> {
-        Checkpoint(Cow::Borrowed(&self.state))
-    }
-
-    /// The simulation that the `checkpoint` was taken of.
-    pub fn restore(checkpoint: Checkpoint<'_>) -> Result<Self, SimulationError> {
-        Self::restore_among(checkpoint, &Ranks::alone())
-    }
-}
-
-impl State {
-    fn solver(&self, ranks: &Ranks) -> Result<Gravity, SimulationError> {
-        let mut settings = self.settings.gravity;
-        // Made first, so that a tolerance out of range is refused even where it is not needed.
-        let asked_for = Gravity::among(&self.units, settings, ranks)?;
-        if !self.choice.integrator.sums_exactly() {
-            return Ok(asked_for);
-        }
-        settings.tolerance = Some(0.0);
-        Ok(Gravity::among(&self.units, settings, ranks)?)
     }
 }
 

@@ -183,6 +183,7 @@ impl Job<'_> {
             expected,
             member_size,
             budget,
+            vigil: &problem.vigil,
         }
     }
 

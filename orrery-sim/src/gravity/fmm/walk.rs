@@ -22,6 +22,7 @@ use super::{
     stand_ins::StandIns,
     tree::Cell,
 };
+use crate::gravity::vigil::Vigil;
 use crate::simd::{MAX_LANES, Real, lanes, with_simd};
 
 /// The fewest targets whose halves are given to different threads.
@@ -152,6 +153,7 @@ pub struct Walk<'a, T, const P: usize, const LEN: usize> {
     /// The size that [`Group::of`] aims at.
     pub member_size: usize,
     pub budget: Budget,
+    pub vigil: &'a Vigil<'a>,
 }
 
 impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
@@ -214,6 +216,10 @@ impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
             (lanes.start + lanes.len() / 2, slots.depths.len() >= TARGETS_A_TASK);
         let [low, high] = slots.split_at((cell(middle).start - cell(lanes.start).start) as usize);
         if is_large {
+            let whole_tasks = [low.depths.len(), high.depths.len()].into_iter();
+            if !self.vigil.admits(whole_tasks.filter(|&len| len < TARGETS_A_TASK).sum()) {
+                return;
+            }
             let ((), doubts) = rayon::join(
                 || self.visit(estate, lanes.start..middle, low, scratch),
                 || {

@@ -16,6 +16,7 @@ use orrery_core::{Bodies, Vec3Array};
 use serde::{Deserialize, Serialize};
 
 use super::{Contact, IntegrationError, Integrator, StepRule, System};
+use crate::gravity::GravityError;
 use block::{Block, Memory, Stop};
 use cluster::{Cluster, GroupMemory, Node};
 use fields::{Fields, Frame};
@@ -66,7 +67,18 @@ impl Hermite {
 
     fn block<'a>(&'a mut self, system: &'a System<'_>) -> Block<'a> {
         let fields = Fields::new(&system.forces.extras.fields, self.frame);
-        Block::new(&mut self.cluster, &mut self.memory, fields)
+        Block::new(&mut self.cluster, &mut self.memory, fields, &system.forces.brake)
+    }
+
+    /// The work of the fields so far.
+    pub fn work(&self) -> f64 {
+        self.work_until(self.cluster.now)
+    }
+
+    fn work_until(&self, inner_time: f64) -> f64 {
+        let nodes = self.cluster.nodes.iter();
+        let under_way = nodes.map(|node| node.power.work(inner_time - node.motion.time));
+        self.frame.outer_energy(self.cluster.work + under_way.sum::<f64>())
     }
 
     /// Learns the higher derivatives from a trial step. A fixed step, unlike a chosen one, does not start
@@ -127,8 +139,7 @@ impl Integrator for Hermite {
             Ok(())
         });
         shown.map_err(|halt| frame.error((halt, time), system.bodies))?;
-        let under_way = cluster.nodes.iter().map(|node| node.power.work(time - node.motion.time));
-        Ok(frame.outer_energy(cluster.work + under_way.sum::<f64>()))
+        Ok(self.work_until(time))
     }
 
     fn peek(&self, bodies: &Bodies) -> [Vec3Array; 2] {
@@ -154,6 +165,7 @@ impl Frame {
         let ids = |[a, b]: [usize; 2]| [a.min(b), a.max(b)].map(|index| bodies.ids()[index]);
         match halt {
             Halt::Unresolved(pair) => IntegrationError::Unresolved { ids: ids(pair), time },
+            Halt::Braked => GravityError::Stopped.into(),
             Halt::Stuck([a, b]) if a == b => {
                 IntegrationError::Stalled { id: bodies.ids()[a], time }
             }

@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Contact, IntegrationError, Integrator, StepRule, System,
     contact::{Path, Sweep},
+    error::explains_stall,
     member::{Halt, Member},
     step_rule::shortest_first_step,
 };
@@ -32,8 +33,6 @@ const REJECTED_BELOW: f64 = 0.5;
 const LARGEST_CHANGE: f64 = 4.0;
 /// The shortest step, as a share of the longest so far. An approach that needs less is a collision.
 const SHORTEST_STEP: f64 = 1e-17;
-/// The number of steps to fall onto a body from which that is not what makes them short.
-const FAR_IN_STEPS: f64 = 1e9;
 /// The share of a step within which a kink in the forces is as good as passed.
 const AT_KINK: f64 = 1e-6;
 /// The accuracy for what other integrators hand over. Its errors are still far below their own.
@@ -296,9 +295,8 @@ impl Ias15 {
         let distance = |other: &&Orbiter| (values(other.position) - values(body.position)).norm();
         let others = self.bodies[..self.massive].iter().filter(|other| other.body != body.body);
         let nearest = others.min_by(|a, b| distance(a).total_cmp(&distance(b)));
-        // One that is far off for such a step is not the cause, but an outside force is.
-        let reach = |other: &Orbiter| (body.gm + other.gm) * (FAR_IN_STEPS * self.step).powi(2);
-        let nearest = nearest.filter(|other| distance(other).powi(3) <= reach(other));
+        let nearest =
+            nearest.filter(|other| explains_stall(body.gm + other.gm, distance(other), self.step));
         let other = nearest.map(|other| other.body as usize);
         Halt::Stall { body: body.body as usize, other, time: self.time.value }
     }
@@ -342,6 +340,7 @@ impl Integrator for Ias15 {
 
     fn fits(&self, len: usize) -> bool {
         self.bodies.len() == len
+            && self.massive <= len
             && self.step.is_normal()
             && self.bodies.iter().all(|orbiter| (orbiter.body as usize) < len)
     }

@@ -64,7 +64,17 @@ impl WisdomHolman {
             StepRule::Fixed(step) => step,
             StepRule::Adaptive(accuracy) => accuracy * shortest_orbit(&real.members),
         };
+        // The extra forces are shown trial states, which must not be left behind if one fails.
         Self::from_real(&real, step.copysign(direction), system)
+            .inspect_err(|_| system.set(real.members.iter().copied()))
+    }
+
+    /// The work of the extra forces so far.
+    pub fn work(&self) -> f64 {
+        match &self.phase {
+            Phase::Mapped(map) => map.work,
+            Phase::Exact(ias15) => ias15.work(),
+        }
     }
 
     fn from_real(

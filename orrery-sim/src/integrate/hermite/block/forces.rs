@@ -2,12 +2,12 @@
 
 use std::sync::Mutex;
 
-use super::{Block, Memory};
+use super::{Block, Memory, Stop};
 use crate::integrate::hermite::{
     Hermite,
     cluster::Node,
     fields::Effect,
-    group::{LARGEST_GROUP, Source},
+    group::{Halt, LARGEST_GROUP, Source},
     motion::Moving,
 };
 
@@ -31,14 +31,17 @@ pub struct Force {
 }
 
 impl Block<'_> {
-    pub(super) fn find_forces(&mut self) {
+    pub(super) fn find_forces(&mut self) -> Result<(), Stop> {
         self.predict(self.memory.massive);
         let mut forces = std::mem::take(&mut self.memory.forces);
         forces.resize(self.memory.active.len(), Force::default());
         let is_sketched = self.sketch();
-        self.sum_over_points(is_sketched, &mut forces);
+        if !self.sum_over_points(is_sketched, &mut forces) {
+            return Err((Halt::Braked, self.cluster.now));
+        }
         self.resolve_groups(&mut forces);
         self.memory.forces = forces;
+        Ok(())
     }
 
     /// Copies the table to f32, if that pays and the steps' own errors are far above its rounding.
@@ -66,8 +69,9 @@ impl Block<'_> {
         }
     }
 
-    /// One thread sums each force whole, so the bits do not depend on which does.
-    fn sum_over_points(&self, is_sketched: bool, forces: &mut [Force]) {
+    /// One thread sums each force whole, so the bits do not depend on which does. Returns whether all
+    /// were found before the brake was pulled.
+    fn sum_over_points(&self, is_sketched: bool, forces: &mut [Force]) -> bool {
         let Memory { active, massive, .. } = &*self.memory;
         // A field costs about as much as this many pairs.
         let cost = massive + if self.fields.is_some() { 256 } else { 32 };
@@ -75,7 +79,9 @@ impl Block<'_> {
         let wanted = active.len() / (turn * TURNS_A_THREAD);
         let turns = Mutex::new(active.chunks(turn).zip(forces.chunks_mut(turn)));
         let take_turns = || {
-            while let Some((nodes, forces)) = turns.lock().ok().and_then(|mut turns| turns.next()) {
+            while !self.brake.is_pulled()
+                && let Some((nodes, forces)) = turns.lock().ok().and_then(|mut turns| turns.next())
+            {
                 nodes
                     .iter()
                     .zip(forces)
@@ -83,14 +89,16 @@ impl Block<'_> {
             }
         };
         if wanted < 2 {
-            return take_turns();
-        }
-        // This thread starts at once, so the time that the others take to wake is not lost.
-        rayon::in_place_scope(|scope| {
-            (1..wanted.min(rayon::current_num_threads()))
-                .for_each(|_| scope.spawn(|_| take_turns()));
             take_turns();
-        });
+        } else {
+            // This thread starts at once, so the time that the others take to wake is not lost.
+            rayon::in_place_scope(|scope| {
+                (1..wanted.min(rayon::current_num_threads()))
+                    .for_each(|_| scope.spawn(|_| take_turns()));
+                take_turns();
+            });
+        }
+        turns.into_inner().is_ok_and(|left| left.len() == 0)
     }
 
     fn force_on(&self, index: usize, is_sketched: bool) -> Force {

@@ -17,7 +17,10 @@ use super::{
     scales::Survey,
     table::{Sketch, Table, ones},
 };
-use crate::simd::with_simd;
+use crate::{
+    integrate::{Brake, error::explains_stall},
+    simd::with_simd,
+};
 use forces::Force;
 use regroup::Change;
 
@@ -57,6 +60,7 @@ pub struct Block<'a> {
     cluster: &'a mut Cluster,
     memory: &'a mut Memory,
     fields: Option<Fields<'a>>,
+    brake: &'a Brake,
     /// How many rows of the table are predicted for now.
     predicted: usize,
 }
@@ -83,6 +87,11 @@ fn earliest(dues: &[f64], nodes: &mut Vec<usize>) -> f64 {
     })
 }
 
+/// The last digit of the time, which is `now`, bounds steps from below.
+fn shortest_step(now: f64) -> f64 {
+    now * f64::EPSILON * 4.0
+}
+
 /// The place of a `node` among `nodes`, which rise.
 fn rank(nodes: &[usize], node: usize) -> usize {
     nodes.partition_point(|&other| other < node)
@@ -93,8 +102,9 @@ impl<'a> Block<'a> {
         cluster: &'a mut Cluster,
         memory: &'a mut Memory,
         fields: Option<Fields<'a>>,
+        brake: &'a Brake,
     ) -> Self {
-        let mut block = Self { cluster, memory, fields, predicted: 0 };
+        let mut block = Self { cluster, memory, fields, brake, predicted: 0 };
         if !block.memory.is_filled {
             block.fill_memory();
         }
@@ -104,7 +114,7 @@ impl<'a> Block<'a> {
     /// Groups the nodes of a new cluster, and chooses their first steps.
     pub fn start(&mut self) -> Result<(), Stop> {
         loop {
-            self.find_forces();
+            self.find_forces()?;
             self.correct()?;
             self.plan_changes();
             if self.memory.changes.is_empty() {
@@ -121,7 +131,7 @@ impl<'a> Block<'a> {
         }
         self.advance_groups()?;
         self.cluster.now = self.cluster.next;
-        self.find_forces();
+        self.find_forces()?;
         self.correct()?;
         self.plan_changes();
         self.choose_steps()?;
@@ -137,7 +147,7 @@ impl<'a> Block<'a> {
             return Ok(());
         }
         self.regroup();
-        self.find_forces();
+        self.find_forces()?;
         self.correct()?;
         self.settle()
     }
@@ -146,7 +156,7 @@ impl<'a> Block<'a> {
     fn settle(&mut self) -> Result<(), Stop> {
         self.choose_steps()?;
         self.find_involved();
-        self.find_forces();
+        self.find_forces()?;
         self.correct()?;
         self.schedule();
         Ok(())
@@ -227,7 +237,7 @@ impl<'a> Block<'a> {
         let now = self.cluster.now;
         for (&index, force) in self.memory.active.iter().zip(&self.memory.forces) {
             if !(force.pull.value + force.pull.rate).sum().is_finite() {
-                return Err(self.stop(Halt::Stuck, index, force));
+                return Err(self.stall(index, force));
             }
             let node = &mut self.cluster.nodes[index];
             if self.fields.is_some() {
@@ -239,6 +249,18 @@ impl<'a> Block<'a> {
             self.memory.table.set(index, &node.motion);
         }
         Ok(())
+    }
+
+    /// Blames a `node` that no step is short enough for, and whichever pulls on it hardest unless
+    /// that is too far off, and a field is the cause.
+    fn stall(&self, node: usize, force: &Force) -> Stop {
+        let (nodes, now) = (&self.cluster.nodes, self.cluster.now);
+        let strongest = force.strongest.filter(|&other| {
+            let distance = (nodes[other].motion.at(now) - nodes[node].motion.at(now)).value.norm();
+            let gm = nodes[node].gm + nodes[other].gm;
+            self.fields.is_none() || explains_stall(gm, distance, shortest_step(now))
+        });
+        self.stop(Halt::Stuck, node, &Force { strongest, ..*force })
     }
 
     /// Blames a `node` and whichever pulls on it hardest.

@@ -1,6 +1,6 @@
 //! Chooses each node's next step.
 
-use super::{Block, Stop, forces::Force};
+use super::{Block, Stop, forces::Force, shortest_step};
 use crate::integrate::hermite::{
     cluster::Node,
     group::{Halt, Orbit, Source},
@@ -10,8 +10,8 @@ use crate::integrate::hermite::{
 impl Block<'_> {
     pub(super) fn choose_steps(&mut self) -> Result<(), Stop> {
         let now = self.cluster.now;
-        // Steps divide the time, so that many end together. The time's last digit bounds them below.
-        let (longest, shortest) = (largest_power_dividing(now), now * f64::EPSILON * 4.0);
+        // Steps divide the time, so that many end together.
+        let (longest, shortest) = (largest_power_dividing(now), shortest_step(now));
         let widest = self.widest();
         for slot in 0..self.memory.active.len() {
             let (index, force) = (self.memory.active[slot], self.memory.forces[slot]);
@@ -44,7 +44,7 @@ impl Block<'_> {
             self.warn_neighbour(index, &force, neighbour);
             let step = self.limit_for_fields(index, &force, largest_power_within(limit));
             if step <= shortest {
-                return Err(self.stop(Halt::Stuck, index, &force));
+                return Err(self.stall(index, &force));
             }
             self.cluster.nodes[index].step = step;
             self.set_due(index, now + step);

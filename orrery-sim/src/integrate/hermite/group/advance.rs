@@ -43,7 +43,7 @@ impl Tides<'_> {
     }
 }
 
-/// Why two bodies cannot be moved further.
+/// Why the bodies cannot be moved further.
 #[derive(Clone, Copy, Debug)]
 pub enum Halt {
     Contact([usize; 2]),
@@ -51,6 +51,8 @@ pub enum Halt {
     Stuck([usize; 2]),
     /// A fixed step is too long for their orbit.
     Unresolved([usize; 2]),
+    /// The caller has pulled the brake.
+    Braked,
 }
 
 impl Group {
