@@ -26,8 +26,9 @@ fn cloud(count: usize, softening: f64) -> Bodies {
     bodies
 }
 
-/// A pair under a thrust that fails at its call of this `number`, and is then taken on.
-fn after_failure(integrator: IntegratorKind, number: usize) -> Simulation {
+/// A pair under a thrust that fails at its call of this `number`, and is then taken on; and its
+/// energy error.
+fn after_failure(integrator: IntegratorKind, number: usize) -> (Simulation, f64) {
     let calls = AtomicUsize::new(0);
     let thrust = Closure::new("thrust", move |time, _: &Bodies, body| {
         let is_counted = body == 0 && (integrator != Leapfrog || !OUTPUTS.contains(&time));
@@ -39,21 +40,22 @@ fn after_failure(integrator: IntegratorKind, number: usize) -> Simulation {
     for time in OUTPUTS {
         simulation.advance_to(time).or_else(|_| simulation.advance_to(time)).unwrap();
     }
-    simulation.energy().or_else(|_| simulation.energy()).unwrap();
-    simulation
+    let books = simulation.diagnostics().or_else(|_| simulation.diagnostics()).unwrap();
+    (simulation, books.energy_error)
 }
 
 #[test]
-fn a_simulation_goes_on_from_a_failed_force_as_if_there_had_been_none() {
-    // A step that is ended by the forces at its start errs in second order.
+fn a_simulation_goes_on_from_a_failed_force_on_its_path_and_with_its_books() {
+    // A leapfrog's step that ends with its first forces errs by the jerk, about 5, times its square.
+    // The mapping misses the half kick of the force that failed.
     for (integrator, allowed) in
-        [(Leapfrog, 1e-3), (Yoshida4, 1e-6), (Ias15, 1e-12), (WisdomHolman, 1e-5)]
+        [(Leapfrog, 2e-3), (Yoshida4, 1e-6), (Ias15, 1e-12), (WisdomHolman, 2e-5)]
     {
-        let mut unbroken = after_failure(integrator, usize::MAX);
+        let (unbroken, usual) = after_failure(integrator, usize::MAX);
         for number in 1..200 {
-            let mut broken = after_failure(integrator, number);
+            let (broken, error) = after_failure(integrator, number);
             let miss = gap(&broken, &unbroken);
-            let loss = energy_error(&mut broken) - energy_error(&mut unbroken);
+            let loss = error - usual;
             assert!(miss.max(loss) < allowed, "{integrator}, call {number}: {miss:e}, {loss:e}");
         }
     }

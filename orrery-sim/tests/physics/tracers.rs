@@ -45,7 +45,7 @@ fn tracers_that_are_followed_well_have_a_small_error_even_as_some_escape() {
     for (integrator, allowed) in [(Ias15, 1e-13), (Hermite, 1e-4), (Leapfrog, 1e-4)] {
         let settings = Settings { escape_radius: Some(10.0), ..with(integrator, None) };
         for (bodies, settings) in about_a_mass(&tracers, settings) {
-            let mut simulation = at(20.0, &bodies, settings);
+            let mut simulation = at(200.0, &bodies, settings);
             let error = energy_error(&mut simulation);
             assert!(simulation.events().len() == 1 && error < allowed, "{integrator}: {error:e}");
         }
