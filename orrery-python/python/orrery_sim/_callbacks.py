@@ -45,11 +45,7 @@ class ForceAdapter:
         return vectors("the force", accelerations, self.units, ACCELERATION)
 
 
-def adapt(callback: Callback | None) -> Callable[..., bool] | None:
-    """A `callback` as the compiled half calls it."""
-    if callback is None:
-        return None
-
+def adapt(callback: Callback) -> Callable[..., bool]:
     def asks_to_stop(time: float, *arrays: Any) -> bool:
         answer = callback(_state(time, *arrays))
         # What `file.write` and the like return is no request.

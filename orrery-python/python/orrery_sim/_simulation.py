@@ -149,14 +149,14 @@ class Simulation(Present):
                 f"the clock is a Julian date, at {self.time}, so {time} is thousands of years ago; "
                 "use `advance_by` for a duration, or count from now with `set(start=0)`"
             )
-        self._native.advance_to(time, adapt(callback), progress)
+        self._native.advance_to(time, None if callback is None else adapt(callback), progress)
 
     def advance_by(
         self, duration: Values, *, callback: Callback | None = None, progress: bool | None = None
     ) -> None:
         """As `advance_to`, counted from now."""
         end = self.time + number("duration", duration, self._units, TIME)
-        self._native.advance_to(end, adapt(callback), progress)
+        self._native.advance_to(end, None if callback is None else adapt(callback), progress)
 
     def step(
         self, count: int = 1, *, callback: Callback | None = None, progress: bool | None = None
@@ -165,7 +165,7 @@ class Simulation(Present):
 
         It is the cheapest way on: the bodies are worked out only when they are looked at.
         """
-        self._native.step(count, adapt(callback), progress)
+        self._native.step(count, None if callback is None else adapt(callback), progress)
 
     def add(self, snapshot: Snapshot | None = None, /, **keys: Any) -> None:
         """Adds a body, a model, a file or a `snapshot`, by the keys of a scene's `[[bodies]]`.

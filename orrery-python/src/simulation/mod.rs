@@ -101,7 +101,7 @@ impl Simulation {
 
     #[staticmethod]
     fn open(py: Python<'_>, origin: Origin, settings: Settings) -> Result<Self> {
-        let mut session = attend(py, Venue::Apart, Bar::NONE, |watch| {
+        let mut session = attend(py, Venue::Pool, Bar::NONE, |watch| {
             let brake = Brake::default();
             watch.brake_after(1, &brake);
             Session::open(origin, &settings, brake)
