@@ -1,11 +1,11 @@
-//! The direct sum beside the `particular` crate's, on one thread.
+//! The direct sum beside the `particular` crate's, on one thread. That crate needs a build with
+//! `target-cpu=native` to be at its best, which is why this is no case of the suite.
 
-use std::time::Duration;
+use std::{error::Error, hint::black_box, time::Instant};
 
-use criterion::{Criterion, Throughput};
 use orrery_sim::{
     Field, Targets, Units,
-    gravity::{Gravity, GravitySettings, Method},
+    gravity::{Device, Gravity, GravitySettings, Method},
     models::Plummer,
 };
 use particular::{
@@ -16,47 +16,41 @@ use particular::{
     prelude::{ComputeMethod, PointMass},
 };
 
-fn main() {
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(1)
-        .use_current_thread()
-        .build_global()
-        .expect("no pool yet");
-    let criterion = Criterion::default().sample_size(20).warm_up_time(Duration::from_millis(300));
-    let mut criterion = criterion.measurement_time(Duration::from_secs(2)).configure_from_args();
-    for count in [1000, 8192] {
-        let model = Plummer::henon(count).softening(0.0);
-        let bodies = model.sample(&Units::NBODY, 1).expect("the model is valid");
-        let mut group = criterion.benchmark_group(format!("pairs/{count}"));
-        group.throughput(Throughput::Elements((count * (count - 1)) as u64));
+const TURNS: usize = 30;
 
-        for (name, tolerance) in
-            [("orrery rough f32", 1e-2), ("orrery f32", 1e-3), ("orrery f64", 0.0)]
-        {
-            let settings = GravitySettings {
-                method: Method::Direct,
-                ..GravitySettings::with_tolerance(tolerance)
-            };
-            let mut gravity =
-                Gravity::new(&Units::NBODY, settings).expect("the settings are valid");
-            let mut field = Field::default();
-            group.bench_function(name, |b| {
-                b.iter(|| gravity.evaluate(&bodies, Targets::All, &mut field))
-            });
+fn seconds<T>(work: impl FnOnce() -> T) -> f64 {
+    let began = Instant::now();
+    black_box(work());
+    began.elapsed().as_secs_f64()
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
+    for count in [1000, 8192] {
+        let bodies = Plummer::henon(count).softening(0.0).sample(&Units::NBODY, 1)?;
+        let states = bodies.iter().map(|body| (<[f64; 3]>::from(body.position), body.mass));
+        let (double, single): (Vec<_>, Vec<_>) = states
+            .map(|(at, mass)| {
+                let narrow = PointMass::new(Vec3::from(at.map(|x| x as f32)), mass as f32);
+                (PointMass::new(DVec3::from(at), mass), narrow)
+            })
+            .unzip();
+        for tolerance in [1e-2, 1e-3, 0.0] {
+            let usual = GravitySettings::with_tolerance(tolerance);
+            let settings = GravitySettings { method: Method::Direct, device: Device::Cpu, ..usual };
+            let mut gravity = Gravity::new(&Units::NBODY, settings)?;
+            let mut field: Field = gravity.field(&bodies)?;
+            let (mut ours, mut theirs) = (f64::INFINITY, f64::INFINITY);
+            for _ in 0..TURNS {
+                ours = ours.min(seconds(|| gravity.evaluate(&bodies, Targets::All, &mut field)));
+                theirs = theirs.min(if tolerance > 0.0 {
+                    seconds(|| BruteForceSIMD::<8>.compute(&single[..]))
+                } else {
+                    seconds(|| BruteForceSIMD::<4>.compute(&double[..]))
+                });
+            }
+            println!("{count} bodies, tolerance {tolerance}: {:.2} times as fast", theirs / ours);
         }
-        let double: Vec<_> = bodies
-            .iter()
-            .map(|b| PointMass::new(DVec3::new(b.position.x, b.position.y, b.position.z), b.mass))
-            .collect();
-        let narrow = |p: DVec3| Vec3::new(p.x as f32, p.y as f32, p.z as f32);
-        let single: Vec<_> =
-            double.iter().map(|b| PointMass::new(narrow(b.position), b.mass as f32)).collect();
-        group.bench_function("particular f32x8", |b| {
-            b.iter(|| BruteForceSIMD::<8>.compute(&single[..]))
-        });
-        group.bench_function("particular f64x4", |b| {
-            b.iter(|| BruteForceSIMD::<4>.compute(&double[..]))
-        });
     }
-    criterion.final_summary();
+    Ok(())
 }
