@@ -66,20 +66,17 @@ validate:
 	@scripts/system-packages build
 	cargo test --locked --release -p orrery-sim --test validate -- --nocapture --test-threads 1 $(REAL_FILES)
 
-## Times gravity, orbits, models, files and pictures beside their peers. Two peers need a native build to be at their best.
+## Times every feature beside its peers, and draws docs/performance.md's charts. Two peers need a native build to be at their best.
 bench: build wheel .venv/peers
-	$(VENV)/python benches/peers.py "$(RELEASE)/orrery" --counts 1000000 100000 --chart docs/time-against-error.svg
-	CFLAGS="-O3 -march=native" $(VENV)/pip install --quiet --force-reinstall --no-deps --no-binary rebound -c benches/requirements.txt rebound
-	$(VENV)/python benches/orbits.py "$(RELEASE)/orrery"
-	$(INSTALL_WHEEL) dist/*.whl
-	$(VENV)/python benches/from_python.py "$(RELEASE)/orrery" --wheel dist/*.whl
-	cargo build --locked --release -p orrery-benches --example files --example pictures
-	$(VENV)/python benches/files.py "$(RELEASE)/examples/files"
 	@scripts/system-packages draw
-	$(VENV)/python benches/pictures.py "$(RELEASE)/examples/pictures"
-	cargo run --locked --release -p orrery-benches --example commits
-	cargo bench --locked -p orrery-benches --bench gravity --bench orbits --bench models
-	RUSTFLAGS="-C target-cpu=native" cargo bench --locked -p orrery-benches --bench direct --target-dir "$(TARGET)/native"
+	CFLAGS="-O3 -march=native" $(VENV)/pip install --quiet --force-reinstall --no-deps --no-binary rebound -c benches/requirements.txt rebound
+	$(INSTALL_WHEEL) dist/*.whl
+	cargo build --locked --release -p orrery-benches --example tasks
+	rm -f "$(TARGET)/bench.jsonl"
+	$(VENV)/python benches/suite.py "$(RELEASE)" "$(TARGET)/bench.jsonl"
+	$(VENV)/python benches/report.py "$(TARGET)/bench.jsonl" --charts docs
+	$(VENV)/python benches/peers.py "$(RELEASE)/orrery" --counts 100000 --chart docs/time-against-error.svg
+	RUSTFLAGS="-C target-cpu=native" cargo run --locked --release -p orrery-benches --example direct --target-dir "$(TARGET)/native"
 
 ## Times frames of 10 and 100 million bodies, of fields and of the viewer on a graphics card. It takes 20 GB of memory.
 bench-card:

@@ -12,6 +12,7 @@ YEAR = 365.25 * DAY
 JUPITER_STEP = 11.862 * YEAR / 20
 MILLION = (1000, 100_000, 1_000_000)
 FEWER = (1000, 30_000, 300_000)
+FEWEST = (1000, 10_000, 100_000)
 GALAXY, STARS = "galaxy-{n}.hdf5", "stars-{n}.hdf5"
 
 
@@ -75,11 +76,18 @@ def fixed(integrator: str, steps: int) -> Case:
     return orbits(name, STARS, lambda n: settings, sizes=sizes, power=2, peers=["REBOUND"])
 
 
-def calls(variant: str, integrator: str, peer: str) -> Case:
+def calls(variant: str, integrator: str, *peers: str) -> Case:
     keys = {"time.integrator": integrator, "time.step": 200 * DAY, "time.max_energy_error": 1}
     name, sizes = f"one step a call/{variant}, {integrator}", (100, 1000, 10_000)
     return Case(
-        name, "calls", "planets-2.hdf5", sizes, variant, lambda n: keys, peers=[peer], unit="calls"
+        name,
+        "calls",
+        "planets-2.hdf5",
+        sizes,
+        variant,
+        lambda n: keys,
+        peers=[*peers],
+        unit="calls",
     )
 
 
@@ -113,14 +121,14 @@ def widescreen(pixels: int) -> tuple[int, int]:
 
 def still(name: str, out: str, variant: str = "") -> Case:
     rest: Keys = {"out": out, "pixels": widescreen, "unit": "pixels"}
-    sizes = (10_000, 200_000, 2_000_000)
+    sizes = (10_000, 100_000, 1_000_000)
     return Case(f"encoders/{name}", "export", "stars-1000.hdf5", sizes, variant, **rest)
 
 
 def film(name: str, out: str, variant: str = "", rate: int = 30) -> Case:
     rest: Keys = {"out": out, "pixels": lambda n: (320, 180), "unit": "frames"}
     rest["numbers"] = lambda n: [max(n / rate, 0.1)]
-    return Case(f"encoders/{name}", "export", "run-1000.run", (3, 6, 60), variant, **rest)
+    return Case(f"encoders/{name}", "export", "run-1000.run", (3, 4, 40), variant, **rest)
 
 
 def picture(
@@ -150,18 +158,16 @@ CASES = [
     direct("direct sum, f64", 0, peers=["pytreegrav"]),
     direct("direct sum, f32", 1e-3),
     forces("tree at 1e-2", GALAXY, {}, sizes=FEWER, peers=["pytreegrav"], numbers=lambda n: [0.9]),
-    forces("tree at 1e-4", GALAXY, {"tolerance": 1e-4}, sizes=FEWER),
-    forces("tree at 1e-8", GALAXY, {"tolerance": 1e-8}, sizes=(1000, 10_000, 100_000)),
+    forces("tree at 1e-4", GALAXY, {"tolerance": 1e-4}, sizes=FEWEST),
+    forces("tree at 1e-8", GALAXY, {"tolerance": 1e-8}, sizes=(1000, 5000, 50_000)),
     forces("tree, wide softening", GALAXY, {"softening": 1.0}, sizes=FEWER),
-    forces("tree, Plummer kernel", GALAXY, {"kernel": "plummer"}, sizes=FEWER),
+    forces("tree, Plummer kernel", GALAXY, {"kernel": "plummer"}, sizes=FEWEST),
     forces("tree, 1% of the bodies", GALAXY, {}, task="some-forces"),
-    orbits(
-        "leapfrog, galaxy", GALAXY, lambda n: run("leapfrog", 0.002), sizes=(1000, 10_000, 100_000)
-    ),
+    orbits("leapfrog, galaxy", GALAXY, lambda n: run("leapfrog", 0.002), sizes=FEWEST),
     orbits(
         "leapfrog, in a field",
         "stream",
-        lambda n: run("leapfrog", 0.5, {"count": n}),
+        lambda n: run("leapfrog", 0.01, {"count": n}),
         sizes=(300, 3000, 30_000),
     ),
     fixed("leapfrog", 20),
@@ -223,8 +229,8 @@ CASES = [
         sizes=(30, 300, 3000),
         power=2,
     ),
-    calls("step", "wisdom-holman", "REBOUND WHFast"),
-    calls("advance_to", "wisdom-holman", "REBOUND WHFast"),
+    calls("step", "wisdom-holman", "REBOUND WHFast, uncorrected"),
+    calls("advance_to", "wisdom-holman", "REBOUND WHFast", "REBOUND WHFast, uncorrected"),
     calls("advance_to", "ias15", "REBOUND IAS15"),
     calls("advance_to", "leapfrog", "REBOUND"),
     model("plummer", {}, peers=["galpy"]),
@@ -233,7 +239,7 @@ CASES = [
     model("king", {"w0": 6}, peers=["galpy"]),
     model("dehnen", {"gamma": 1.5, "anisotropy_radius": 3}),
     model("uniform", {"virial_ratio": 0.3}),
-    model("cluster", {"imf": "kroupa", "binary_fraction": 0.1}, sizes=(100, 2000, 20_000)),
+    model("cluster", {"imf": "kroupa", "binary_fraction": 0.1}, sizes=(100, 2000, 20_000), power=2),
     model("galaxy", scene="milky-way"),
     model("belt", scene="trojans"),
     model("ring", scene="antennae"),
@@ -275,8 +281,8 @@ CASES = [
     Case("files/open a cache of commits", "commits", "", out="out.json.gz", unit="commits"),
     Case("pictures/sizes from neighbours", "neighbours", GALAXY, FEWER, peers=["SciPy"]),
     deposit("processor", peers=["py-sphviewer2", "swiftsimio"]),
-    deposit("compute", sizes=(1000, 10_000, 100_000)),
-    deposit("sprites", sizes=(1000, 10_000, 100_000)),
+    deposit("compute", sizes=FEWEST),
+    deposit("sprites", sizes=FEWEST),
     picture("density map", GALAXY, FEWER, "density", out="out.exr", settings=lambda n: DENSITY),
     picture("galaxy", GALAXY, FEWER),
     sky("black-hole"),

@@ -36,7 +36,7 @@ def with_pytreegrav(job: Job) -> Work:
     return partial(pytreegrav.Accel, x, masses, 2.8 * softenings, parallel=parallel, **options)
 
 
-def rebound_simulation(job: Job, integrator: str) -> Any:
+def rebound_simulation(job: Job, integrator: str, corrector: int) -> Any:
     import rebound
 
     x, v, masses, _ = arrays(job)
@@ -51,19 +51,19 @@ def rebound_simulation(job: Job, integrator: str) -> Any:
         if integrator == "ias15":
             sim.integrator.epsilon = 0
     if integrator == "whfast":
-        sim.integrator.safe_mode, sim.integrator.corrector = 0, 11
-    if job.settings["time.integrator"] == "yoshida4":
+        sim.integrator.safe_mode, sim.integrator.corrector = 0, corrector
+    if job.settings.get("time.integrator") == "yoshida4":
         sim.integrator.order = 4
     return sim
 
 
-def rebound_integration(integrator: str, job: Job) -> Work:
-    start, stops = rebound_simulation(job, integrator), job.stops()
+def rebound_integration(job: Job, start: Any, integrator: str) -> Work:
+    stops = job.stops()
     if integrator == "whfast512":
         start.exact_finish_time, start.integrator.corrector = 0, 17
         start.integrator.concatenate_steps = round(stops[0] / start.dt)
 
-    def integrate() -> EnergyError:
+    def integrate() -> EnergyError | None:
         sim = start.copy()
         first, later = sim.energy(), []
         for stop in stops:
@@ -73,13 +73,14 @@ def rebound_integration(integrator: str, job: Job) -> Work:
                 sim.steps(1 if integrator == "whfast512" else round(stops[0] / sim.dt))
                 sim.synchronize()
             later.append(sim.energy())
-        return EnergyError.of(first, later)
+        # Its energy leaves out the softening.
+        return None if sim.softening else EnergyError.of(first, later)
 
     return integrate
 
 
-def rebound_calls(integrator: str, job: Job) -> Work:
-    sim, step = rebound_simulation(job, integrator), job.settings["time.step"]
+def rebound_calls(job: Job, sim: Any) -> Work:
+    step = job.settings["time.step"]
 
     def steps() -> None:
         for _ in range(job.count):
@@ -92,11 +93,15 @@ def rebound_calls(integrator: str, job: Job) -> Work:
     return steps if job.variant == "step" else advances
 
 
-def with_rebound(integrator: str, job: Job) -> Work:
+def with_rebound(integrator: str, job: Job, corrector: int = 11) -> Work:
+    sim = rebound_simulation(job, integrator, corrector)
     if job.task == "analyse":
-        sim = rebound_simulation(job._replace(settings={"time.integrator": ""}), integrator)
         return partial(sim.orbits, primary=sim.particles[0])
-    return (rebound_calls if job.task == "calls" else rebound_integration)(integrator, job)
+    return (
+        rebound_calls(job, sim)
+        if job.task == "calls"
+        else rebound_integration(job, sim, integrator)
+    )
 
 
 def with_galpy(job: Job) -> Work:
@@ -257,6 +262,7 @@ PEERS: dict[str, Callable[[Job], Work]] = {
     "REBOUND IAS15": partial(with_rebound, "ias15"),
     "REBOUND TRACE": partial(with_rebound, "trace"),
     "REBOUND WHFast": partial(with_rebound, "whfast"),
+    "REBOUND WHFast, uncorrected": partial(with_rebound, "whfast", corrector=0),
     "REBOUND WHFast512": partial(with_rebound, "whfast512"),
     "SciPy": with_scipy,
     "swiftsimio": with_swiftsimio,

@@ -7,10 +7,8 @@ and times are compared at equal 99th-percentile error.
 import argparse
 import json
 import math
-import os
 import subprocess
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -18,8 +16,9 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-from matplotlib.figure import Figure
+from charts import BAD, GOOD, OTHER, new_figure, save
 from numpy.typing import NDArray
+from timing import best_of, limit_threads
 
 Array = NDArray[np.float64]
 SAMPLES = 4000
@@ -91,12 +90,8 @@ def make_system(model: str, count: int) -> System:
     return System(positions, masses, sample, exact)
 
 
-def best_of(repeat: int, system: System, solve: Callable[[], Array]) -> tuple[float, float]:
-    seconds = math.inf
-    for _ in range(repeat):
-        began = time.perf_counter()
-        accelerations = solve()
-        seconds = min(seconds, time.perf_counter() - began)
+def timed(repeat: int, system: System, solve: Callable[[], Array]) -> tuple[float, float]:
+    accelerations, seconds = best_of(repeat, solve)
     return system.p99(accelerations), seconds
 
 
@@ -115,7 +110,7 @@ def sweep_pytreegrav(system: System, threads: int, repeat: int) -> Iterator[Poin
         solve(system.positions[:1000], system.masses[:1000])  # Compiles it.
         for theta in angles:
             run = partial(solve, system.positions, system.masses, theta=theta)
-            yield Point("pytreegrav", variant, *best_of(repeat, system, run))
+            yield Point("pytreegrav", variant, *timed(repeat, system, run))
 
 
 def sweep_fmm3dpy(system: System) -> Iterator[Point]:
@@ -126,7 +121,7 @@ def sweep_fmm3dpy(system: System) -> Iterator[Point]:
         return np.asarray(4 * np.pi * out.grad.T)
 
     for eps in [1e-3, 1e-4, 1e-5, 1e-6]:
-        point = Point("fmm3dpy", "", *best_of(1, system, partial(solve, eps)))
+        point = Point("fmm3dpy", "", *timed(1, system, partial(solve, eps)))
         yield point
         if point.p99 <= 1e-6:
             break
@@ -175,10 +170,10 @@ def seconds_at(points: list[Point], code: str, p99: float) -> float:
     return float(np.exp(min(times, default=math.nan)))
 
 
-def draw(results: dict[str, list[Point]], title: str, path: Path) -> None:
-    figure = Figure(figsize=(3.6 * len(results), 3.8), layout="constrained")
+def draw(results: dict[str, list[Point]], path: Path) -> None:
+    figure = new_figure(9.2, 3.4)
     panels = figure.subplots(1, len(results), sharex=True, sharey=True, squeeze=False)[0]
-    colours = {"fmm3dpy": "#7f7f7f", "pytreegrav": "#0072b2", "Orrery": "#d55e00"}
+    colours = {"fmm3dpy": OTHER, "pytreegrav": BAD, "Orrery": GOOD}
     for panel, (model, points) in zip(panels, results.items(), strict=True):
         unit = seconds_at(points, "Orrery", 1e-2)
         for code, colour in colours.items():
@@ -187,11 +182,12 @@ def draw(results: dict[str, list[Point]], title: str, path: Path) -> None:
                 label = f"{code} {curve[0].variant}".strip()
                 panel.loglog(errors, times, "os"[number] + "-", ms=4, color=colour, label=label)
         panel.set(title=model.capitalize(), xlabel="99th-percentile force error")
-        panel.grid(alpha=0.25)
+        panel.minorticks_off()
+        panel.yaxis.set_major_formatter("{x:g}×")
+        panel.grid()
     panels[0].set_ylabel("Time, relative to Orrery at 1e-2")
-    panels[0].legend(frameon=False, fontsize="small", loc="lower left")
-    figure.suptitle(title)
-    figure.savefig(path)
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower right", ncols=4)
+    save(figure, path)
 
 
 def main() -> None:
@@ -204,8 +200,7 @@ def main() -> None:
     parser.add_argument("--chart", type=Path, help="where to draw the last count's curves")
     arguments = parser.parse_args()
     threads, repeat = arguments.threads, arguments.repeat
-    # The peers read these when they are imported.
-    os.environ["NUMBA_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = str(threads)
+    limit_threads(threads)
 
     print("| Bodies | Model | " + " | ".join(f"{c} at {e:.0e}" for c, e in COMPARISONS) + " |")
     print("| --- " * (2 + len(COMPARISONS)) + "|")
@@ -224,7 +219,7 @@ def main() -> None:
             ]
             print(f"| {count:,} | {model} | {' | '.join(ratios)} |", flush=True)
     if arguments.chart:
-        draw(results, f"{arguments.counts[-1]:,} bodies; threads: {threads}", arguments.chart)
+        draw(results, arguments.chart)
 
 
 if __name__ == "__main__":

@@ -56,7 +56,7 @@ def measure(case: Case, options: argparse.Namespace, inputs: Path) -> Iterator[R
             for side in sides.values():
                 out = Path(stack.enter_context(tempfile.TemporaryDirectory()))
                 side.prepare(job := job_of(case, size, inputs, out))
-                if size == sizes[0] and options.turns > 1:
+                if size == sizes[0]:
                     # The first call pays for imports and for compiling.
                     side.run(1)
                     side.prepare(job)
@@ -72,7 +72,7 @@ def main() -> int:
     parser.add_argument("--only", default="", help="a pattern for the cases, as in files/read")
     parser.add_argument("--sides", default="", help=f"one for the sides: {INTERFACES} and peers")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the larger sizes")
-    parser.add_argument("--turns", type=int, default=4, help="the most that each side takes")
+    parser.add_argument("--turns", type=int, default=2, help="the most that each side takes")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--inputs", type=Path, help="a folder in which to keep the inputs")
     options = parser.parse_args()

@@ -21,7 +21,7 @@ T = TypeVar("T")
 # Short work is repeated for this many seconds at a turn, to hide the cost of asking for it.
 BATCH_SECONDS = 0.02
 # A side that has worked for this long takes no more turns.
-ENOUGH_SECONDS = 0.6
+ENOUGH_SECONDS = 0.8
 THREAD_VARIABLES = [f"{name}_NUM_THREADS" for name in ["RAYON", "LP", "OMP", "NUMBA", "OPENBLAS"]]
 
 
@@ -61,11 +61,15 @@ def best_of(repeat: int, work: Callable[[], T]) -> tuple[T, float]:
 
 def take_turns(sides: Mapping[str, Side], turns: int) -> dict[str, Cost]:
     """The least time and the most memory of each. Turns put a change of pace on all alike."""
-    costs = {name: [side.run(1)] for name, side in sides.items()}
-    for _ in range(1, turns):
+    costs: dict[str, list[Cost]] = {name: [] for name in sides}
+    for _ in range(turns):
         for name, side in sides.items():
-            if sum(cost.cpu for cost in costs[name]) < ENOUGH_SECONDS:
-                costs[name].append(side.run(math.ceil(BATCH_SECONDS / costs[name][-1].cpu)))
+            # A virtual machine is slow to map pages that have lain idle. The second run gets
+            # those that the first has just freed.
+            for _ in range(2):
+                taken = costs[name]
+                if sum(cost.cpu for cost in taken) < ENOUGH_SECONDS:
+                    taken.append(side.run(math.ceil(BATCH_SECONDS / taken[-1].cpu) if taken else 1))
     return {
         name: Cost(
             min(cost.wall for cost in each),

@@ -1,14 +1,16 @@
 //! Bodies in order of radius, and sums over bins of them.
 
+use nalgebra::SVector;
 use rayon::prelude::*;
 
+use super::sorting::sorted;
 use crate::Vector3;
 
 /// The bodies that one thread takes at a time. It fixes the order of sums, and so their bits.
 pub(super) const CHUNK: usize = 1 << 13;
 
 /// A body, relative to a centre.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Point {
     pub radius: f64,
     pub weight: f64,
@@ -28,14 +30,11 @@ impl Outward {
     /// Sorts `point(i)`, for each `i` below `count`.
     pub fn new(count: usize, point: impl Fn(usize) -> Point + Sync) -> Self {
         // The bits of numbers that are not negative sort as the numbers do.
-        let keys = (0..count).into_par_iter().with_min_len(CHUNK);
-        let mut keys: Vec<(u64, usize)> = keys.map(|i| (point(i).radius.to_bits(), i)).collect();
-        keys.par_sort_unstable();
-        let points: Vec<Point> =
-            keys.par_iter().with_min_len(CHUNK).map(|key| point(key.1)).collect();
-        let running = points.iter().scan(0.0, |sum, point| {
-            *sum += point.weight;
-            Some(*sum)
+        let points = sorted(count, point, |point| point.radius.to_bits());
+        let mut sum = 0.0;
+        let running = points.iter().map(|point| {
+            sum += point.weight;
+            sum
         });
         Self { before: std::iter::once(0.0).chain(running).collect(), points }
     }
@@ -96,17 +95,18 @@ pub(super) fn mean<const N: usize>(
     points: &[Point],
     value: impl Fn(&Point) -> [f64; N] + Sync,
 ) -> [f64; N] {
-    let add = |(mut sums, total): ([f64; N], f64), values: [f64; N], scale: f64, weight: f64| {
-        sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += scale * value);
-        (sums, total + weight)
-    };
-    let zero = ([0.0; N], 0.0);
     let chunks = points.par_chunks(CHUNK).map(|chunk| {
-        chunk.iter().fold(zero, |sum, point| add(sum, value(point), point.weight, point.weight))
+        let (mut sums, mut total) = (SVector::<f64, N>::zeros(), 0.0);
+        for point in chunk {
+            let values = value(point);
+            let terms = sums.as_mut_slice().iter_mut().zip(&values);
+            terms.for_each(|(sum, value)| *sum += point.weight * value);
+            total += point.weight;
+        }
+        (sums, total)
     });
-    let chunks: Vec<_> = chunks.collect();
-    let (sums, total) = chunks.into_iter().fold(zero, |sum, part| add(sum, part.0, 1.0, part.1));
-    sums.map(|sum| sum / total)
+    let (sums, totals): (Vec<_>, Vec<f64>) = chunks.unzip();
+    (sums.iter().sum::<SVector<f64, N>>() / totals.iter().sum::<f64>()).into()
 }
 
 /// The weighted means and standard deviations of the three components of `value`.

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Part, part::weighted};
-use crate::{Bodies, Vector3};
+use crate::{Bodies, Vector3, io::hints::with_huge_pages};
 
 /// The share of its bodies that a sphere passes on to the next.
 const KEPT: f64 = 0.8;
@@ -52,7 +52,8 @@ impl Centre {
 
     pub(super) fn of_weighted(bodies: &Bodies, members: &[(usize, f64)]) -> Option<Self> {
         let (positions, velocities) = (bodies.positions(), bodies.velocities());
-        let all = Vec::from_iter(members.iter().map(|&(index, weight)| Point {
+        let mut all = with_huge_pages(members.len());
+        all.extend(members.iter().map(|&(index, weight)| Point {
             position: positions.at(index),
             velocity: velocities.at(index),
             weight,
@@ -62,8 +63,9 @@ impl Centre {
         // starts in a dense place, but in a flat core it stays wherever that happened to be.
         let start = dense_place(&all)?;
         let reach = reach(&all, start, (fewest as f64 / all.len() as f64).max(0.4));
-        let near = all.iter().filter(|point| (point.position - start).norm_squared() <= reach);
-        let near = Vec::from_iter(near.copied());
+        let is_near = |point: &&Point| (point.position - start).norm_squared() <= reach;
+        let mut near = with_huge_pages(all.len());
+        near.extend(all.iter().filter(is_near));
         let is_large = all.len() > 16 * SAMPLE;
         let (first, second) = (|| shrink(all, fewest), || shrink(near, fewest));
         let (first, second) =
@@ -84,10 +86,17 @@ fn shrink(mut points: Vec<Point>, fewest: usize) -> Vec<Sphere> {
         let (sphere, count) = (Sphere::of(&points), points.len());
         spheres.push(sphere);
         let reach = reach(&points, sphere.position, KEPT.max(fewest as f64 / count as f64));
-        points.retain(|point| (point.position - sphere.position).norm_squared() <= reach);
-        if points.len() == count {
+        // Unlike `retain`, this has no branch, which would be mispredicted for each that leaves.
+        let mut kept = 0;
+        for index in 0..count {
+            let point = points[index];
+            points[kept] = point;
+            kept += usize::from((point.position - sphere.position).norm_squared() <= reach);
+        }
+        if kept == count {
             break;
         }
+        points.truncate(kept);
     }
     spheres
 }

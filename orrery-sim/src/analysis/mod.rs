@@ -23,6 +23,7 @@ mod part;
 mod population;
 mod report;
 mod shape;
+mod sorting;
 
 pub use binaries::binaries;
 pub use binding::{bound_bodies, circular_speeds};

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fmt};
 
-use crate::{Bodies, Species};
+use crate::{Bodies, Species, io::hints::with_huge_pages};
 
 /// Some of the bodies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,7 +27,10 @@ impl Part {
             Self::Group(group) => groups[i] == group,
             Self::Component(group, kind) => groups[i] == group && species[i] == kind,
         };
-        (0..bodies.len()).filter(holds).collect()
+        match self {
+            Self::All => (0..bodies.len()).collect(),
+            _ => (0..bodies.len()).filter(holds).collect(),
+        }
     }
 
     /// The mass of this part's bodies.
@@ -79,5 +82,7 @@ pub(super) fn weighted(bodies: &Bodies, indices: &[usize]) -> Vec<(usize, f64)> 
     let masses = bodies.masses();
     let has_mass = indices.iter().any(|&i| masses[i] > 0.0);
     let weights = indices.iter().map(|&i| (i, if has_mass { masses[i] } else { 1.0 }));
-    weights.filter(|&(_, weight)| weight > 0.0).collect()
+    let mut members = with_huge_pages(indices.len());
+    members.extend(weights.filter(|&(_, weight)| weight > 0.0));
+    members
 }

@@ -19,6 +19,13 @@ pub(crate) fn prefer_huge_pages<T>(values: &mut [T]) {
     }
 }
 
+/// An empty vector with room for `count` values, [in large pages](prefer_huge_pages).
+pub(crate) fn with_huge_pages<T>(count: usize) -> Vec<T> {
+    let mut values = Vec::with_capacity(count);
+    prefer_huge_pages(values.spare_capacity_mut());
+    values
+}
+
 /// Has the allocator give large blocks back once they are free. Left to itself it keeps those of up to
 /// 32 MB, which for a rank's arrays of ever other lengths adds a fifth to the memory.
 #[cfg(feature = "mpi")]

@@ -64,14 +64,16 @@ pub(super) fn single_precision(bodies: &Bodies, losses: &mut Losses) -> Result<(
     let vectors =
         bodies.positions().components().into_iter().chain(bodies.velocities().components());
     let mut rounded = false;
-    for &value in vectors.chain([bodies.masses(), bodies.softenings()]).flatten() {
-        let single = f64::from(value as f32);
-        if single.is_infinite() {
+    for values in vectors.chain([bodies.masses(), bodies.softenings()]) {
+        let is_too_large = |value: &&f64| (**value as f32).is_infinite();
+        // Counting has no branch, so it is several times as fast as searching.
+        let is_any = values.iter().filter(is_too_large).count() > 0;
+        if let Some(value) = is_any.then(|| values.iter().find(is_too_large)).flatten() {
             return Err(Problem::Unsupported(format!(
                 "{value:e} is too large for this format's single precision; use larger units, or write .hdf5"
             )));
         }
-        rounded |= single != value;
+        rounded = rounded || values.iter().any(|&value| f64::from(value as f32) != value);
     }
     losses.change_if(rounded, "numbers are rounded to single precision, about 7 digits");
     Ok(())

@@ -105,6 +105,12 @@ impl Parts {
     pub fn read(mut self, path: &Path, range: Range<usize>) -> Result<Snapshot, Error> {
         ensure_fits(range.len(), Bodies::BYTES_EACH).in_file(path)?;
         let mut bodies = Bodies::unnumbered(range.len());
+        let (positions, velocities) = bodies.phase_space_mut();
+        [positions, velocities]
+            .into_iter()
+            .flat_map(|it| it.components())
+            .for_each(prefer_huge_pages);
+        prefer_huge_pages(bodies.masses_mut());
         prefer_huge_pages(bodies.ids_mut());
         prefer_huge_pages(bodies.softenings_mut());
         if !self.only.as_ref().is_some_and(|part| part.rows.has_ids()) {

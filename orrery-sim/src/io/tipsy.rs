@@ -137,25 +137,28 @@ pub(super) fn write(path: &Path, header: &Header, bodies: &Bodies) -> Result<Los
             Problem::Unsupported("there are too many bodies for tipsy; write .hdf5".to_owned())
         })
         .in_file(path)?;
-    let members = |family| bodies.iter().filter(move |body| family_of(body.species) == family);
+    let species = bodies.species();
+    let members = |family| (0..species.len()).filter(move |&i| family_of(species[i]) == family);
     let [gas, dark, stars] = [0, 1, 2].map(|family| members(family).count() as i32);
+    let ([x, y, z], [vx, vy, vz]) =
+        (bodies.positions().components(), bodies.velocities().components());
+    let state = [bodies.masses(), x, y, z, vx, vy, vz];
+    let single = |value: f64| (value as f32).to_be_bytes();
     write_atomically(path, |file| {
         file.write_all(&header.time.unwrap_or(0.0).to_be_bytes())?;
         file.write_all([total, 3, gas, dark, stars, 0].map(i32::to_be_bytes).as_flattened())?;
         for (index, family) in FAMILIES.iter().enumerate() {
-            for body in members(index) {
-                let mut record = [0.0; 12];
-                record[0] = body.mass;
-                record[1..4].copy_from_slice(body.position.as_slice());
-                record[4..7].copy_from_slice(body.velocity.as_slice());
-                record[family.softening] = body.softening * SOFTENING_RATIO;
-                let record = record.map(|value| (value as f32).to_be_bytes());
+            let mut record = [[0; 4]; 12];
+            for i in members(index) {
+                for (field, values) in record.iter_mut().zip(state) {
+                    *field = single(values[i]);
+                }
+                record[family.softening] = single(bodies.softenings()[i] * SOFTENING_RATIO);
                 file.write_all(record[..family.fields].as_flattened())?;
             }
         }
         Ok(())
     })?;
-    let species = bodies.species();
     let in_order = species.is_sorted_by_key(|&species| family_of(species));
     let merged = species.iter().any(|&species| FAMILIES[family_of(species)].species != species);
     losses.drop_if(!in_order || !bodies.ids().iter().copied().eq(1..=total as u64), "the ids");

@@ -212,6 +212,10 @@ impl Reader {
 }
 
 impl Rows for Reader {
+    fn has_ids(&self) -> bool {
+        self.ids.is_some()
+    }
+
     fn fill(&mut self, rows: Range<usize>, bodies: &mut Bodies, at: usize) -> Result<(), Problem> {
         let all = at..at + rows.len();
         self.vectors(self.positions, rows.start, all.clone(), bodies.positions_mut())?;

@@ -3,6 +3,8 @@ use std::{
     path::Path,
 };
 
+use bytemuck::{NoUninit, bytes_of};
+
 use super::{HEADER_BYTES, field};
 use crate::{
     Bodies, Species,
@@ -44,8 +46,8 @@ pub(in crate::io) fn write(path: &Path, header: &Header, bodies: &Bodies) -> Res
     write_atomically(path, |file| {
         record(file, [head(header, counts, shared_masses)].into_iter())?;
         for vectors in [bodies.positions(), bodies.velocities()] {
-            let axes = vectors.components();
-            record(file, (0..3 * order.len()).map(|k| single(axes[k % 3][order[k / 3]])))?;
+            let [x, y, z] = vectors.components();
+            record(file, order.iter().map(|&i| [single(x[i]), single(y[i]), single(z[i])]))?;
         }
         if ids.iter().all(|&id| u32::try_from(id).is_ok()) {
             record(file, order.iter().map(|&i| (ids[i] as u32).to_le_bytes()))?;
@@ -98,15 +100,15 @@ fn cube(header: &Header) -> Option<f64> {
 }
 
 /// Writes the `values` between two markers, or nothing if there are none.
-fn record<const N: usize>(
+fn record<T: NoUninit>(
     file: &mut impl Write,
-    mut values: impl ExactSizeIterator<Item = [u8; N]>,
+    mut values: impl ExactSizeIterator<Item = T>,
 ) -> io::Result<()> {
     if values.len() == 0 {
         return Ok(());
     }
-    let marker = ((N * values.len()) as u32).to_le_bytes();
+    let marker = ((size_of::<T>() * values.len()) as u32).to_le_bytes();
     file.write_all(&marker)?;
-    values.try_for_each(|value| file.write_all(&value))?;
+    values.try_for_each(|value| file.write_all(bytes_of(&value)))?;
     file.write_all(&marker)
 }

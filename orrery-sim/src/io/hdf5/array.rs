@@ -22,7 +22,7 @@ use super::{
 };
 use crate::{
     Species, Vec3Span, Vec3SpanMut,
-    io::{Problem, hints::prefer_huge_pages},
+    io::{Problem, hints::with_huge_pages},
 };
 
 /// A dataset that is read as numbers of type `T`.
@@ -77,7 +77,6 @@ impl<T: H5Type + Pod + Send + Sync> Array<T> {
 
     /// Spreads rows of one number over `values`.
     pub fn scatter(&self, spread: &Spread<'_>, values: &mut [T]) -> Result<(), Problem> {
-        prefer_huge_pages(values);
         self.scatter_rows(spread, values.par_chunks_mut(spread.batch), |values, share, bytes| {
             if share.is_whole() {
                 return bytemuck::cast_slice_mut(values).copy_from_slice(bytes);
@@ -105,9 +104,8 @@ impl Array<f64> {
     pub fn scatter_vectors(
         &self,
         spread: &Spread<'_>,
-        mut vectors: Vec3SpanMut<'_>,
+        vectors: Vec3SpanMut<'_>,
     ) -> Result<(), Problem> {
-        vectors.reborrow().components().into_iter().for_each(prefer_huge_pages);
         let batches = vectors.par_chunks(spread.batch);
         self.scatter_rows(spread, batches, |mut vectors, share, bytes| {
             let rows = rows_in::<[f64; 3]>(bytes);
@@ -125,8 +123,7 @@ impl Array<f64> {
 impl Array<u8> {
     /// The first `count` rows, unless one of them is the number of no species.
     pub fn read_species(&self, count: usize) -> Result<Option<Vec<Species>>, Problem> {
-        let mut all = Vec::with_capacity(count);
-        prefer_huge_pages(all.spare_capacity_mut());
+        let mut all = with_huge_pages(count);
         all.resize(count, Species::default());
         let (spread, are_known) = (Spread::whole(0..count, 1 << 18), AtomicBool::new(true));
         self.scatter_rows(&spread, all.par_chunks_mut(spread.batch), |batch, _, codes| {

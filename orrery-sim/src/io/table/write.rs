@@ -1,6 +1,12 @@
 //! CSV that any program reads: one line of plain headings, then a row for each body.
 
-use std::{io::Write, path::Path};
+use std::{
+    fmt::{Display, Write as _},
+    io::Write,
+    path::Path,
+};
+
+use rayon::prelude::*;
 
 use super::{
     GROUP, NAME, STATE,
@@ -11,6 +17,9 @@ use crate::{
     Bodies, Column, Species,
     io::{Error, Header, losses::Losses, snapshot::RADIUS, write_atomically},
 };
+
+/// The rows that one thread spells out at a time.
+const BATCH: usize = 4096;
 
 pub(in crate::io) fn write(path: &Path, header: &Header, bodies: &Bodies) -> Result<Losses, Error> {
     let has_species = bodies.species().iter().any(|&species| species != Species::default());
@@ -27,31 +36,41 @@ pub(in crate::io) fn write(path: &Path, header: &Header, bodies: &Bodies) -> Res
     let extra = bodies.columns().iter().map(|(name, column)| heading(name, column));
     let headings: Vec<_> = own.map(str::to_owned).chain(extra).collect();
 
+    let row = |text: &mut String, i: usize| {
+        let body = bodies.at(i);
+        for &value in [body.mass].iter().chain(&body.position).chain(&body.velocity) {
+            push_number(text, value);
+        }
+        push(text, bodies.ids()[i]);
+        if has_species {
+            push(text, body.species);
+        }
+        if header.has_softening {
+            push_number(text, body.softening);
+        }
+        if has_groups {
+            push(text, bodies.groups()[i]);
+        }
+        for column in bodies.columns().values() {
+            match column {
+                Column::Numbers(values) => push_number(text, values[i]),
+                Column::Integers(values) => push(text, values[i]),
+                Column::Text(values) => push(text, quote(&protect(&values[i]))),
+            }
+        }
+        text.pop();
+        text.push('\n');
+    };
     write_atomically(path, |file| {
         writeln!(file, "{}", headings.join(","))?;
-        for (i, body) in bodies.iter().enumerate() {
-            // `Debug` gives the fewest digits that read back to the bit, with an exponent if needed.
-            for value in [body.mass].iter().chain(&body.position).chain(&body.velocity) {
-                write!(file, "{value:?},")?;
-            }
-            write!(file, "{}", bodies.ids()[i])?;
-            if has_species {
-                write!(file, ",{}", body.species)?;
-            }
-            if header.has_softening {
-                write!(file, ",{:?}", body.softening)?;
-            }
-            if has_groups {
-                write!(file, ",{}", bodies.groups()[i])?;
-            }
-            for column in bodies.columns().values() {
-                match column {
-                    Column::Numbers(values) => write!(file, ",{:?}", values[i]),
-                    Column::Integers(values) => write!(file, ",{}", values[i]),
-                    Column::Text(values) => write!(file, ",{}", quote(&protect(&values[i]))),
-                }?;
-            }
-            writeln!(file)?;
+        let mut texts = vec![String::new(); rayon::current_num_threads()];
+        for start in (0..bodies.len()).step_by(BATCH * texts.len()) {
+            texts.par_iter_mut().enumerate().for_each(|(batch, text)| {
+                let first = start + batch * BATCH;
+                text.clear();
+                (first..bodies.len().min(first + BATCH)).for_each(|i| row(text, i));
+            });
+            texts.iter().try_for_each(|text| file.write_all(text.as_bytes()))?;
         }
         Ok(())
     })?;
@@ -66,6 +85,18 @@ pub(in crate::io) fn write(path: &Path, header: &Header, bodies: &Bodies) -> Res
     );
     losses.change_if(bodies.columns().contains_key(""), "the column with no name is numbered");
     Ok(losses)
+}
+
+/// Adds a cell and its comma.
+fn push(text: &mut String, cell: impl Display) {
+    // Writing to a `String` cannot fail.
+    let _ = write!(text, "{cell},");
+}
+
+/// The same, in the fewest digits that read back to the bit.
+fn push_number(text: &mut String, value: f64) {
+    text.push_str(zmij::Buffer::new().format(value));
+    text.push(',');
 }
 
 /// The heading under which an extra column reads back as itself.
