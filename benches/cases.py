@@ -97,7 +97,7 @@ def model(name: str, keys: Keys | None = None, scene: str = "plummer", **rest: A
     if keys is not None:
         settings |= {f"bodies.0.{key}": value for key, value in ({"model": name} | keys).items()}
     rest |= {"variant": name, "settings": lambda n: settings | {"count": n}}
-    return Case(f"models/{name}", "model", scene, **{"sizes": FEWER} | rest)
+    return Case(f"models/{name}", "model", scene, rest.pop("sizes", FEWER), **rest)
 
 
 def analysis(name: str, variant: str, peer: str = "", source: str = GALAXY, **rest: Any) -> Case:

@@ -13,7 +13,7 @@ from matplotlib.ticker import NullLocator
 
 INK, FAINT, RULE, BAND = "#1f2933", "#7b8794", "#d9dee4", "#f3f5f7"
 GOOD, BAD, OTHER = "#1769aa", "#d9480f", "#8a939e"
-STYLE = {
+STYLE: Any = {
     "font.size": 9,
     "text.color": INK,
     "axes.edgecolor": RULE,

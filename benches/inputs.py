@@ -133,7 +133,7 @@ def write(path: Path) -> None:
     elif recipe == "relativity":
         path.write_text(orrery.scenes()["solar-system"] + '[[forces]]\nmodel = "relativity"\n')
     elif recipe == "trajectory":
-        settings = {"output.every": 10, "output.trajectory": True}
+        settings: dict[str, Any] = {"output.every": 10, "output.trajectory": True}
         orrery.run("solar-system", path, settings, end=10 * count, integrator="wisdom-holman")
     elif recipe == "run":
         settings = {"output.every": "1 Myr"}

@@ -1,13 +1,15 @@
 """One piece of work, as every side of the suite is told of it."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 # What is timed. An integration gives its energy error, and the rest whatever they made.
 Work = Callable[[], object]
 
 
-class Job(NamedTuple):
+@dataclass(frozen=True)
+class Job:
     """A case at one size. `tasks.rs` has the same fields."""
 
     task: str

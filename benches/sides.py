@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -37,8 +38,8 @@ def start(job: Job) -> list[str]:
     return {
         "version": ["orrery", "--version"],
         "info": ["orrery", "info", job.source],
-        "run": run(job._replace(source="figure-eight"), "--set=time.end=1", "--set=output.every=1"),
-        "picture": export(job._replace(out=f"{job.out}.png", pixels=(320, 180))),
+        "run": run(replace(job, source="figure-eight"), "--set=time.end=1", "--set=output.every=1"),
+        "picture": export(replace(job, out=f"{job.out}.png", pixels=(320, 180))),
     }[job.variant]
 
 

@@ -30,7 +30,8 @@ def job_of(case: Case, count: int, inputs: Path, out: Path) -> Job:
         source = str(inputs / source)
         if not Path(source).exists():
             # A process's peak memory counts that of its parent, so this one must stay small.
-            made = subprocess.run([sys.executable, HERE / "inputs.py", source], capture_output=True)
+            command = [sys.executable, str(HERE / "inputs.py"), source]
+            made = subprocess.run(command, capture_output=True, check=False)
             if made.returncode:
                 raise Failure(made.stderr.decode())
     details = case.settings(count), case.numbers(count), case.pixels(count)

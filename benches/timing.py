@@ -110,14 +110,15 @@ class Worker:
     """A process of which only the work is timed, and not its start or its preparations."""
 
     def __init__(self, command: Sequence[str], env: Mapping[str, str]) -> None:
-        self._log, pipe = tempfile.TemporaryFile("w+"), subprocess.PIPE
+        self._log = tempfile.TemporaryFile("w+")  # noqa: SIM115 (`close` closes it)
+        pipe = subprocess.PIPE
         self._child = subprocess.Popen(
             command, stdin=pipe, stdout=pipe, stderr=self._log, text=True, env=env
         )
         self._proc = Path(f"/proc/{self._child.pid}")
 
     def prepare(self, job: Job) -> None:
-        self._ask(job._asdict())
+        self._ask(vars(job))
         # This brings the peak down to what is in use.
         (self._proc / "clear_refs").write_text("5")
         self._before = self._peak()

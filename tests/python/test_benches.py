@@ -14,7 +14,7 @@ CASES = "version|f32|ias15, stars|step, wis|uniform|shells|read NEMO|write GADGE
 
 def script(name, *arguments):
     command = [sys.executable, BENCHES / name, *arguments]
-    done = subprocess.run(command, capture_output=True, text=True)
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     return done.stdout
 
