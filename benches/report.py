@@ -109,7 +109,7 @@ def draw(record: Record, folder: Path) -> None:
         for it in beside_peers(record)
     ]
     speed = Panel("Orrery is this\nmany times as fast", [0.1, 0.3, 1, 3, 10, 30, 100], (0, 1))
-    memory = Panel("The peer takes this\nmany times the memory", [0.1, 1, 10], (0, 1))
+    memory = Panel("The peer's memory\nover Orrery's", [0.1, 1, 10], (0, 1))
     draw_ratios(rows, [speed, memory], folder / "beside-peers.svg")
 
     def over_rust(case: Case, side: str) -> list[float]:

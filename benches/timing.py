@@ -21,7 +21,7 @@ T = TypeVar("T")
 # Short work is repeated for this many seconds at a turn, to hide the cost of asking for it.
 BATCH_SECONDS = 0.02
 # A side that has worked for this long takes no more turns.
-ENOUGH_SECONDS = 0.8
+ENOUGH_SECONDS = 2
 THREAD_VARIABLES = [f"{name}_NUM_THREADS" for name in ["RAYON", "LP", "OMP", "NUMBA", "OPENBLAS"]]
 
 
