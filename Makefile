@@ -75,7 +75,7 @@ bench: build wheel .venv/peers
 	rm -f "$(TARGET)/bench.jsonl"
 	$(VENV)/python benches/suite.py "$(RELEASE)" "$(TARGET)/bench.jsonl"
 	$(VENV)/python benches/report.py "$(TARGET)/bench.jsonl" --charts docs
-	$(VENV)/python benches/peers.py "$(RELEASE)/orrery" --counts 100000 --chart docs/time-against-error.svg
+	$(VENV)/python benches/peers.py "$(RELEASE)/orrery" --counts 1000000 100000 --chart docs/time-against-error.svg
 	RUSTFLAGS="-C target-cpu=native" cargo run --locked --release -p orrery-benches --example direct --target-dir "$(TARGET)/native"
 
 ## Times frames of 10 and 100 million bodies, of fields and of the viewer on a graphics card. It takes 20 GB of memory.
