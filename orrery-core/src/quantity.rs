@@ -31,6 +31,26 @@ impl Dimension {
     /// A rate, or an angular speed in radians.
     pub const RATE: Self = Self { time: -1, ..Self::NONE };
 
+    /// The units in which such a quantity is shown, from the smallest, each with its size in SI.
+    pub fn round_units(self) -> &'static [(&'static str, f64)] {
+        match self {
+            Self::LENGTH => &[
+                ("m", 1.0),
+                ("km", 1e3),
+                ("au", ASTRONOMICAL_UNIT),
+                ("pc", PARSEC),
+                ("kpc", 1e3 * PARSEC),
+                ("Mpc", 1e6 * PARSEC),
+            ],
+            Self::MASS => &[("kg", 1.0), ("Msun", SOLAR_MASS)],
+            Self::TIME => {
+                &[("s", 1.0), ("day", DAY), ("yr", YEAR), ("Myr", 1e6 * YEAR), ("Gyr", 1e9 * YEAR)]
+            }
+            Self::VELOCITY => &[("m/s", 1.0), ("km/s", 1e3)],
+            _ => &[],
+        }
+    }
+
     fn example_unit(self) -> String {
         match self {
             Self::LENGTH => "kpc, pc, au or m".to_owned(),

@@ -105,6 +105,22 @@ impl Units {
             _ => Err(UnitError::NoScale(format!("values in {self}, wanted in {target},"))),
         }
     }
+
+    /// A `value` in these units as people say it, such as "508.5 Myr", to at most so many `digits`.
+    /// `None` if the units have no physical scale, or the dimension no [round unit](Dimension::round_units).
+    pub fn spell(&self, value: f64, dimension: Dimension, digits: usize) -> Option<String> {
+        let (value, units) = (value * self.scale?.size_of(dimension), dimension.round_units());
+        // Other codes' parsecs and suns are a little off the true ones.
+        let fitting = units.iter().rfind(|(_, size)| value.abs() >= 0.99 * size);
+        let (name, size) = fitting.or(units.first())?;
+        Some(format!("{} {name}", figure(value / size, digits)))
+    }
+}
+
+fn figure(value: f64, digits: usize) -> String {
+    let rounded = format!("{value:.*e}", digits.saturating_sub(1)).parse().unwrap_or(value);
+    let is_plain = rounded == 0.0 || (1e-3..1e6).contains(&f64::abs(rounded));
+    if is_plain { rounded.to_string() } else { format!("{rounded:e}") }
 }
 
 fn positive(value: f64, what: &'static str) -> Result<f64, UnitError> {
@@ -122,14 +138,17 @@ impl FromStr for Units {
     }
 }
 
+/// A system is shown by its name, or else by the sizes of its units. `{:#}` shows both.
 impl fmt::Display for Units {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.name(), self.scale) {
-            (Some(name), _) => f.write_str(name),
-            (None, Some(Scale { length, mass, time })) => {
-                write!(f, "{length:.6e} m, {mass:.6e} kg, {time:.6e} s (G = {:.6e})", self.g)
-            }
-            (None, None) => write!(f, "G = {}", self.g),
+        const DIGITS: usize = 7;
+        let kinds = [Dimension::LENGTH, Dimension::MASS, Dimension::TIME, Dimension::VELOCITY];
+        let sizes = kinds.into_iter().filter_map(|kind| self.spell(1.0, kind, DIGITS));
+        let sizes = Vec::from_iter(sizes.chain([format!("G = {}", figure(self.g, DIGITS))]));
+        match self.name() {
+            Some(name) if f.alternate() => write!(f, "{name}: {}", sizes.join(", ")),
+            Some(name) => f.write_str(name),
+            None => f.write_str(&sizes.join(", ")),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! From a source to a file.
 
-use std::{io, ops::ControlFlow, path::Path, sync::mpsc::IntoIter};
+use std::{io, ops::ControlFlow, path::Path};
 
 use orrery_sim::{
     Quantity,
@@ -14,6 +14,7 @@ use crate::{
     film::{self, Codec, FRAMES_PER_SECOND, gif},
     pipeline::Job,
     still::{Sequence, write_exr, write_png},
+    strips::Strips,
     studio::{check_size, still_time},
 };
 
@@ -132,7 +133,7 @@ fn pictures<P: Pixel>(
     options: &Options,
     watch: &mut impl FnMut(Progress) -> ControlFlow<()>,
     encoder: &'static str,
-    write: fn(&Path, Size, &mut IntoIter<Vec<P>>) -> io::Result<()>,
+    write: fn(&Path, Size, &mut Strips<P>) -> io::Result<()>,
 ) -> Result<Report, Failure> {
     let size = options.size;
     check_size(size, LARGEST_SIDE)?;

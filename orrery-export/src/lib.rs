@@ -22,6 +22,7 @@ mod film;
 mod pipeline;
 mod pixel;
 mod still;
+mod strips;
 mod studio;
 mod subject;
 

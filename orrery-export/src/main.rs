@@ -99,6 +99,8 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
         writeln!(io::stdout(), "{}", serde_json::to_string(&report)?)?;
     } else {
         let (out, Report { points, frames, width, .. }) = (out.display(), report);
+        // The last digits of a double are the noise of the camera's glide.
+        let width = width as f32;
         writeln!(
             io::stdout(),
             "Wrote {out} (size {size}, frames {frames}, {kind} {points}, camera.width {width})"

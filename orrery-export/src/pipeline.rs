@@ -9,20 +9,21 @@ use std::{
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
-        mpsc::{self, IntoIter, RecvTimeoutError, Sender, SyncSender},
+        mpsc::{self, RecvTimeoutError, Sender, SyncSender},
     },
     thread::{self, ScopedJoinHandle},
     time::{Duration, Instant},
 };
 
 use orrery_viz::{
-    Headless,
+    Camera, Headless,
     sources::{Playback, SourceError},
 };
 
 use crate::{
     ExportError, FieldSource, Pixel, Progress, Report, Size, Subject,
     export::Failure,
+    strips::{Strip, Strips},
     studio::{draw, draw_field, prepare},
 };
 
@@ -57,11 +58,12 @@ impl Line {
     fn passer<P>(
         &self,
         done: usize,
-        strips: &SyncSender<Vec<P>>,
+        camera: Camera,
+        strips: &SyncSender<Strip<P>>,
     ) -> impl FnMut(Vec<P>, f32) -> Result<(), ExportError> {
         move |strip, part| {
             self.tell(done, part);
-            let is_taken = self.flow().is_continue() && strips.send(strip).is_ok();
+            let is_taken = self.flow().is_continue() && strips.send((strip, camera)).is_ok();
             is_taken.then_some(()).ok_or(ExportError::Stopped)
         }
     }
@@ -80,14 +82,14 @@ impl Job {
     pub fn run<P: Pixel>(
         self,
         watch: &mut impl FnMut(Progress) -> ControlFlow<()>,
-        write: impl FnOnce(&mut IntoIter<Vec<P>>) -> io::Result<()> + Send,
+        write: impl FnOnce(&mut Strips<P>) -> io::Result<()> + Send,
     ) -> Result<Report, Failure> {
         let (progress, news) = mpsc::channel();
         let (is_stopped, frames) = (Arc::new(AtomicBool::new(false)), self.times.len());
         let line = Line { progress, is_stopped: is_stopped.clone(), frames };
-        let (strips, queue) = mpsc::sync_channel(1);
+        let (strips, mut queue) = Strips::queue();
         thread::scope(|scope| {
-            let writer = scope.spawn(|| write(&mut queue.into_iter()));
+            let writer = scope.spawn(move || write(&mut queue));
             let drawer = scope.spawn(|| self.draw_all(strips, line));
             let mut latest = Progress { done: 0, frames, share: 0.0 };
             loop {
@@ -116,7 +118,7 @@ impl Job {
     /// Gives the time at which the first frame was begun, and the report so far.
     fn draw_all<P: Pixel>(
         self,
-        strips: SyncSender<Vec<P>>,
+        strips: SyncSender<Strip<P>>,
         line: Line,
     ) -> Result<(Instant, Report), ExportError> {
         let Self { source, times, size, encoder } = self;
@@ -155,7 +157,7 @@ impl Job {
                 line.tell(done, 0.0);
                 let frame = frame?;
                 (width, centre) = (frame.camera.width, frame.camera.centre.into());
-                draw(&mut renderer, &frame, line.passer(done, &strips))
+                draw(&mut renderer, &frame, line.passer(done, frame.camera, &strips))
             })
         })?;
         let (points, notices) = (playback.count(), playback.notices().to_vec());
@@ -174,14 +176,14 @@ fn draw_all_of<P: Pixel>(
     times: &[f64],
     size: Size,
     encoder: &'static str,
-    strips: &SyncSender<Vec<P>>,
+    strips: &SyncSender<Strip<P>>,
     line: &Line,
 ) -> Result<(Instant, Report), ExportError> {
     let (mut renderer, frames) = (Headless::new()?, times.len());
     let (started, span) = (Instant::now(), times[0]..=times[frames - 1]);
     for (done, &time) in times.iter().enumerate() {
         let frame = field.frame(&field.moment(time, &span, size), size);
-        draw_field(&mut renderer, &frame, line.passer(done, strips))?;
+        draw_field(&mut renderer, &frame, line.passer(done, frame.sample.moment().camera, strips))?;
     }
     let camera = field.moment(*span.end(), &span, size).camera;
     let report = Report {

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::{Dimension, Units};
+
 /// `count` with the words that agree with it, as in "1 body" and "2 bodies".
 pub(crate) fn counted<N>(count: N, one: &str, many: &str) -> String
 where
@@ -19,6 +21,12 @@ pub(crate) fn listed(paths: &[PathBuf]) -> String {
         0 => names.join(", "),
         more => format!("{} and {more} more", names.join(", ")),
     }
+}
+
+/// What follows a bare `time` to say what it comes to, as in " (2 Gyr)". It is empty if that is unknown.
+pub(crate) fn time_aside(time: f64, units: Option<Units>) -> String {
+    let spelt = units.filter(|_| time != 0.0).and_then(|it| it.spell(time, Dimension::TIME, 4));
+    spelt.map_or_else(String::new, |spelt| format!(" ({spelt})"))
 }
 
 /// An estimate to two digits, which is all that it is good for.

@@ -1,4 +1,4 @@
-//! Films. An MP4 is H.264 in BT.709, with the index first so that a browser can play them as they load.
+//! Films. An MP4 is H.264 in BT.709, with the index first so that a browser can play it as it loads.
 
 mod ffmpeg;
 mod frame;

@@ -31,6 +31,11 @@ fn measure(desk: &Desk, source: &str, size: &str, width: f64) -> Vec<([f64; 2], 
     )));
     let (columns, pixels) = read_exr(desk, "a.exr");
     assert!(pixels.iter().all(|[red, green, blue]| red == green && green == blue));
+    let headers = exr::meta::MetaData::read_from_file(desk.path("a.exr"), true).unwrap().headers;
+    let stated = &headers[0].own_attributes.other[&exr::prelude::Text::from("cameraWidth")];
+    assert!(
+        matches!(stated, exr::prelude::AttributeValue::F64(it) if (it / width - 1.0).abs() < 1e-12)
+    );
     let (side, rows) = (width / columns as f64, pixels.len() / columns);
     let along = |index: usize, count: usize| (index as f64 + 0.5 - count as f64 / 2.0) * side;
     let place = |index| [along(index % columns, columns), -along(index / columns, rows)];

@@ -17,22 +17,27 @@ mod binaries;
 mod binding;
 mod bins;
 mod centre;
+mod core_radius;
 mod disc;
 mod friends;
+mod neighbours;
 mod part;
 mod population;
+mod projection;
 mod report;
 mod shape;
 
 pub use binaries::binaries;
 pub use binding::{bound_bodies, circular_speeds};
 pub use centre::Centre;
+pub use core_radius::core_radius;
 pub use disc::{Bar, Disc, Ring};
 pub use friends::friends_of_friends;
 pub use part::Part;
 pub use population::{Population, Shell};
+pub use projection::Projection;
 pub use report::{Clump, Clumps, DiscReport, OrbitReport, PartReport, Report, ReportOptions};
 pub use shape::Shape;
 
 #[cfg(feature = "plot")]
-pub(crate) use report::{Circled, Subject, name_of};
+pub(crate) use report::{Circled, Spheroid, Subject, name_of};

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use serde::Serialize;
 
 use super::{
-    Centre, Disc, Part, Shape,
+    Centre, Disc, Part, Projection, Shape,
     bins::{Outward, Point, direction, mean, spread},
     part::weighted,
 };
@@ -159,6 +159,11 @@ impl Population {
     /// define one.
     pub fn shape(&self, radius: f64) -> Option<Shape> {
         Shape::of(self.outward.within(radius), radius)
+    }
+
+    /// The profile on the sky; `None` if the bodies have no extent.
+    pub fn projection(&self) -> Option<Projection> {
+        Projection::of(&self.outward)
     }
 
     /// The population as a disc about its [spin axis](Self::spin_axis).

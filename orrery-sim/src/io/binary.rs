@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{self, Read, Seek, SeekFrom},
+    io::{self, Read, Seek, SeekFrom, Write},
     ops::Range,
 };
 
@@ -37,6 +37,20 @@ impl ByteOrder {
         let bits = self.integer(bytes);
         if bytes.len() == 4 { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) }
     }
+
+    /// Fills `bytes` with these real numbers, which take 4 or 8 each.
+    pub fn put_reals(self, values: &[f64], bytes: &mut [u8]) {
+        let width = bytes.len() / values.len();
+        for (value, bytes) in values.iter().zip(bytes.chunks_mut(width)) {
+            match bytes.len() {
+                4 => bytes.copy_from_slice(&(*value as f32).to_le_bytes()),
+                _ => bytes.copy_from_slice(&value.to_le_bytes()),
+            }
+            if self == Self::Big {
+                bytes.reverse();
+            }
+        }
+    }
 }
 
 /// The `N` bytes at `offset`.
@@ -60,6 +74,28 @@ pub(super) fn for_each_row(
         buffer.resize(batch.len() * row_bytes, 0);
         file.read_exact(&mut buffer)?;
         batch.zip(buffer.chunks_exact(row_bytes)).for_each(|(index, row)| take(index, row));
+    }
+    Ok(())
+}
+
+/// As [`for_each_row`], but writes back what `edit` makes of each row.
+pub(super) fn edit_each_row(
+    mut file: &File,
+    offset: u64,
+    row_bytes: usize,
+    at: Range<usize>,
+    mut edit: impl FnMut(usize, &mut [u8]),
+) -> io::Result<()> {
+    let mut edited = Vec::new();
+    for start in at.clone().step_by(BATCH) {
+        let offset = offset + ((start - at.start) * row_bytes) as u64;
+        edited.clear();
+        for_each_row(file, offset, row_bytes, start..at.end.min(start + BATCH), |index, row| {
+            edited.extend_from_slice(row);
+            edit(index, &mut edited[(index - start) * row_bytes..]);
+        })?;
+        file.seek(SeekFrom::Start(offset))?;
+        file.write_all(&edited)?;
     }
     Ok(())
 }

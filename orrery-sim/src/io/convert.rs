@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Error, Format, Problem, error::InFile, is_same_file, read, write};
-use crate::Units;
+use crate::{Species, Units};
 
 /// How to [`convert`] a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -23,15 +23,8 @@ pub fn convert(
     options: ConvertOptions,
 ) -> Result<Vec<String>, Error> {
     let (input, output) = (input.as_ref(), output.as_ref());
-    Format::of_extension(output).in_file(output)?;
-    if output.exists() {
-        if is_same_file(input, output) {
-            return Err(Error::new(output, Problem::SameFile));
-        }
-        if !options.overwrite {
-            return Err(Error::new(output, Problem::Exists));
-        }
-    }
+    let format = Format::of_extension(output).in_file(output)?;
+    ensure_writable(output, &[input], options.overwrite)?;
     let mut snapshot = read(input)?;
     if let Some(units) = options.units {
         let had_scene = snapshot.header.scene.is_some();
@@ -41,6 +34,23 @@ pub fn convert(
             snapshot.notices.push(format!("{}: {loss}", output.display()));
         }
     }
+    if format == Format::Hdf5 && snapshot.bodies.species().contains(&Species::Gas) {
+        let change = "other programs will see the gas as type 1; --like ORIGINAL keeps its type and properties";
+        snapshot.notices.push(format!("{}: {change}", output.display()));
+    }
     snapshot.notices.extend(write(output, &snapshot.header, &snapshot.bodies)?);
     Ok(snapshot.notices)
+}
+
+pub(super) fn ensure_writable(
+    output: &Path,
+    inputs: &[&Path],
+    overwrite: bool,
+) -> Result<(), Error> {
+    match output.exists() {
+        true if inputs.iter().any(|input| is_same_file(input, output)) => Err(Problem::SameFile),
+        true if !overwrite => Err(Problem::Exists),
+        _ => Ok(()),
+    }
+    .in_file(output)
 }

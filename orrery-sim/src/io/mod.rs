@@ -27,6 +27,7 @@ mod gadget;
 mod hdf5;
 pub(crate) mod hints;
 mod horizons;
+mod like;
 mod losses;
 mod moment;
 mod nemo;
@@ -52,6 +53,7 @@ pub use format::Format;
 #[cfg(feature = "hdf5")]
 pub(crate) use hdf5::{read_own_header, trajectory, write_slices};
 pub use horizons::Ephemeris;
+pub use like::convert_like;
 pub use moment::without_time;
 pub use outputs::Outputs;
 pub(crate) use read::read_slice;

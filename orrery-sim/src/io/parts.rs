@@ -28,6 +28,16 @@ pub(super) trait Rows {
     fn has_ids(&self) -> bool {
         false
     }
+
+    /// Puts the `time` and the motion of `bodies`, which are this file's in its order, into a `copy` of it.
+    fn replace_motion(
+        &self,
+        _copy: &Path,
+        _time: Option<f64>,
+        _bodies: &Bodies,
+    ) -> Result<(), Problem> {
+        Err(super::like::unlike())
+    }
 }
 
 /// A binary format's reader. The time chooses among the snapshots of a file that holds several.

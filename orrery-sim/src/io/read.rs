@@ -53,7 +53,7 @@ pub fn files_of(path: impl AsRef<Path>) -> Vec<PathBuf> {
 }
 
 /// The reader of a format whose snapshots may be split, or read in ranges.
-fn opener(format: Format) -> Option<Opener> {
+pub(super) fn opener(format: Format) -> Option<Opener> {
     match format {
         Format::Hdf5 | Format::Trajectory => Some(|path, _| hdf5::open(path)),
         Format::Gadget => Some(|path, _| gadget::open(path)),

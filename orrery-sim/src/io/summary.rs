@@ -153,6 +153,8 @@ impl fmt::Display for Summary {
         let species: Vec<_> =
             self.counts_by_species.iter().map(|(species, n)| format!("{n} {species}")).collect();
         let date = self.ephemeris.as_ref().map(|it| format!("Julian date {}", it.julian_date));
+        let clock = self.units.filter(|_| !self.cosmological);
+        let time = self.time.map(|time| short(time) + &crate::wording::time_aside(time, clock));
         let mut rows = Vec::new();
         if let Some(run) = &self.run {
             rows.push(("snapshots", format!("{}; the figures are the last one's", run.snapshots)));
@@ -161,8 +163,8 @@ impl fmt::Display for Summary {
         rows.extend([
             ("format", self.format.to_string()),
             ("bodies", format!("{} ({})", self.count, species.join(", "))),
-            ("time", stated(date.or(self.time.map(short)))),
-            ("units", stated(self.units.map(|units| units.to_string()))),
+            ("time", stated(date.or(time))),
+            ("units", stated(self.units.map(|units| format!("{units:#}")))),
             ("total mass", short(self.total_mass)),
             ("centre of mass", vector(self.centre_of_mass)),
             ("its velocity", vector(self.centre_of_mass_velocity)),

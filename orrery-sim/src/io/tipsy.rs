@@ -4,7 +4,7 @@ use std::{fs::File, io::Write, ops::Range, path::Path};
 
 use super::{
     Error, Format, Header, Problem,
-    binary::{ByteOrder, bytes_at, for_each_row},
+    binary::{ByteOrder, bytes_at, edit_each_row, for_each_row},
     error::InFile,
     losses::{Losses, single_precision},
     parts::{Overlap, Part, Rows, overlaps},
@@ -122,6 +122,25 @@ impl Rows for Reader {
                 bodies.positions_mut().set(i, Vector3::new(field(1), field(2), field(3)));
                 bodies.velocities_mut().set(i, Vector3::new(field(4), field(5), field(6)));
                 bodies.softenings_mut()[i] = field(softening) / SOFTENING_RATIO;
+            })?;
+        }
+        Ok(())
+    }
+
+    fn replace_motion(
+        &self,
+        copy: &Path,
+        time: Option<f64>,
+        bodies: &Bodies,
+    ) -> Result<(), Problem> {
+        let (file, order) = (File::options().read(true).write(true).open(copy)?, self.order);
+        if let Some(time) = time {
+            edit_each_row(&file, 0, 8, 0..1, |_, bytes| order.put_reals(&[time], bytes))?;
+        }
+        for Overlap { run, at, .. } in overlaps(&self.counts, 0..bodies.len(), 0) {
+            edit_each_row(&file, self.offset(run, 0), 4 * FAMILIES[run].fields, at, |i, row| {
+                order.put_reals(bodies.positions().at(i).as_slice(), &mut row[4..16]);
+                order.put_reals(bodies.velocities().at(i).as_slice(), &mut row[16..28]);
             })?;
         }
         Ok(())

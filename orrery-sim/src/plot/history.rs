@@ -2,6 +2,7 @@
 
 use super::{
     Draft, Source,
+    collapse::Collapse,
     figure::{Pen, Scale, Style, colour},
     measure::{COORDINATES, Kind, Measure, TIME},
     pictures::Picture,
@@ -43,8 +44,10 @@ pub fn add(draft: &mut Draft, source: &Source<'_>) {
         Vec::from_iter(start.populations.iter().map(|(part, ..)| part.mass(&first.bodies)));
     let final_index = source.span.len() - 1;
     let (stride, mut failure) = (final_index.div_ceil(BOUND_STEPS), None);
-    source.for_each(|index, snapshot| {
+    let mut collapse = Collapse::of(source);
+    source.for_each(|index, snapshot, binaries| {
         let (time, mut origin) = (snapshot.header.time.unwrap_or(f64::NAN), None);
+        collapse.iter_mut().for_each(|core| core.push(time, &snapshot.bodies, binaries));
         for (table, &(part, _, is_disc)) in radii.iter_mut().zip(&start.populations) {
             let Some(population) = subject.population(&snapshot.bodies, part) else { continue };
             let centre = Vector3::from(population.centre().position);
@@ -74,6 +77,7 @@ pub fn add(draft: &mut Draft, source: &Source<'_>) {
     draft.notices.extend(failure);
 
     let rotation = end.rotation(draft, last);
+    let collapse = collapse.map_or_else(Vec::new, |core| core.finish(draft));
     let [density, dispersion, surface_density] = end.compared(draft, Some(&start));
     let units = &draft.units;
     let picture = |snapshot: &Snapshot, axes| {
@@ -130,6 +134,7 @@ pub fn add(draft: &mut Draft, source: &Source<'_>) {
     let sections = [
         vec![picture(first, [0, 1]), picture(last, [0, 1]), picture(last, [0, 2])],
         vec![sizes, held, third.panel],
+        collapse,
         vec![density, dispersion, rotation],
         vec![surface_density, height, bar],
     ];

@@ -32,17 +32,6 @@ pub const COORDINATES: [Measure; 3] = [
 /// A unit's name, and its size in SI or in the file's unit.
 type Unit = (&'static str, f64);
 
-const LENGTHS: [Unit; 6] = [
-    ("m", 1.0),
-    ("km", 1e3),
-    ("au", ASTRONOMICAL_UNIT),
-    ("pc", PARSEC),
-    ("kpc", 1e3 * PARSEC),
-    ("Mpc", 1e6 * PARSEC),
-];
-const TIMES: [Unit; 5] =
-    [("s", 1.0), ("day", DAY), ("yr", YEAR), ("Myr", 1e6 * YEAR), ("Gyr", 1e9 * YEAR)];
-
 /// The units of a sheet: round ones that suit the system, or none if the file has no physical scale.
 pub struct SheetUnits {
     length: Unit,
@@ -63,9 +52,11 @@ impl SheetUnits {
         let suited = |units: &[Unit], value: f64| {
             *units.iter().rfind(|(_, size)| value >= 0.1 * size).unwrap_or(&units[0])
         };
-        let own = LENGTHS[2..].iter().find(|(_, size)| (size / scale.length - 1.0).abs() < 1e-3);
-        let length = own.copied().unwrap_or_else(|| suited(&LENGTHS, size * scale.length));
-        let time = suited(&TIMES, 0.2 * if duration > 0.0 { duration } else { 1.0 } * scale.time);
+        let [lengths, times] = [Dimension::LENGTH, Dimension::TIME].map(Dimension::round_units);
+        let mut own = lengths.iter().filter(|(_, size)| *size >= ASTRONOMICAL_UNIT);
+        let own = own.find(|(_, size)| (size / scale.length - 1.0).abs() < 1e-3);
+        let length = own.copied().unwrap_or_else(|| suited(lengths, size * scale.length));
+        let time = suited(times, 0.2 * if duration > 0.0 { duration } else { 1.0 } * scale.time);
         let (mass, speed) = match length.1 < ASTRONOMICAL_UNIT {
             true => (("kg", 1.0), (if length.1 == 1.0 { "m/s" } else { "km/s" }, length.1)),
             false => (("Msun", SOLAR_MASS), ("km/s", 1e3)),

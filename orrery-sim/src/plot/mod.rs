@@ -10,7 +10,9 @@
 //! # Ok::<(), orrery_sim::io::Error>(())
 //! ```
 
+mod collapse;
 mod conservation;
+mod elements;
 mod figure;
 mod history;
 mod measure;
@@ -19,6 +21,7 @@ mod output;
 mod paths;
 mod pictures;
 mod profiles;
+mod remnant;
 mod table;
 
 use std::{
@@ -37,7 +40,7 @@ use crate::{
     Units,
     analysis::{Part, Subject},
     elements::Frame,
-    io::{Error, Outputs, RunFolder, Snapshot},
+    io::{Error, Outputs, Problem, RunFolder, Snapshot},
     wording::counted,
 };
 
@@ -106,6 +109,10 @@ impl Sheet {
                     Profiles::of(&source.last, subject, None).add_all(&mut draft, &source.last)
                 }
             }
+            if !source.last.header.periodic {
+                let remnant = remnant::measure(&mut draft, &source.last, subject);
+                draft.figure.sections.insert(1, remnant);
+            }
         }
         if source.is_run() && path.is_dir() {
             let ends = [&source.first.bodies, &source.last.bodies];
@@ -122,6 +129,20 @@ impl Sheet {
         }
         draft.notices.append(&mut source.notices.take());
         Ok(Self { draft, input: path.to_owned() })
+    }
+
+    /// Leaves only the panels that have one of these `titles` or, if none has it, that have it in their
+    /// own, in any letter case. With no titles, all stay. The numbers always do.
+    pub fn keep_panels(&mut self, titles: &[impl AsRef<str>]) -> Result<(), Error> {
+        if titles.is_empty() {
+            return Ok(());
+        }
+        let figure = &mut self.draft.figure;
+        figure.keep(titles).map_err(|title| {
+            let known = figure.titles().join("; ");
+            let why = format!("the sheet has no panel `{title}`; choose from: {known}");
+            Error::new(&self.input, Problem::Unsupported(why))
+        })
     }
 
     /// What the reader assumed and what was left out, to be shown to the user.
@@ -165,16 +186,17 @@ impl<'a> Source<'a> {
         self.span.len() > 1
     }
 
-    /// Calls `visit` with each output that can be read, and its place in the span.
-    fn for_each(&self, mut visit: impl FnMut(usize, &Snapshot)) {
-        visit(0, &self.first);
+    /// Calls `visit` with each output that can be read, its place in the span, and the binding energies
+    /// of its binaries.
+    fn for_each(&self, mut visit: impl FnMut(usize, &Snapshot, &[f64])) {
+        visit(0, &self.first, &self.subject.binaries);
         for (place, index) in self.span.clone().enumerate().skip(1) {
             (self.progress)(place as f64 / self.span.len() as f64);
             let read =
                 self.outputs.first_sound([index], Outputs::read, &mut self.notices.borrow_mut());
             if let Ok((_, mut output)) = read {
-                self.subject.prepare(&mut output);
-                visit(place, &output);
+                let binaries = self.subject.prepare(&mut output);
+                visit(place, &output, &binaries);
             }
         }
     }

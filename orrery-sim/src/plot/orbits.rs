@@ -2,10 +2,10 @@
 
 use super::{
     Draft, Source,
-    figure::{Colour, MUTED, Panel, Pen, Scale, Style, colour, shortened},
+    elements::{AXIS, ECCENTRICITY, INCLINATION, distributions, histories, keeps_its_orbit},
+    figure::{Colour, MUTED, Scale, Style, colour, shortened},
     measure::{COORDINATES, Kind, Measure, TIME},
     paths::Paths,
-    profiles::FROM_ZERO,
     table::{Chart, Table},
 };
 use crate::{
@@ -16,9 +16,6 @@ use crate::{
 };
 
 const DISTANCE: Measure = Measure("distance", "distance", Kind::Length);
-const AXIS: Measure = Measure("semi_major_axis", "semi-major axis", Kind::Length);
-const ECCENTRICITY: Measure = Measure("eccentricity", "eccentricity", Kind::Number);
-const INCLINATION: Measure = Measure("inclination", "inclination", Kind::Angle);
 const NODE: Measure = Measure("node", "", Kind::Angle);
 const ARGUMENT: Measure = Measure("argument_of_pericentre", "", Kind::Angle);
 const MEAN_ANOMALY: Measure = Measure("mean_anomaly", "", Kind::Angle);
@@ -98,7 +95,7 @@ pub fn add(draft: &mut Draft, source: &Source<'_>, frame: Frame) {
     // What a body orbits is settled at the start, so that its elements do not jump.
     let circled = subject.followed.iter().map(|&it| circled_by(&source.first, it, &places, frame));
     let circled = Vec::from_iter(circled);
-    source.for_each(|_, snapshot| {
+    source.for_each(|_, snapshot, _| {
         // Mergers and removals move the bodies that are left.
         let now = snapshot.bodies.ids();
         for (place, id) in places.iter_mut().zip(&ids) {
@@ -176,50 +173,4 @@ pub fn add(draft: &mut Draft, source: &Source<'_>, frame: Frame) {
     }
     draft.figure.sections.extend([top].into_iter().chain(rest));
     draft.tables.extend(followed.into_iter().chain([others]));
-}
-
-fn keeps_its_orbit(body: &Table) -> bool {
-    let (axes, eccentricities) = (body.column(AXIS), body.column(ECCENTRICITY));
-    axes.iter().all(|axis| (axis / axes[0] - 1.0).abs() < 1e-6)
-        && eccentricities.iter().all(|e| (e - eccentricities[0]).abs() < 1e-6)
-}
-
-/// The elements against time, while each body is bound.
-fn histories(draft: &Draft, bodies: &[Table], about: &str) -> Vec<Panel> {
-    let panel = |(title, measure, scale)| {
-        let mut panel = Chart::new(&draft.units, title, (TIME, draft.span), (measure, scale)).panel;
-        for table in bodies {
-            let mut points = table.points([TIME, measure], &draft.units);
-            let open = points.iter_mut().zip(table.column(AXIS)).filter(|(_, axis)| **axis < 0.0);
-            open.for_each(|(point, _)| point[1] = f64::NAN);
-            panel.add(Pen::line(table.colour, Style::Solid), points);
-        }
-        panel.note(about);
-        panel
-    };
-    let all = [
-        ("Semi-major axis", AXIS, Scale::Log),
-        ("Eccentricity", ECCENTRICITY, if bodies.len() > 1 { FROM_ZERO } else { Scale::Linear }),
-        ("Inclination", INCLINATION, Scale::Linear),
-    ];
-    let mut angles = bodies.iter().flat_map(|table| table.column(INCLINATION));
-    let is_tilted = angles.any(|angle| angle.to_radians().sin() > 1e-12);
-    all.into_iter().take(if is_tilted { 3 } else { 2 }).map(panel).collect()
-}
-
-/// The last elements of every body, against its semi-major axis.
-fn distributions(draft: &Draft, followed: &[Table], others: &Table, about: &str) -> Vec<Panel> {
-    let panel = |(title, measure)| {
-        let dots = Pen::dots(others.colour, if others.of.len() > 2000 { 2.0 } else { 3.0 });
-        let chart = Chart::new(&draft.units, title, (AXIS, Scale::Log), (measure, Scale::Linear));
-        let mut panel = chart.with(others, measure, dots, "").panel;
-        for table in followed {
-            let now = table.points([AXIS, measure], &draft.units).pop();
-            panel.add(Pen::dots(table.colour, 9.0), Vec::from_iter(now));
-        }
-        panel.note(about);
-        panel
-    };
-    let all = [("Eccentricities", ECCENTRICITY), ("Inclinations", INCLINATION)];
-    all.map(panel).into()
 }

@@ -2,8 +2,8 @@
 
 use super::{
     Draft,
-    figure::{INK, Panel, Scale, Style, colour},
-    measure::{Kind, Measure, TIME},
+    figure::{Colour, INK, Panel, Scale, Style, colour},
+    measure::{Kind, Measure, SheetUnits, TIME},
     pictures::Picture,
     table::{Chart, Table},
 };
@@ -13,20 +13,20 @@ use crate::{
     models::Background,
 };
 
-const RADIUS: Measure = Measure("radius", "radius", Kind::Length);
+pub const RADIUS: Measure = Measure("radius", "radius", Kind::Length);
 const COUNT: Measure = Measure("count", "", Kind::Number);
 const ENCLOSED_MASS: Measure = Measure("enclosed_mass", "mass", Kind::Mass);
 const ENCLOSED_COUNT: Measure = Measure("enclosed_count", "tracers", Kind::Number);
 const DENSITY: Measure = Measure("density", "density", Kind::MassPer(3));
 const NUMBER_DENSITY: Measure = Measure("number_density", "tracers", Kind::CountPer(3));
-const SURFACE_DENSITY: Measure = Measure("surface_density", "density", Kind::MassPer(2));
+pub const SURFACE_DENSITY: Measure = Measure("surface_density", "density", Kind::MassPer(2));
 const SURFACE_NUMBER: Measure = Measure("surface_number_density", "tracers", Kind::CountPer(2));
-const RADIAL: Measure = Measure("radial_dispersion", "dispersion", Kind::Speed);
-const TANGENTIAL: Measure = Measure("tangential_dispersion", "", Kind::Speed);
+pub const RADIAL: Measure = Measure("radial_dispersion", "dispersion", Kind::Speed);
+pub const TANGENTIAL: Measure = Measure("tangential_dispersion", "", Kind::Speed);
 const VERTICAL: Measure = Measure("vertical_dispersion", "", Kind::Speed);
 const ANISOTROPY: Measure = Measure("anisotropy", "β", Kind::Number);
 const OUTFLOW: Measure = Measure("radial_velocity", "", Kind::Speed);
-const ROTATION: Measure = Measure("rotation", "speed", Kind::Speed);
+pub const ROTATION: Measure = Measure("rotation", "speed", Kind::Speed);
 const CIRCULAR_SPEED: Measure = Measure("circular_speed", "", Kind::Speed);
 const RMS_HEIGHT: Measure = Measure("rms_height", "rms height", Kind::Length);
 pub const BAR: Measure = Measure("bar_strength", "A₂", Kind::Number);
@@ -57,23 +57,9 @@ impl Profiles {
         let mut profiles = Self { populations, shells, rings, has_mass: false, time, fields };
         for (index, &part) in subject.parts.iter().enumerate() {
             let Some(population) = subject.population(&snapshot.bodies, part) else { continue };
-            let [mut shells, mut rings] =
-                ["shells", "rings"].map(|name| Table::new(name, subject.name(part), colour(index)));
-            let [enclosed, density, surface_density] = densities(population.has_mass());
-            for shell in population.profile() {
-                shells.push([
-                    (TIME, time),
-                    (RADIUS, shell.radius),
-                    (COUNT, shell.count as f64),
-                    (enclosed, shell.enclosed_mass),
-                    (density, shell.density),
-                    (OUTFLOW, shell.radial_velocity),
-                    (ROTATION, shell.rotation),
-                    (RADIAL, shell.radial_dispersion),
-                    (TANGENTIAL, shell.tangential_dispersion),
-                    (ANISOTROPY, shell.anisotropy()),
-                ]);
-            }
+            let shells = self::shells(&population, &subject.name(part), colour(index), time);
+            let mut rings = Table::new("rings", subject.name(part), colour(index));
+            let [.., surface_density] = densities(population.has_mass());
             let is_disc = match start {
                 Some(start) => start.populations.iter().any(|it| it.0 == part && it.2),
                 None => Subject::is_disc(part, &population),
@@ -140,9 +126,6 @@ impl Profiles {
                 Style::Solid,
                 "",
             ),
-            chart("Shape", Scale::Log, (AXIS_RATIOS[0], Scale::Including([0.0, 1.0])))
-                .lines(&shapes, AXIS_RATIOS[0], Style::Solid, "b/a")
-                .lines(&shapes, AXIS_RATIOS[1], Style::Dashed, "c/a"),
             chart("Disc thickness", FROM_ZERO, (RMS_HEIGHT, FROM_ZERO)).lines(
                 &self.rings,
                 RMS_HEIGHT,
@@ -153,8 +136,8 @@ impl Profiles {
                 .lines(&self.rings, BAR, Style::Solid, "m = 2")
                 .lines(&self.rings, BAR_NOISE, Style::Dotted, "noise"),
         ];
-        let [enclosed, dispersion, anisotropy, shape, height, bar] =
-            charts.map(|chart| chart.panel);
+        let [enclosed, dispersion, anisotropy, height, bar] = charts.map(|chart| chart.panel);
+        let shape = shape_panel(&draft.units, "Shape", &shapes);
         let [density, _, surface_density] = self.compared(draft, None);
         let sections = [
             pictures,
@@ -238,19 +221,7 @@ impl Profiles {
 
     fn shapes(&self) -> Vec<Table> {
         let table = |((_, population, _), shells): (&(Part, Population, bool), &Table)| {
-            let mut table = Table::new("shapes", &shells.of[0], shells.colour);
-            for radius in
-                [0.3, 0.4, 0.5, 0.65, 0.8, 0.9].map(|share| population.lagrangian_radius(share))
-            {
-                let ratios =
-                    population.shape(radius).map_or([f64::NAN; 2], |shape| shape.axis_ratios);
-                table.push(
-                    [(TIME, self.time), (RADIUS, radius)]
-                        .into_iter()
-                        .chain(AXIS_RATIOS.into_iter().zip(ratios)),
-                );
-            }
-            table
+            shapes(population, &shells.of[0], shells.colour, self.time)
         };
         self.populations.iter().zip(&self.shells).map(table).collect()
     }
@@ -258,6 +229,50 @@ impl Profiles {
     pub fn into_tables(self) -> impl Iterator<Item = Table> {
         self.shells.into_iter().chain(self.rings)
     }
+}
+
+/// The spherical profile of a `population` at this `time`.
+pub fn shells(population: &Population, name: &str, colour: Colour, time: f64) -> Table {
+    let mut shells = Table::new("shells", name, colour);
+    let [enclosed, density, _] = densities(population.has_mass());
+    for shell in population.profile() {
+        shells.push([
+            (TIME, time),
+            (RADIUS, shell.radius),
+            (COUNT, shell.count as f64),
+            (enclosed, shell.enclosed_mass),
+            (density, shell.density),
+            (OUTFLOW, shell.radial_velocity),
+            (ROTATION, shell.rotation),
+            (RADIAL, shell.radial_dispersion),
+            (TANGENTIAL, shell.tangential_dispersion),
+            (ANISOTROPY, shell.anisotropy()),
+        ]);
+    }
+    shells
+}
+
+/// Its axis ratios, from the inside out.
+pub fn shapes(population: &Population, name: &str, colour: Colour, time: f64) -> Table {
+    let mut table = Table::new("shapes", name, colour);
+    for share in [0.3, 0.4, 0.5, 0.65, 0.8, 0.9] {
+        let radius = population.lagrangian_radius(share);
+        let ratios = population.shape(radius).map_or([f64::NAN; 2], |shape| shape.axis_ratios);
+        let place = [(TIME, time), (RADIUS, radius)];
+        table.push(place.into_iter().chain(AXIS_RATIOS.into_iter().zip(ratios)));
+    }
+    table
+}
+
+pub fn shape_panel<'a>(
+    units: &SheetUnits,
+    title: &str,
+    shapes: impl IntoIterator<Item = &'a Table> + Copy,
+) -> Panel {
+    Chart::new(units, title, (RADIUS, Scale::Log), (AXIS_RATIOS[0], Scale::Including([0.0, 1.0])))
+        .lines(shapes, AXIS_RATIOS[0], Style::Solid, "b/a")
+        .lines(shapes, AXIS_RATIOS[1], Style::Dashed, "c/a")
+        .panel
 }
 
 /// What is enclosed, in a volume and on an area.

@@ -22,10 +22,10 @@ use super::{
     store::Store,
 };
 use crate::{
-    Diagnostics, Quantity, Simulation,
+    Diagnostics, Quantity, Simulation, Units,
     io::{RunFolder, write_atomically},
     scene::Scene,
-    wording::counted,
+    wording::{counted, time_aside},
 };
 
 /// How many times the tolerance a row's force error may be by chance. It is the third largest of
@@ -73,6 +73,9 @@ pub struct Outcome {
     pub count: usize,
     /// The time reached.
     pub time: f64,
+    /// The units that it is in, which are not serialised.
+    #[serde(skip)]
+    pub units: Units,
     /// The steps taken since the start.
     pub steps: u64,
     /// The wall-clock seconds spent integrating since the run was created or resumed.
@@ -89,7 +92,8 @@ impl fmt::Display for Outcome {
         let bodies = counted(self.count, "body", "bodies");
         let steps = counted(self.steps, "step", "steps");
         let snapshots = counted(self.snapshots, "snapshot", "snapshots");
-        write!(f, "{bodies} at t = {} after {steps}; ", Quantity::from(self.time))?;
+        let (time, aside) = (Quantity::from(self.time), time_aside(self.time, Some(self.units)));
+        write!(f, "{bodies} at t = {time}{aside} after {steps}; ")?;
         write!(f, "{seconds:.1} s, energy error {energy_error:.1e}, {snapshots}")
     }
 }
@@ -126,8 +130,7 @@ impl Run {
                 breach = energy::breach(&row, bound, &self.simulation);
                 stopped |= breach.is_some();
             }
-            let (time, steps) = (self.simulation.time(), self.simulation.steps());
-            stopped |= ranks.any(observer.progress(&self.progress(time, steps)).is_break());
+            stopped |= ranks.any(observer.progress(&self.progress()).is_break());
             let is_due = ranks.any(saved_at.elapsed() >= self.schedule.checkpoint_interval);
             if stopped || is_due || self.is_finished() {
                 self.save_checkpoint()?;
@@ -150,6 +153,7 @@ impl Run {
             finished: self.is_finished(),
             count: self.simulation.count(),
             time: self.simulation.time(),
+            units: *self.simulation.units(),
             steps: self.simulation.steps(),
             seconds: integrating.as_secs_f64(),
             energy_error,
@@ -161,9 +165,10 @@ impl Run {
         self.record.last_event == Some(self.schedule.end())
     }
 
-    fn progress(&self, time: f64, steps: u64) -> Progress {
-        let fraction = self.schedule.fraction(time);
-        Progress { time, fraction, steps, energy_error: self.record.energy_error }
+    fn progress(&self) -> Progress {
+        let (time, steps) = (self.simulation.time(), self.simulation.steps());
+        let (units, fraction) = (*self.simulation.units(), self.schedule.fraction(time));
+        Progress { time, units, fraction, steps, energy_error: self.record.energy_error }
     }
 
     /// Advances to `time`, or less far if a checkpoint falls due or the observer says to stop.
@@ -177,7 +182,7 @@ impl Run {
         // For a few bodies, a look at the clock would cost as much as the step.
         let (count, ranks) = (self.simulation.count(), self.simulation.ranks().clone());
         let stride = (4096 / count.saturating_pow(2).max(1)).next_power_of_two() as u64;
-        let (schedule, energy_error) = (&self.schedule, self.record.energy_error);
+        let (schedule, before) = (&self.schedule, self.progress());
         let mut is_stopped = false;
         self.simulation.advance_watching(time, |step| {
             if step.number() & (stride - 1) != 0 {
@@ -186,7 +191,7 @@ impl Run {
             let (time, steps) = (step.time(), step.number());
             let fraction = schedule.fraction(time);
             is_stopped =
-                observer.progress(&Progress { time, fraction, steps, energy_error }).is_break();
+                observer.progress(&Progress { time, fraction, steps, ..before }).is_break();
             match ranks.any(is_stopped || saved_at.elapsed() >= schedule.checkpoint_interval) {
                 true => ControlFlow::Break(()),
                 false => ControlFlow::Continue(()),

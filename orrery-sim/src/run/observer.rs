@@ -2,12 +2,16 @@
 
 use std::ops::ControlFlow;
 
+use crate::Units;
+
 /// How far a run has come.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Progress {
     /// The simulation's time.
     pub time: f64,
+    /// The units that it is in.
+    pub units: Units,
     /// The share of the span from the start to the end that is done.
     pub fraction: f64,
     /// The steps taken since the start.

@@ -5,7 +5,7 @@ use std::{fs, io::Write, path::Path};
 use toml::{Table, Value};
 
 use super::{
-    Existing, Run, RunError, checkpoint,
+    Existing, Run, RunError, advice, checkpoint,
     driver::Record,
     energy,
     error::in_file,
@@ -73,6 +73,7 @@ impl Run {
         let Setup { bodies, units, settings, mut scene, mut notices } = scene.build_among(ranks)?;
         let schedule = plan(&mut scene, &units, ranks.sum(bodies.len()), &mut notices)?;
         let simulation = Simulation::among(bodies, units, settings, ranks)?;
+        notices.extend(advice::quicker_integrator(&simulation, schedule.end() - simulation.time()));
         record_choices(&mut scene, &simulation)?;
         let text = scene.to_toml()?;
 
@@ -108,8 +109,8 @@ impl Run {
     /// Takes up the run in `dir` from its last checkpoint.
     ///
     /// `settings` such as `time.end=5`, like edits of the folder's `scene.toml`, may change the end,
-    /// the bound on the energy error,
-    /// the outputs and the pictures. A change to any other key is refused.
+    /// the bound on the energy error, the device, the outputs and the pictures.
+    /// A change to any other key is refused.
     pub fn resume(dir: impl AsRef<Path>, settings: &[&str]) -> Result<Self, RunError> {
         Self::resume_among(dir, settings, &Ranks::alone())
     }

@@ -9,7 +9,7 @@ use orrery_sim::{
 };
 
 use crate::{
-    built::{Dice, joined, moved},
+    built::{Dice, PLUMMER_RADIUS, joined, moved},
     shell::{Shell, with_real_snapshots},
 };
 
@@ -158,6 +158,47 @@ fn only_an_earlier_sheet_is_replaced_unasked_and_an_input_never() {
     shell.refuses("orrery plot run --out nowhere/s.png", "folder does not exist");
     shell.refuses("orrery plot missing.hdf5 --out s.png", "check the path");
     shell.refuses("orrery plot run --out s.png --set time.end=1", "no setting but `units`");
+}
+
+#[test]
+fn a_sheet_keeps_the_panels_that_are_asked_for() {
+    let shell = Shell::new();
+    save(&shell, "ball.hdf5", Units::NBODY, &Dice::new(3).plummer(500));
+    shell.ok("orrery plot ball.hdf5 --out s.svg --panel SHAPE --panel dispersion");
+    let svg = shell.read("s.svg");
+    let [shape, dispersion] = [">Shape<", ">Velocity dispersion<"].map(|it| svg.find(it).unwrap());
+    assert!(shape < dispersion && !svg.contains(">Density<") && !svg.contains("<image"));
+    shell.refuses("orrery plot ball.hdf5 --out s.svg --panel bar", "Density; Cumulative profile");
+}
+
+#[test]
+fn stars_are_measured_together_once_their_galaxies_share_a_centre() {
+    let (shell, mut dice) = (Shell::new(), Dice::new(4));
+    for (distance, is_merged) in [(0.0, true), (20.0, false)] {
+        let other = moved(dice.plummer(2000), [distance, 0.0, 0.0], [0.0; 3]);
+        let mut pair = joined([dice.plummer(2000), other]);
+        pair.softenings_mut().fill(0.05);
+        save(&shell, "pair.hdf5", Units::NBODY, &pair);
+        let info = shell.json("orrery info pair.hdf5 --measure");
+        let last = info["parts"].as_array().unwrap().last().unwrap();
+        let radius = last["projection"]["effective_radius"].as_f64();
+        assert_eq!(radius.is_some_and(|it| (it / PLUMMER_RADIUS - 1.0).abs() < 0.02), is_merged);
+        shell.ok("orrery plot pair.hdf5 --out s.svg");
+        assert_eq!(shell.read("s.svg").contains("All stars: shape"), is_merged);
+    }
+}
+
+#[test]
+fn a_clusters_sheet_has_the_binding_energy_of_its_hardest_binary() {
+    let shell = Shell::new();
+    let cluster =
+        "--set count=100 --set bodies.0.binary_fraction=0.1 --set bodies.0.binary_separation=1e-4";
+    shell.ok(&format!("orrery run cluster --out run {cluster} --set time.end=0.01"));
+    shell.ok("orrery plot run --out s.csv");
+    // G m² / 2a, against two thirds of the kinetic energy of 1/4 that 91 systems share.
+    let exact = 0.01 * 0.01 / 2e-4 / (0.25 / (1.5 * 91.0));
+    let hardest = number(&rows(&shell, "s.csv", "core")[0], "hardest_binary_in_kT");
+    assert_relative_eq!(hardest, exact, max_relative = 0.02);
 }
 
 fn assert_sound_sheet(shell: &Shell, arguments: &str) {

@@ -11,6 +11,7 @@ mod reports;
 #[cfg(all(unix, feature = "cli"))]
 #[path = "../run/shell.rs"]
 mod shell;
+mod systems;
 
 /// Settings for property tests that are quick, and the same every time.
 fn seeded(cases: u32) -> proptest::test_runner::Config {

@@ -234,3 +234,37 @@ fn writing_says_what_it_loses() {
     bodies.masses_mut()[0] = 2e40;
     assert_refused(io::write(&path, &io::Header::default(), &bodies), &["2e40", "too large"]);
 }
+
+#[test]
+fn bodies_are_handed_back_in_every_variant_with_all_else_kept() {
+    let (scratch, later) = (Scratch::new(), moved(&sample()));
+    for builder in variants() {
+        let heat = builder.block("U", builder.reals([7.5].into_iter()));
+        let build = |time, bodies: &Bodies| {
+            [Builder { time, ..builder }.build(bodies), heat.clone()].concat()
+        };
+        scratch.file("original", build(0.5, &sample()));
+        let back = std::fs::read(hand_back(&scratch, "original", &later).unwrap()).unwrap();
+        assert_eq!(back, build(0.75, &later), "{builder:?}");
+    }
+}
+
+#[test]
+fn only_the_originals_own_bodies_are_handed_back_and_never_over_it() {
+    let scratch = Scratch::new();
+    let original = scratch.file("original", Builder::default().build(&sample()));
+    let (mut heavier, mut renamed) = (sample(), sample());
+    (heavier.masses_mut()[0], renamed.ids_mut()[0]) = (3.0, 8);
+    assert_refused(hand_back(&scratch, "original", &heavier), &["body 7 weighs 3e0"]);
+    assert_refused(hand_back(&scratch, "original", &renamed), &["no body has the id 7"]);
+    assert_refused(hand_back(&scratch, "original", &sample().select(&[0, 1])), &["2 bodies here"]);
+    scratch.file("part.0", Builder { files: 2, ..Builder::default() }.build(&sample()));
+    scratch.file("table", "mass,x,y,z,vx,vy,vz\n1,0,0,0,0,0,0\n");
+    for name in ["part.0", "table"] {
+        assert_refused(hand_back(&scratch, name, &sample()), &[name, "one file"]);
+    }
+    assert!(!scratch.path("back").exists());
+    let options = io::ConvertOptions { overwrite: true, units: None };
+    let over = io::convert_like(scratch.path("later.gadget"), &original, &original, options);
+    assert_refused(over, &["replace the input"]);
+}

@@ -242,3 +242,40 @@ fn a_split_snapshot_goes_by_its_base_name_and_its_folder() {
         assert!(io::is_same_file(&path, scratch.path("snapdir_005/snap_005.1.hdf5")), "{name}");
     }
 }
+
+#[test]
+fn bodies_are_handed_back_with_their_types_and_gas_properties() {
+    let (scratch, later) = (Scratch::new(), moved(&sample()));
+    // The time is a whole number unless it is amended.
+    for is_real in [false, true] {
+        build(&scratch.path("original"), &sample(), |file| {
+            file.new_dataset_builder()
+                .with_data(&[7.5f32])
+                .create("PartType0/InternalEnergy")
+                .unwrap();
+            if is_real {
+                put(file, "Header", "Time", &[0.5]);
+            }
+        });
+        let path = hand_back(&scratch, "original", &later).unwrap();
+        let io::Snapshot { header, bodies, .. } = io::read(&path).unwrap();
+        assert_eq!((header.time, &bodies), (Some(0.75), &later));
+        let file = File::open(path).unwrap();
+        let heat = file.dataset("PartType0/InternalEnergy").unwrap();
+        assert_eq!(heat.read_raw::<f32>().unwrap(), [7.5]);
+        assert!(file.dataset("PartType2/Coordinates").unwrap().dtype().unwrap().is::<f32>());
+    }
+}
+
+#[test]
+fn handing_back_never_writes_through_a_link() {
+    let scratch = Scratch::new();
+    build(&scratch.path("linked"), &sample(), |_| {});
+    build(&scratch.path("original"), &sample(), |file| {
+        file.unlink("PartType1").unwrap();
+        file.link_external(scratch.path("linked").to_str().unwrap(), "PartType1", "PartType1")
+            .unwrap();
+    });
+    assert!(hand_back(&scratch, "original", &moved(&sample())).is_err());
+    assert_eq!(io::read(scratch.path("linked")).unwrap().bodies, sample());
+}

@@ -79,3 +79,21 @@ pub fn bodies_of(species: &[Species]) -> Bodies {
     };
     (1..).zip(species).map(body).collect()
 }
+
+/// The `bodies`, moved as single precision can hold.
+pub fn moved(bodies: &Bodies) -> Bodies {
+    let mut moved = bodies.clone();
+    moved.shift([0.5, -1.0, 2.0].into(), [4.0, 0.25, -8.0].into());
+    moved
+}
+
+/// The file that `convert_like` makes of `later` bodies at time 0.75, which it gets in reverse order.
+pub fn hand_back(scratch: &Scratch, original: &str, later: &Bodies) -> Result<PathBuf, io::Error> {
+    let reversed = later.select(&Vec::from_iter((0..later.len()).rev()));
+    let (mut header, [input, output]) =
+        (io::Header::default(), ["later.gadget", "back"].map(|it| scratch.path(it)));
+    header.time = Some(0.75);
+    io::write(&input, &header, &reversed)?;
+    let options = io::ConvertOptions { overwrite: true, units: None };
+    io::convert_like(input, &output, scratch.path(original), options).map(|_| output)
+}

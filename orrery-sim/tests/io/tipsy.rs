@@ -81,3 +81,20 @@ fn bodies_that_fill_a_cube_are_told_from_an_isolated_system() {
     assert!(!fills_a_cube(|at| at.z.abs() < 2.0), "a slab");
     assert!(!fills_a_cube(|at| at.min() > 2.0 || at.max() < -2.0), "two galaxies on a diagonal");
 }
+
+#[test]
+fn bodies_are_handed_back_with_their_other_fields() {
+    let (scratch, later) = (Scratch::new(), moved(&bodies_of(&[Gas, Halo, Stars])));
+    for big_endian in [false, true] {
+        let original = build(big_endian, 7.0);
+        scratch.file("original", &original);
+        let path = hand_back(&scratch, "original", &later).unwrap();
+        let (snapshot, back) = (io::read(&path).unwrap(), std::fs::read(&path).unwrap());
+        assert_eq!(snapshot.header.time, Some(0.75));
+        assert!(snapshot.bodies.positions().iter().eq(later.positions().iter()));
+        assert!(snapshot.bodies.velocities().iter().eq(later.velocities().iter()));
+        for kept in [8..36, 60..84, 108..120, 144..160] {
+            assert_eq!(back[kept.clone()], original[kept]);
+        }
+    }
+}

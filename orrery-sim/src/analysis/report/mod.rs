@@ -2,6 +2,7 @@
 
 mod bound;
 mod circled;
+mod spheroid;
 mod subject;
 mod systems;
 mod text;
@@ -10,7 +11,7 @@ use std::{collections::BTreeSet, f64::consts::PI};
 
 use serde::Serialize;
 
-use super::{Bar, Centre, Part, Population, Ring, Shape, Shell, friends_of_friends};
+use super::{Bar, Centre, Part, Population, Projection, Ring, Shape, Shell, friends_of_friends};
 use crate::{
     Bodies, Vector3,
     elements::{self, Elements, Frame},
@@ -18,6 +19,7 @@ use crate::{
     io::Snapshot,
 };
 pub(crate) use circled::Circled;
+pub(crate) use spheroid::Spheroid;
 pub(crate) use subject::{Subject, name_of};
 
 /// The fewest friends that make a clump.
@@ -37,7 +39,7 @@ pub struct ReportOptions {
 #[non_exhaustive]
 pub struct Report {
     /// All the bodies, then each species, then each species of each group, where these differ and
-    /// have over 32 bodies.
+    /// have over 32 bodies. In a merger's remnant, all the stars come last.
     pub parts: Vec<PartReport>,
     /// The friends-of-friends groups, if there are enough bodies.
     pub friends_of_friends: Option<Clumps>,
@@ -72,6 +74,8 @@ pub struct PartReport {
     pub shells: Vec<Shell>,
     /// Its figures as a disc, if it is one.
     pub disc: Option<DiscReport>,
+    /// Its profile on the sky, if it is all the stars of a remnant.
+    pub projection: Option<Projection>,
 }
 
 /// The measurements of a [`Disc`](super::Disc).
@@ -169,7 +173,13 @@ impl Report {
             let bound = together.as_ref().filter(|_| part == Part::All).or(bound.as_ref());
             Some(PartReport::of(bodies, (part, subject.name(part)), &population, is_disc, bound))
         });
-        let parts = Vec::from_iter(parts);
+        let mut parts = Vec::from_iter(parts);
+        parts.extend(Spheroid::of(bodies, &subject).map(|Spheroid { bodies, population }| {
+            let bound = together.as_ref().or(bound.as_ref()).map(Spheroid::stars_among);
+            let part = (Part::All, Spheroid::NAME.to_owned());
+            let report = PartReport::of(&bodies, part, &population, false, bound.as_ref());
+            PartReport { projection: population.projection(), ..report }
+        }));
         let linking_length = options.linking_length.or_else(|| {
             let all = parts.first().filter(|_| subject.followed.is_empty())?;
             Some(linking_length(snapshot, all.centre))
@@ -202,6 +212,7 @@ impl PartReport {
             shape: population.shape(population.lagrangian_radius(0.5)),
             rotational_support: population.rotational_support(),
             shells: population.profile(),
+            projection: None,
             disc: disc.map(|disc| DiscReport {
                 axis: disc.axes()[2].into(),
                 half_mass_radius: disc.lagrangian_radius(0.5),

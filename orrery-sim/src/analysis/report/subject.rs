@@ -37,6 +37,8 @@ pub(crate) struct Subject {
     pub notices: Vec<String>,
     /// The external fields of the run that wrote the snapshot.
     pub fields: Vec<ExternalField>,
+    /// The binding energies of the binaries that were joined in the snapshot that was studied.
+    pub binaries: Vec<f64>,
     systems: Option<Systems>,
     /// The name of each group's entry, as far as it is known.
     names: Vec<Option<String>>,
@@ -106,9 +108,20 @@ impl Subject {
         let groups = bodies.groups().iter().max().map_or(0, |&last| usize::from(last) + 1);
         let entries = if systems.is_some() { Vec::new() } else { scene.entries_of_groups(groups) };
         let names = entries.iter().map(|&entry| scene.bodies[entry].name.clone()).collect();
-        let mut subject =
-            Self { parts, followed, is_keplerian, notices, fields, systems, names, hosts: None };
-        if let count @ 1.. = subject.join_binaries(header, bodies) {
+        let (binaries, hosts) = Default::default();
+        let mut subject = Self {
+            parts,
+            followed,
+            is_keplerian,
+            notices,
+            fields,
+            binaries,
+            systems,
+            names,
+            hosts,
+        };
+        subject.binaries = subject.join_binaries(header, bodies);
+        if let count @ 1.. = subject.binaries.len() {
             let binaries = counted(count, "binary counts", "binaries each count");
             subject.notices.push(format!("{binaries} as one body, at the centre of mass"));
         }
@@ -164,30 +177,33 @@ impl Subject {
     }
 
     /// Gives the mass and the mean motion of each binary in a cluster to one of its stars, which leaves
-    /// the other a tracer. Returns how many there are.
-    fn join_binaries(&self, header: &Header, bodies: &mut Bodies) -> usize {
+    /// the other a tracer. Returns their binding energies.
+    fn join_binaries(&self, header: &Header, bodies: &mut Bodies) -> Vec<f64> {
         let are_stars = self.followed.is_empty() && !header.collisionless && !header.cosmological;
-        let Some(units) = header.units.filter(|_| are_stars) else { return 0 };
+        let Some(units) = header.units.filter(|_| are_stars) else { return Vec::new() };
         let mut pairs = binaries(bodies, &units);
         let kind = |index: usize| (bodies.groups()[index], bodies.species()[index]);
         pairs.retain(|&[first, second]| kind(first) == kind(second));
-        for &[first, second] in &pairs {
+        let join = |[first, second]: [usize; 2]| {
             let (one, other) = (bodies.at(first), bodies.at(second));
             let share = other.mass / (one.mass + other.mass);
             bodies.positions_mut().set(first, one.position.lerp(&other.position, share));
             bodies.velocities_mut().set(first, one.velocity.lerp(&other.velocity, share));
             bodies.masses_mut()[first] += other.mass;
             bodies.masses_mut()[second] = 0.0;
-        }
-        pairs.len()
+            let square = (one.velocity - other.velocity).norm_squared();
+            let distance = (one.position - other.position).norm();
+            one.mass * (units.g() * other.mass / distance - 0.5 * share * square)
+        };
+        pairs.into_iter().map(join).collect()
     }
 
     /// Readies a later output as the first was: makes groups of the separate systems that it had, if it
-    /// had no groups of its own, and joins binaries.
+    /// had no groups of its own, and joins binaries. Returns their binding energies.
     #[cfg_attr(not(feature = "plot"), expect(dead_code, reason = "only sheets follow a run"))]
-    pub fn prepare(&self, Snapshot { header, bodies, .. }: &mut Snapshot) {
+    pub fn prepare(&self, Snapshot { header, bodies, .. }: &mut Snapshot) -> Vec<f64> {
         self.systems.iter().for_each(|systems| systems.regroup(bodies));
-        self.join_binaries(header, bodies);
+        self.join_binaries(header, bodies)
     }
 
     /// Whether so many bodies have a size and a shape.

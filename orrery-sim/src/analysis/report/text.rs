@@ -31,6 +31,13 @@ impl fmt::Display for Report {
             ["part", "bodies", "mass", "bound", "r10", "r50", "r90", "b/a", "c/a", "centre"];
         let mut tables = vec![table(String::new(), headings, parts)];
 
+        let projections = self.parts.iter().filter_map(|part| {
+            let sky = part.projection.as_ref()?;
+            Some([printable(&part.name), number(sky.effective_radius), number(sky.sersic_index)])
+        });
+        let headings = ["on the sky", "effective radius", "Sérsic index"];
+        tables.push(table(String::new(), headings, projections));
+
         let discs = self.parts.iter().filter_map(|part| {
             let disc = part.disc.as_ref()?;
             let bar = format!("{:.3} ± {:.3}", disc.bar.strength, disc.bar.noise);

@@ -69,6 +69,9 @@ pub enum Command {
         /// The file to write: .png, .svg or .csv. Give it again for more than one
         #[arg(long, value_name = "FILE", required = true)]
         out: Vec<PathBuf>,
+        /// Draw only the panels with this in their title, such as eccentricity. Give it again for more
+        #[arg(long, value_name = "TITLE")]
+        panel: Vec<String>,
         /// What orbital elements refer to
         #[arg(long, value_enum, default_value_t)]
         frame: Frame,
@@ -83,9 +86,12 @@ pub enum Command {
         /// The snapshot to read
         #[arg(value_name = "IN")]
         input: PathBuf,
-        /// The file to write: .hdf5, .csv, .gadget or .tipsy
+        /// The file to write: .hdf5, .csv, .gadget or .tipsy; with --like, any name
         #[arg(value_name = "OUT")]
         output: PathBuf,
+        /// Write a copy of this snapshot, which the bodies came from, with their new motion and time
+        #[arg(long, value_name = "ORIGINAL")]
+        like: Option<PathBuf>,
         /// Replace OUT if it exists
         #[arg(long)]
         force: bool,

@@ -77,13 +77,14 @@ pub fn execute(Arguments { command, threads, json }: Arguments, ranks: &Ranks) -
         Command::Info { path, link, frame, settings, .. } => {
             measure(&path, only_units("info", &settings)?, link, frame.into(), json)
         }
-        Command::Plot { path, out, frame, force, settings } => {
+        Command::Plot { path, out, panel, frame, force, settings } => {
             let options =
                 plot::Options { units: only_units("plot", &settings)?, frame: frame.into() };
-            draw(&path, &out, options, force, json)
+            draw(&path, &out, &panel, options, force, json)
         }
-        Command::Convert { input, output, force, settings } => {
-            convert(&input, &output, force, &settings, json)
+        Command::Convert { input, output, like, force, settings } => {
+            let units = only_units("convert", &settings)?;
+            convert(&input, &output, like, ConvertOptions { overwrite: force, units }, json)
         }
     }
 }
@@ -101,9 +102,17 @@ fn complete(run: Run, dir: &Path, json: bool, ranks: &Ranks) -> Exit {
     Ok(INTERRUPTED.into())
 }
 
-fn convert(input: &Path, output: &Path, overwrite: bool, settings: &Settings, json: bool) -> Exit {
-    let units = only_units("convert", settings)?;
-    let notices = io::convert(input, output, ConvertOptions { overwrite, units })?;
+fn convert(
+    input: &Path,
+    output: &Path,
+    like: Option<PathBuf>,
+    options: ConvertOptions,
+    json: bool,
+) -> Exit {
+    let notices = match like {
+        Some(original) => io::convert_like(input, output, original, options)?,
+        None => io::convert(input, output, options)?,
+    };
     terminal::notify(&notices);
     let text = format_args!("wrote {}", output.display());
     report(json, &json!({ "output": output.to_string_lossy(), "notices": notices }), text)
@@ -141,9 +150,17 @@ fn measure(
     )
 }
 
-fn draw(path: &Path, outputs: &[PathBuf], options: plot::Options, force: bool, json: bool) -> Exit {
+fn draw(
+    path: &Path,
+    outputs: &[PathBuf],
+    panels: &[String],
+    options: plot::Options,
+    force: bool,
+    json: bool,
+) -> Exit {
     outputs.iter().try_for_each(|output| plot::ensure_writable(output, path, force))?;
-    let sheet = Sheet::of(path, &options, &terminal::progress_bar())?;
+    let mut sheet = Sheet::of(path, &options, &terminal::progress_bar())?;
+    sheet.keep_panels(panels)?;
     outputs.iter().try_for_each(|output| sheet.write(output, force))?;
     terminal::notify(sheet.notices());
     let names = Vec::from_iter(outputs.iter().map(|output| output.to_string_lossy()));

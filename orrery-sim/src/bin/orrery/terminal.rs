@@ -9,7 +9,10 @@ use std::{
 };
 
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
-use orrery_sim::run::{Observer, Progress};
+use orrery_sim::{
+    Dimension,
+    run::{Observer, Progress},
+};
 
 /// The exit code by which shells know a program that was interrupted.
 pub const INTERRUPTED: u8 = 130;
@@ -77,7 +80,7 @@ impl Monitor {
     }
 
     fn show(&mut self, progress: &Progress) {
-        let Progress { time, fraction, energy_error, .. } = *progress;
+        let Progress { time, units, fraction, energy_error, .. } = *progress;
         let now = Instant::now();
         let (began, done_before) = *self.first.get_or_insert((now, fraction));
         let left = (now - began).as_secs_f64() * (1.0 - fraction) / (fraction - done_before);
@@ -88,7 +91,8 @@ impl Monitor {
         if now - self.shown_at >= self.pause && fraction > done_before {
             self.shown_at = now;
             let left = roughly(left);
-            let (percent, time) = (100.0 * fraction, short(time));
+            let time = units.spell(time, Dimension::TIME, 4).unwrap_or_else(|| short(time));
+            let percent = 100.0 * fraction;
             let line =
                 format!("{percent:3.0}%  {left} left  energy error {energy_error:.1e}  t = {time}");
             if self.bar.is_hidden() {

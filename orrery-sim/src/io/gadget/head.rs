@@ -27,6 +27,11 @@ impl Head {
             || (1..=6).any(|types| bytes == (TAIL_BYTES + types * TYPE_BYTES) as u64)
     }
 
+    /// Where the time is in a header of so many `bytes`.
+    pub fn time_offset(bytes: usize) -> usize {
+        if bytes == HEADER_BYTES { field::TIME } else { bytes - TAIL_BYTES }
+    }
+
     /// Reads `bytes` of a length that a header [may have](Self::may_have).
     pub fn parse(bytes: &[u8], order: ByteOrder) -> Self {
         let integer = |at: usize, width: usize| order.integer(&bytes[at..at + width]) as usize;

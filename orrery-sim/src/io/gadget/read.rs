@@ -5,7 +5,7 @@ use crate::{
     Bodies, Species, Vec3SpanMut, Vector3,
     io::{
         Format, Header, Problem,
-        binary::{ByteOrder, bytes_at, for_each_row},
+        binary::{ByteOrder, bytes_at, edit_each_row, for_each_row},
         parts::{Overlap, Part, Rows, overlaps},
     },
 };
@@ -51,6 +51,7 @@ pub(in crate::io) fn open(path: &Path) -> Result<Part, Problem> {
     let listed_masses = (0..6).filter(|&k| shared_masses[k] == 0.0).map(|k| counts[k]).sum();
 
     let reader = Reader {
+        time_offset: head.offset + Head::time_offset(bytes.len()) as u64,
         positions: blocks.array("POS", count, 3, true)?,
         velocities: blocks.array("VEL", count, 3, !labelled)?,
         ids: blocks.array("ID", count, 1, !labelled)?,
@@ -172,6 +173,7 @@ struct Array {
 struct Reader {
     file: File,
     order: ByteOrder,
+    time_offset: u64,
     counts: [usize; 6],
     shared_masses: [f64; 6],
     positions: Option<Array>,
@@ -229,6 +231,27 @@ impl Rows for Reader {
             let first = listed.map(|earlier| self.counts[earlier]).sum::<usize>() + rows.start;
             self.scan(self.masses, 1, first, at, |index, mass| {
                 masses[index] = self.order.real(mass)
+            })?;
+        }
+        Ok(())
+    }
+
+    fn replace_motion(
+        &self,
+        copy: &Path,
+        time: Option<f64>,
+        bodies: &Bodies,
+    ) -> Result<(), Problem> {
+        let (file, order) = (File::options().read(true).write(true).open(copy)?, self.order);
+        if let Some(time) = time {
+            edit_each_row(&file, self.time_offset, 8, 0..1, |_, at| order.put_reals(&[time], at))?;
+        }
+        let blocks = [(self.positions, bodies.positions()), (self.velocities, bodies.velocities())];
+        for (array, vectors) in blocks {
+            let lacking = "there is no VEL block to put the velocities in; convert without --like";
+            let Array { offset, width } = array.ok_or(Problem::Unsupported(lacking.to_owned()))?;
+            edit_each_row(&file, offset, 3 * width, 0..bodies.len(), |i, row| {
+                order.put_reals(vectors.at(i).as_slice(), row);
             })?;
         }
         Ok(())

@@ -99,7 +99,7 @@ pub(super) fn create(
 }
 
 /// Opens files without locks, which many clusters' file systems lack. No snapshot changes in place.
-fn unlocked() -> hdf5::FileBuilder {
+pub(super) fn unlocked() -> hdf5::FileBuilder {
     let mut builder = File::with_options();
     builder.fapl().file_locking(false);
     builder

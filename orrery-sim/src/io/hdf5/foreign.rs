@@ -1,6 +1,6 @@
 //! Snapshots from GADGET, AREPO, SWIFT and users' scripts.
 
-use std::{collections::BTreeSet, ops::Range, sync::Arc};
+use std::{collections::BTreeSet, ops::Range, path::Path, sync::Arc};
 
 use hdf5::File;
 
@@ -178,5 +178,14 @@ impl Rows for Reader {
             }
         }
         Ok(())
+    }
+
+    fn replace_motion(
+        &self,
+        copy: &Path,
+        time: Option<f64>,
+        bodies: &Bodies,
+    ) -> Result<(), Problem> {
+        super::motion::replace(copy, &self.types, time, bodies)
     }
 }

@@ -8,6 +8,7 @@ mod attributes;
 mod file;
 mod foreign;
 mod labels;
+mod motion;
 mod own;
 mod particles;
 mod seal;

@@ -32,7 +32,7 @@ pub struct Figure {
     pub subtitle: String,
     /// What the colours mean in every panel.
     pub legend: Vec<(String, Colour)>,
-    /// Each starts a new row. Empty panels are left out, and their neighbours widen.
+    /// Each starts a new row. Empty panels are left out, and their neighbours widen. One with lanes has a row to itself.
     pub sections: Vec<Vec<Panel>>,
 }
 
@@ -43,6 +43,35 @@ pub struct Page {
 }
 
 impl Figure {
+    /// The titles of the panels that have something to show.
+    pub fn titles(&self) -> Vec<&str> {
+        let shown = self.sections.iter().flatten().filter(|panel| !panel.is_empty());
+        shown.map(|panel| panel.title.as_str()).collect()
+    }
+
+    /// Leaves the panels that the `wanted` titles name, in that order. Fails with one that names none.
+    pub fn keep<'a>(&mut self, wanted: &'a [impl AsRef<str>]) -> Result<(), &'a str> {
+        let (mut kept, titles) = (Vec::new(), self.titles());
+        for wanted in wanted.iter().map(AsRef::as_ref) {
+            let words = wanted.trim().to_lowercase();
+            let is_whole = titles.iter().any(|title| title.to_lowercase() == words);
+            let before = kept.len();
+            kept.extend(titles.iter().map(|title| (*title).to_owned()).filter(|title| {
+                let title = title.to_lowercase();
+                if is_whole { title == words } else { title.contains(&words) }
+            }));
+            if kept.len() == before {
+                return Err(wanted);
+            }
+        }
+        let rank = |panel: &Panel| kept.iter().position(|title| *title == panel.title);
+        let panels = self.sections.drain(..).flatten().filter(|panel| rank(panel).is_some());
+        let mut panels = Vec::from_iter(panels);
+        panels.sort_by_key(rank);
+        self.sections.push(panels);
+        Ok(())
+    }
+
     pub fn lay_out(&self) -> Page {
         let left = MARGIN + 12.0;
         let title = Text::new(&font::shortened(&self.title, 70), [left, 52.0], 26.0, INK);
@@ -64,7 +93,8 @@ impl Figure {
         y += 8.0;
         for section in &self.sections {
             let panels = Vec::from_iter(section.iter().filter(|panel| !panel.is_empty()));
-            for row in panels.chunks(COLUMNS) {
+            let runs = panels.chunk_by(|one, next| !one.has_lanes() && !next.has_lanes());
+            for row in runs.flat_map(|run| run.chunks(COLUMNS)) {
                 let stretching = row.iter().filter(|panel| panel.can_widen()).count().max(1);
                 let spare = (COLUMNS - row.len()) as f64 * panel::CELL[0] / stretching as f64;
                 let mut x = MARGIN;
@@ -73,7 +103,7 @@ impl Figure {
                     panel.draw([x, y], width, &mut marks);
                     x += width;
                 }
-                y += panel::CELL[1];
+                y += row[0].height();
             }
         }
         Page { size: [WIDTH, (y + MARGIN).ceil()], marks }

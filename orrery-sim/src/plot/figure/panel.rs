@@ -12,6 +12,10 @@ use super::{
 pub const CELL: [f64; 2] = [500.0, 420.0];
 pub const FRAME: [f64; 2] = [404.0, 304.0];
 const INSET: [f64; 2] = [76.0, 56.0];
+/// The height of a lane, and the gap below it.
+const LANE: [f64; 2] = [104.0, 14.0];
+
+type Series = (Pen, Vec<Point>);
 
 /// The least that a panel with equal scales shows.
 #[derive(Clone, Copy, Debug)]
@@ -21,9 +25,11 @@ pub struct View {
 }
 
 pub struct Panel {
-    title: String,
+    pub(super) title: String,
     axes: [Axis; 2],
-    series: Vec<(Pen, Vec<Point>)>,
+    series: Vec<Series>,
+    /// The name of each series, if each has a frame of its own.
+    lanes: Vec<String>,
     key: Vec<(String, Pen)>,
     note: String,
     view: Option<View>,
@@ -57,8 +63,8 @@ impl View {
 
 impl Panel {
     pub fn new(title: impl Into<String>, x: Axis, y: Axis) -> Self {
-        let (series, key, note) = Default::default();
-        Self { title: title.into(), axes: [x, y], series, key, note, view: None, map: None }
+        let (series, lanes, key, note) = Default::default();
+        Self { title: title.into(), axes: [x, y], series, lanes, key, note, view: None, map: None }
     }
 
     /// The same panel with equal scales, and perhaps a `map` of that view.
@@ -89,6 +95,20 @@ impl Panel {
         text.clone_into(&mut self.note);
     }
 
+    /// Gives each series so far a frame of its own, one above another, with one of these `names`.
+    pub fn part_into_lanes(&mut self, names: Vec<String>) {
+        self.lanes = names;
+    }
+
+    pub(super) fn has_lanes(&self) -> bool {
+        !self.lanes.is_empty()
+    }
+
+    pub(super) fn height(&self) -> f64 {
+        let lanes = self.lanes.len() as f64 * (LANE[0] + LANE[1]) - LANE[1];
+        if self.has_lanes() { CELL[1] - FRAME[1] + lanes } else { CELL[1] }
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.series.is_empty() && self.map.is_none()
     }
@@ -98,23 +118,58 @@ impl Panel {
     }
 
     pub(super) fn draw(&self, corner: Point, width: f64, marks: &mut Vec<Mark>) {
-        let size = [FRAME[0] + width - CELL[0], FRAME[1]];
         let [left, top] = [corner[0] + INSET[0], corner[1] + INSET[1]];
-        let frame @ [_, [right, bottom]] = [[left, top], [left + size[0], top + size[1]]];
-        let [x, y] = [0, 1].map(|i| {
-            let mut axis = self.axes[i].clone();
-            axis.scale = self.view.map_or(axis.scale, |view| Scale::Fixed(view.ranges(size)[i]));
-            let points = self.series.iter().flat_map(|(_, points)| points);
-            let values = points.filter(|at| self.axes[0].reaches(at[0])).map(|at| at[i]);
-            axis.fit(values, (size[i] / [50.0, 38.0][i]).min(12.0))
-        });
-        let title = Text::new(&self.title, [left, top - 30.0], 15.0, INK);
+        let right = left + FRAME[0] + width - CELL[0];
+        // The lanes' names take the place of the axis's.
+        let title = match self.axes[1].unit.as_str() {
+            unit if self.has_lanes() && !unit.is_empty() => format!("{}  [{unit}]", self.title),
+            _ => self.title.clone(),
+        };
+        let title = Text::new(&title, [left, top - 30.0], 15.0, INK);
         marks.push(Mark::Text(Text { is_bold: true, ..title }));
-        self.draw_axes(frame, [&x, &y], marks);
         self.draw_key([left, top - 10.0], marks);
+        if !self.has_lanes() {
+            let frame = [[left, top], [right, top + FRAME[1]]];
+            let rulers = self.rulers(&self.series, frame, self.axes.clone());
+            self.draw_frame(&self.series, frame, rulers, marks);
+        }
+        for (lane, (series, name)) in self.series.chunks(1).zip(&self.lanes).enumerate() {
+            let top = top + lane as f64 * (LANE[0] + LANE[1]);
+            let frame = [[left, top], [right, top + LANE[0]]];
+            let y = Axis { name: font::shortened(name, 13), unit: String::new(), ..self.axes[1] };
+            let [mut x, y] = self.rulers(series, frame, [self.axes[0].clone(), y]);
+            if lane + 1 < self.lanes.len() {
+                x.label.clear();
+                x.ticks.iter_mut().for_each(|(_, label)| label.clear());
+            }
+            self.draw_frame(series, frame, [x, y], marks);
+        }
+    }
+
+    fn rulers(&self, series: &[Series], [low, high]: Frame, axes: [Axis; 2]) -> [Ruler; 2] {
+        let size = [high[0] - low[0], high[1] - low[1]];
+        [0, 1].map(|i| {
+            let mut axis = axes[i].clone();
+            axis.scale = self.view.map_or(axis.scale, |view| Scale::Fixed(view.ranges(size)[i]));
+            let points = series.iter().flat_map(|(_, points)| points);
+            let values = points.filter(|at| axes[0].reaches(at[0])).map(|at| at[i]);
+            axis.fit(values, (size[i] / [50.0, 38.0][i]).clamp(5.0, 12.0))
+        })
+    }
+
+    fn draw_frame(
+        &self,
+        series: &[Series],
+        frame: Frame,
+        [x, y]: [Ruler; 2],
+        marks: &mut Vec<Mark>,
+    ) {
+        let [[left, top], [right, bottom]] = frame;
+        let size = [right - left, bottom - top];
+        self.draw_axes(frame, [&x, &y], marks);
         let place =
             |at: &Point| [left + x.share(at[0]) * size[0], bottom - y.share(at[1]) * size[1]];
-        for (pen, points) in &self.series {
+        for (pen, points) in series {
             let (mut pen, points) = (*pen, Vec::from_iter(points.iter().map(place)));
             let runs = match pen.style {
                 Style::Dots => thin::dots(&points, frame),

@@ -2,6 +2,7 @@
 
 use std::io::{Error, Result, Write};
 
+use ab_glyph::{Font, OutlineCurve};
 use tiny_skia::{
     Color, FillRule, FilterQuality, IntSize, LineCap, LineJoin, Paint, PathBuilder, Pattern,
     Pixmap, Rect, SpreadMode, Stroke, StrokeDash, Transform,
@@ -86,50 +87,37 @@ fn stretch(canvas: &mut Pixmap, image: &Image, corner: Point, size: [f64; 2]) ->
 
 fn write(canvas: &mut Pixmap, text: &Text) -> Option<()> {
     let face = font::face(text.is_bold);
-    let mut outlines = Outlines { path: PathBuilder::new(), advance: 0.0 };
+    let (mut path, mut width) = (PathBuilder::new(), 0.0);
     for (glyph, advance) in font::glyphs(face, &text.text) {
-        face.outline_glyph(glyph, &mut outlines);
-        outlines.advance += advance;
+        let curves = face.outline(glyph).into_iter().flat_map(|outline| outline.curves);
+        curves.for_each(|curve| trace(&mut path, curve, width));
+        width += advance;
     }
     let before = match text.anchor {
         Anchor::Start => 0.0,
-        Anchor::Middle => 0.5 * outlines.advance,
-        Anchor::End => outlines.advance,
+        Anchor::Middle => 0.5 * width,
+        Anchor::End => width,
     };
-    let scale = text.size as f32 / f32::from(face.units_per_em());
+    let scale = text.size as f32 / font::em(face);
     let place = Transform::from_translate(-before, 0.0)
         .post_scale(scale, -scale)
         .post_rotate(if text.is_turned { -90.0 } else { 0.0 })
         .post_translate(text.at[0] as f32, text.at[1] as f32)
         .post_concat(ZOOMED);
-    canvas.fill_path(&outlines.path.finish()?, &paint(text.colour), FillRule::Winding, place, None);
+    canvas.fill_path(&path.finish()?, &paint(text.colour), FillRule::Winding, place, None);
     Some(())
 }
 
-/// The outlines of a row of glyphs.
-struct Outlines {
-    path: PathBuilder,
-    advance: f32,
-}
-
-impl ttf_parser::OutlineBuilder for Outlines {
-    fn move_to(&mut self, x: f32, y: f32) {
-        self.path.move_to(x + self.advance, y);
+/// Adds a `curve` of the glyph that starts at `left`. One that does not go on from the last opens a contour.
+fn trace(path: &mut PathBuilder, curve: OutlineCurve, left: f32) {
+    use OutlineCurve::{Cubic, Line, Quad};
+    let (Line(from, _) | Quad(from, ..) | Cubic(from, ..)) = curve;
+    if path.last_point().is_none_or(|last| (last.x, last.y) != (from.x + left, from.y)) {
+        path.move_to(from.x + left, from.y);
     }
-
-    fn line_to(&mut self, x: f32, y: f32) {
-        self.path.line_to(x + self.advance, y);
-    }
-
-    fn quad_to(&mut self, x1: f32, y1: f32, x: f32, y: f32) {
-        self.path.quad_to(x1 + self.advance, y1, x + self.advance, y);
-    }
-
-    fn curve_to(&mut self, x1: f32, y1: f32, x2: f32, y2: f32, x: f32, y: f32) {
-        self.path.cubic_to(x1 + self.advance, y1, x2 + self.advance, y2, x + self.advance, y);
-    }
-
-    fn close(&mut self) {
-        self.path.close();
+    match curve {
+        Line(_, to) => path.line_to(to.x + left, to.y),
+        Quad(_, a, to) => path.quad_to(a.x + left, a.y, to.x + left, to.y),
+        Cubic(_, a, b, to) => path.cubic_to(a.x + left, a.y, b.x + left, b.y, to.x + left, to.y),
     }
 }

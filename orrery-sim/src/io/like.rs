@@ -1,0 +1,90 @@
+//! Handing bodies back in the very form of the file that they came from.
+
+use std::{collections::HashMap, fs::File, path::Path};
+
+use super::{
+    ConvertOptions, Error, Format, Problem, Snapshot, convert::ensure_writable, create_atomically,
+    error::InFile, losses::single_precision, read, read::opener,
+};
+use crate::Bodies;
+
+/// The relative difference up to which two masses are one, after single precision or a change of units.
+const SAME_MASS: f64 = 1e-6;
+
+/// Writes to `output` a copy of `original` that has the positions, the velocities and the time of `input`.
+///
+/// All else stays as it is, to the byte: the header, the types, the ids, the precision, and what Orrery
+/// does not read. `original` is one GADGET, AREPO, SWIFT or tipsy file, and `input` must have its bodies.
+/// The `units` of the options are those of an original that states none. Returns notices for the user.
+pub fn convert_like(
+    input: impl AsRef<Path>,
+    output: impl AsRef<Path>,
+    original: impl AsRef<Path>,
+    options: ConvertOptions,
+) -> Result<Vec<String>, Error> {
+    let (input, output, original) = (input.as_ref(), output.as_ref(), original.as_ref());
+    ensure_writable(output, &[input, original], options.overwrite)?;
+    let open = opener(Format::of_content(original).in_file(original)?);
+    let part = open.ok_or_else(unlike).and_then(|open| open(original, None)).in_file(original)?;
+    if part.files > 1 || part.header.cosmological {
+        return Err(Error::new(original, unlike()));
+    }
+    let mut model = read(original)?;
+    model.assume_units(options.units).in_file(original)?;
+    let mut snapshot = read(input)?;
+    if let Some(units) = model.header.units {
+        snapshot.express_in(units).in_file(input)?;
+    }
+    let Snapshot { header, bodies, mut notices } = snapshot;
+    let bodies = in_order_of(&model.bodies, &bodies).in_file(input)?;
+    single_precision(&bodies, &mut Default::default()).in_file(input)?;
+    create_atomically(output, |draft| {
+        // `fs::copy` would pass on the permissions of an original that is read-only.
+        std::io::copy(&mut File::open(original)?, &mut File::create(draft)?)?;
+        part.rows.replace_motion(draft, header.time, &bodies)
+    })
+    .map_err(|problem| match problem {
+        Problem::Unsupported(_) => Error::new(original, problem),
+        _ => Error::new(output, problem),
+    })?;
+    notices.push(format!(
+        "{}: only the positions, the velocities and the time are new; any potentials or gas properties are those of {}",
+        output.display(),
+        original.display()
+    ));
+    Ok(notices)
+}
+
+/// Why a file cannot be the original.
+pub(super) fn unlike() -> Problem {
+    let why = "--like takes a GADGET, AREPO, SWIFT or tipsy snapshot that is one file and not comoving; convert without it";
+    Problem::Unsupported(why.to_owned())
+}
+
+/// The `bodies`, which must be those of `model`, in its order.
+fn in_order_of(model: &Bodies, bodies: &Bodies) -> Result<Bodies, Problem> {
+    let differ = |how: String| {
+        Problem::Unsupported(format!(
+            "{how}; give the file that these bodies came from, or leave out --like"
+        ))
+    };
+    let (count, expected) = (bodies.len(), model.len());
+    if count != expected {
+        return Err(differ(format!(
+            "there are {count} bodies here, and {expected} in the original"
+        )));
+    }
+    let places: HashMap<u64, usize> = bodies.ids().iter().copied().zip(0..).collect();
+    let place = |(id, &expected): (&u64, &f64)| {
+        let &place = places.get(id).ok_or_else(|| differ(format!("no body has the id {id}")))?;
+        let mass = bodies.masses()[place];
+        if (mass - expected).abs() <= SAME_MASS * expected {
+            return Ok(place);
+        }
+        Err(differ(format!(
+            "body {id} weighs {mass:e} here, and {expected:e} in the original (--set units=NAME states that file's units)"
+        )))
+    };
+    let order: Result<Vec<_>, _> = model.ids().iter().zip(model.masses()).map(place).collect();
+    Ok(bodies.select(&order?))
+}

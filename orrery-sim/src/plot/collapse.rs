@@ -1,0 +1,98 @@
+//! The panels that show a star cluster's core collapse.
+
+use super::{
+    Draft, Source,
+    figure::{Panel, Pen, Scale, Style, colour},
+    measure::{Kind, Measure, TIME},
+    profiles::FROM_ZERO,
+    table::{Chart, Table},
+};
+use crate::{
+    Bodies,
+    analysis::{Part, Population, core_radius},
+    io::Snapshot,
+};
+
+const CORE_RADIUS: Measure = Measure("core_radius", "radius", Kind::Length);
+const SEGREGATION: Measure = Measure("inner_mass_ratio", "ratio of mean masses", Kind::Number);
+const HARDEST: Measure = Measure("hardest_binary_in_kT", "binding energy over kT", Kind::Number);
+
+/// The share of the mass whose stars are set against all.
+const INNER: f64 = 0.1;
+
+/// A cluster's core, output by output.
+pub struct Collapse {
+    table: Table,
+    /// Two thirds of a star's mean kinetic energy at the start.
+    kt: f64,
+    has_mass_function: bool,
+}
+
+impl Collapse {
+    /// `None` unless the run is of one cluster of point masses.
+    pub fn of(Source { first, subject, .. }: &Source<'_>) -> Option<Self> {
+        let Snapshot { header, bodies, .. } = first;
+        let stars = Vec::from_iter(bodies.iter().filter(|body| body.mass > 0.0));
+        let are_points = !header.collisionless && stars.iter().all(|star| star.softening == 0.0);
+        let lightest = stars.iter().map(|star| star.mass).reduce(f64::min)?;
+        (are_points && subject.parts.len() == 1).then(|| Self {
+            table: Table::new("core", subject.name(subject.parts[0]), colour(0)),
+            kt: own_kinetic_energy(bodies) / (1.5 * stars.len() as f64),
+            // A binary of equal stars counts as one of twice the mass.
+            has_mass_function: stars.iter().any(|star| star.mass > 2.5 * lightest),
+        })
+    }
+
+    /// Adds the `bodies` at a `time`, and the binding energies of their `binaries`.
+    pub fn push(&mut self, time: f64, bodies: &Bodies, binaries: &[f64]) {
+        let segregation = || {
+            let cluster = Population::of(bodies, Part::All)?;
+            let mean_mass = |radius: f64| {
+                let count = cluster.shells(&[0.0, radius]).first()?.count;
+                Some(cluster.mass_within(radius) / count as f64)
+            };
+            Some(mean_mass(cluster.lagrangian_radius(INNER))? / mean_mass(f64::MAX)?)
+        };
+        let row = [
+            (TIME, Some(time)),
+            (CORE_RADIUS, core_radius(bodies)),
+            (SEGREGATION, self.has_mass_function.then(segregation).flatten()),
+            (HARDEST, binaries.iter().map(|energy| energy / self.kt).reduce(f64::max)),
+        ];
+        self.table.push(row.map(|(measure, value)| (measure, value.unwrap_or(f64::NAN))));
+    }
+
+    /// Gives the `draft` the numbers, and returns the panels.
+    pub fn finish(self, draft: &mut Draft) -> Vec<Panel> {
+        let line = Pen::line(self.table.colour, Style::Solid);
+        let panel = |title, y: (Measure, Scale), pen, note| {
+            let chart = Chart::new(&draft.units, title, (TIME, draft.span), y);
+            let mut panel = chart.with(&self.table, y.0, pen, "").panel;
+            panel.note(note);
+            panel
+        };
+        let panels = vec![
+            panel("Core radius", (CORE_RADIUS, FROM_ZERO), line, "weighted by density"),
+            panel(
+                "Mass segregation",
+                (SEGREGATION, FROM_ZERO),
+                line,
+                "the stars in the inner 10% of the mass, against all",
+            ),
+            panel(
+                "Hardest binary",
+                (HARDEST, Scale::Decades),
+                Pen::dots(line.colour, 5.0),
+                "one of 10 to 100 kT forms as the core collapses",
+            ),
+        ];
+        draft.tables.push(self.table);
+        panels
+    }
+}
+
+/// The kinetic energy of the `bodies` about their centre of mass.
+pub fn own_kinetic_energy(bodies: &Bodies) -> f64 {
+    let drift = bodies.centre_of_mass_velocity();
+    bodies.iter().map(|body| 0.5 * body.mass * (body.velocity - drift).norm_squared()).sum()
+}
