@@ -20,10 +20,11 @@ demo: build
 	"$(RELEASE)/orrery-export" demo/run --out demo/collision.png
 	"$(RELEASE)/orrery-export" demo/run --out demo/collision.mp4 --size 1280x720 --duration 8
 
-## Draws docs/gallery.md's pictures and the README's again. The runs are kept in demo/gallery.
+## Draws the pictures of the gallery, the tutorials and the README again. The runs are kept in demo/.
 gallery: build
 	@scripts/system-packages draw
 	scripts/gallery "$(RELEASE)" demo/gallery
+	scripts/tutorials "$(RELEASE)" demo/tutorials
 
 build:
 	@scripts/system-packages build

@@ -115,3 +115,13 @@ fn angles_have_units_of_their_own() {
     let rate = quantity("180 deg/Myr").in_units(&Units::CLUSTER, Dimension::RATE).unwrap();
     assert!((rate - std::f64::consts::PI).abs() < 1e-12);
 }
+
+#[test]
+fn units_and_values_are_spelt_as_people_say_them() {
+    let gadget = table(r#"{"length": "3.085678e21 cm", "mass": "1.989e43 g", "velocity": "1 km/s"}"#);
+    let spelt = gadget.unwrap().to_string();
+    assert!(spelt.starts_with("1 kpc, 1.0002") && spelt.contains("e10 Msun, 977.79"), "{spelt}");
+    assert!(format!("{:#}", Units::SOLAR).starts_with("solar: 1 au, 1 Msun, 1 yr, 4.74047 km/s"));
+    assert_eq!(Units::GALACTIC.spell(-0.52, Dimension::TIME, 4).unwrap(), "-508.5 Myr");
+    assert_eq!(Units::NBODY.spell(1.0, Dimension::TIME, 4), None);
+}

@@ -9,12 +9,14 @@ mod films;
 mod manual;
 mod sources;
 mod stills;
+mod tutorials;
 
 use std::{
+    env,
     f64::consts::TAU,
     fs,
     io::BufReader,
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::{Command, Output},
 };
 
@@ -29,8 +31,12 @@ use tempfile::TempDir;
 struct Desk(TempDir);
 
 impl Desk {
+    fn empty() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
     fn new() -> Self {
-        let desk = Self(tempfile::tempdir().unwrap());
+        let desk = Self::empty();
         fs::create_dir(desk.path("run")).unwrap();
         for number in 0..=12 {
             let time = number as f64 / 12.0;
@@ -51,6 +57,18 @@ impl Desk {
         let mut command = Command::new(env!("CARGO_BIN_EXE_orrery-export"));
         command.current_dir(&self.0).args(arguments.split_whitespace());
         command
+    }
+
+    /// The standard output of a `script` that must succeed. Cargo builds the `orrery` program beside this one
+    /// when it tests the whole workspace.
+    fn shell(&self, script: &str) -> String {
+        let built = Path::new(env!("CARGO_BIN_EXE_orrery-export")).parent().unwrap().to_owned();
+        let others = env::var_os("PATH").unwrap_or_default();
+        let path = env::join_paths([built].into_iter().chain(env::split_paths(&others))).unwrap();
+        let mut shell = Command::new("sh");
+        let output = shell.args(["-ec", script]).current_dir(&self.0).env("PATH", path).output().unwrap();
+        assert!(output.status.success(), "{script}\n{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
     }
 
     fn names(&self) -> Vec<String> {

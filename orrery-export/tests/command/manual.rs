@@ -1,7 +1,5 @@
 //! The commands in the manual work.
 
-use std::{env, path::Path, process::Command};
-
 use crate::{Desk, report};
 
 #[test]
@@ -19,24 +17,13 @@ fn the_manuals_commands_work() {
     }
 }
 
-/// Cargo builds the `orrery` program beside this one when it tests the whole workspace.
 #[test]
 fn the_readmes_commands_work() {
     let script =
         include_str!("../../../README.md").split("```").find_map(|b| b.strip_prefix("sh\n"));
-    let built = Path::new(env!("CARGO_BIN_EXE_orrery-export")).parent().unwrap().to_owned();
-    let others = env::var_os("PATH").unwrap_or_default();
-    let path = env::join_paths([built].into_iter().chain(env::split_paths(&others))).unwrap();
-    let folder = tempfile::tempdir().unwrap();
-    let mut shell = Command::new("sh");
-    let output = shell
-        .args(["-ec", script.unwrap()])
-        .current_dir(&folder)
-        .env("PATH", path)
-        .output()
-        .unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    assert!(folder.path().join("film.mp4").metadata().unwrap().len() > 1000);
+    let desk = Desk::empty();
+    desk.shell(script.unwrap());
+    assert!(desk.path("film.mp4").metadata().unwrap().len() > 1000);
 }
 
 #[test]

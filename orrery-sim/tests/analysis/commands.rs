@@ -161,6 +161,23 @@ fn only_an_earlier_sheet_is_replaced_unasked_and_an_input_never() {
 }
 
 #[test]
+fn long_runs_of_planets_are_told_of_the_quicker_integrator_and_of_sparse_outputs() {
+    let shell = Shell::new();
+    let page = include_str!("../../../docs/tutorials/planets.md");
+    shell.write("giants.toml", page.split("```").find_map(|it| it.strip_prefix("toml")).unwrap());
+    // The cycle of Jupiter and Saturn takes 54,000 years.
+    for (every, is_sparse) in [(2_000, false), (20_000, true)] {
+        shell.ok(&format!("orrery run giants.toml --out run --force --set output.every={every} --set time.end={}", 50 * every));
+        let notices = shell.json("orrery plot run --out s.svg")["notices"].to_string();
+        assert_eq!(notices.contains("output.every"), is_sparse, "{notices}");
+    }
+    // A bound that no run can keep stops this one at its first row.
+    let exact = "--set time.integrator=auto --set time.max_energy_error=1e-30";
+    let told = shell.command(&format!("orrery run giants.toml --out exact {exact}")).output().unwrap();
+    assert!(String::from_utf8_lossy(&told.stderr).contains("time.integrator=wisdom-holman"));
+}
+
+#[test]
 fn a_sheet_keeps_the_panels_that_are_asked_for() {
     let shell = Shell::new();
     save(&shell, "ball.hdf5", Units::NBODY, &Dice::new(3).plummer(500));
