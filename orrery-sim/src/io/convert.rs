@@ -23,7 +23,10 @@ pub fn convert(
     options: ConvertOptions,
 ) -> Result<Vec<String>, Error> {
     let (input, output) = (input.as_ref(), output.as_ref());
-    let format = Format::of_extension(output).in_file(output)?;
+    let format = Format::of_extension(output).map_err(|problem| {
+        let advice = format!("{problem}, or name the file to imitate with --like");
+        Error::new(output, Problem::Unsupported(advice))
+    })?;
     ensure_writable(output, &[input], options.overwrite)?;
     let mut snapshot = read(input)?;
     if let Some(units) = options.units {

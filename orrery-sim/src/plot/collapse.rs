@@ -92,7 +92,7 @@ impl Collapse {
 }
 
 /// The kinetic energy of the `bodies` about their centre of mass.
-pub fn own_kinetic_energy(bodies: &Bodies) -> f64 {
+fn own_kinetic_energy(bodies: &Bodies) -> f64 {
     let drift = bodies.centre_of_mass_velocity();
     bodies.iter().map(|body| 0.5 * body.mass * (body.velocity - drift).norm_squared()).sum()
 }

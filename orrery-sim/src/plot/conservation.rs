@@ -6,7 +6,6 @@ use serde::Deserialize;
 
 use super::{
     Draft,
-    collapse::own_kinetic_energy,
     figure::{Colour, Pen, Scale, Style},
     measure::{Kind, Measure, TIME},
     table::{Chart, Table},
@@ -14,13 +13,9 @@ use super::{
 use crate::{Bodies, Vector3};
 
 const ENERGY_ERROR: Measure = Measure("energy_error", "relative error", Kind::Number);
-const OWN_ERROR: Measure = Measure("energy_error_over_own_motion", "", Kind::Number);
 const MOMENTUM: Measure = Measure("momentum_change", "relative change", Kind::Number);
 const ANGULAR_MOMENTUM: Measure = Measure("angular_momentum_change", "", Kind::Number);
 const VIRIAL_RATIO: Measure = Measure("virial_ratio", "K / |W|", Kind::Number);
-
-/// How many times the bodies' own kinetic energy their total must be, for the error to be shown against both.
-const HIDING: f64 = 100.0;
 
 /// A colour that no part or body has.
 const SLATE: Colour = [62, 78, 112];
@@ -28,8 +23,6 @@ const SLATE: Colour = [62, 78, 112];
 #[derive(Deserialize)]
 struct Row {
     time: f64,
-    kinetic_energy: f64,
-    total_energy: f64,
     energy_error: f64,
     momentum_x: f64,
     momentum_y: f64,
@@ -65,17 +58,12 @@ pub fn add(draft: &mut Draft, path: &Path, ends: [&Bodies; 2], has_fields: bool)
         })
     };
     let ([first, last], mut table) = (ends.map(sizes), Table::new("conservation", "all", SLATE));
-    // A cluster's orbit in a field may hold a million times its own energy, and so hide its errors.
-    let scale = rows.first().map_or(0.0, |row| row.total_energy.abs().max(row.kinetic_energy));
-    let magnifier = Some(scale / own_kinetic_energy(ends[0]))
-        .filter(|&ratio| has_fields && ratio > HIDING && ratio.is_finite());
     for row in &rows {
         let change =
             |i: usize| (row.momenta()[i] - rows[0].momenta()[i]).norm() / first[i].max(last[i]);
         table.push([
             (TIME, row.time),
             (ENERGY_ERROR, row.energy_error),
-            (OWN_ERROR, row.energy_error * magnifier.unwrap_or(f64::NAN)),
             (MOMENTUM, change(0)),
             (ANGULAR_MOMENTUM, change(1)),
             (VIRIAL_RATIO, if row.virial_ratio > 0.0 { row.virial_ratio } else { f64::NAN }),
@@ -84,27 +72,21 @@ pub fn add(draft: &mut Draft, path: &Path, ends: [&Bodies; 2], has_fields: bool)
     let chart = |title, y| Chart::new(&draft.units, title, (TIME, draft.span), y);
     let dark = Pen::line(table.colour, Style::Solid);
     let light = dark.faded(0.6);
-    let charts =
-        [
-            match (chart("Energy error", (ENERGY_ERROR, Scale::Decades)), magnifier) {
-                (chart, None) => chart.with(&table, ENERGY_ERROR, dark, ""),
-                (chart, Some(_)) => chart.with(&table, ENERGY_ERROR, light, "of the total").with(
-                    &table,
-                    OWN_ERROR,
-                    dark,
-                    "of the internal kinetic energy",
-                ),
-            },
-            chart("Momentum", (MOMENTUM, Scale::Decades))
-                .with(&table, MOMENTUM, light, "linear")
-                .with(&table, ANGULAR_MOMENTUM, dark, "angular"),
-            chart("Virial ratio", (VIRIAL_RATIO, Scale::Including([0.47, 0.53]))).with(
-                &table,
-                VIRIAL_RATIO,
-                dark,
-                "",
-            ),
-        ];
+    let charts = [
+        chart("Energy error", (ENERGY_ERROR, Scale::Decades)).with(&table, ENERGY_ERROR, dark, ""),
+        chart("Momentum", (MOMENTUM, Scale::Decades)).with(&table, MOMENTUM, light, "linear").with(
+            &table,
+            ANGULAR_MOMENTUM,
+            dark,
+            "angular",
+        ),
+        chart("Virial ratio", (VIRIAL_RATIO, Scale::Including([0.47, 0.53]))).with(
+            &table,
+            VIRIAL_RATIO,
+            dark,
+            "",
+        ),
+    ];
     let [energy, mut momentum, mut virial] = charts.map(|chart| chart.panel);
     if has_fields {
         momentum.note("not conserved in a field");

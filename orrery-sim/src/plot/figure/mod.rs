@@ -68,6 +68,7 @@ impl Figure {
         let panels = self.sections.drain(..).flatten().filter(|panel| rank(panel).is_some());
         let mut panels = Vec::from_iter(panels);
         panels.sort_by_key(rank);
+        self.legend.retain(|(_, colour)| panels.iter().any(|panel| panel.has_colour(*colour)));
         self.sections.push(panels);
         Ok(())
     }

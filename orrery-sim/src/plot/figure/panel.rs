@@ -1,7 +1,7 @@
 //! One pair of axes, and what is drawn in them.
 
 use super::{
-    Axis, INK, MUTED, Map, Pen, Scale, Style,
+    Axis, Colour, INK, MUTED, Map, Pen, Scale, Style,
     axis::{Ruler, alike},
     font,
     mark::{Anchor, GRID, Mark, Point, RULE, Text},
@@ -98,6 +98,10 @@ impl Panel {
     /// Gives each series so far a frame of its own, one above another, with one of these `names`.
     pub fn part_into_lanes(&mut self, names: Vec<String>) {
         self.lanes = names;
+    }
+
+    pub(super) fn has_colour(&self, colour: Colour) -> bool {
+        self.series.iter().any(|(pen, _)| pen.colour == colour)
     }
 
     pub(super) fn has_lanes(&self) -> bool {
