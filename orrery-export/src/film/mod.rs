@@ -29,8 +29,9 @@ pub(crate) fn times(
     if options.time.is_some() {
         return Err(ExportError::Inapplicable("--time", "a film, which shows the whole run"));
     }
-    let (start, end) = source.span().into_inner();
-    let (gaps, rate) = ((source.times().len() - 1).max(1), f64::from(rate));
+    let (start, end) = source.filmed().into_inner();
+    let passed = source.times().iter().filter(|&time| (time - start) * (end - time) > 0.0);
+    let (gaps, rate) = (passed.count() + 1, f64::from(rate));
     let frames = match options.duration {
         _ if start == end => return Err(ExportError::NothingMoves),
         None if gaps as f64 > LONGEST_SECONDS * rate => (LONGEST_SECONDS * rate) as usize + 1,

@@ -86,6 +86,21 @@ fn a_film_follows_the_orbit_and_plays_as_it_loads() {
 }
 
 #[test]
+fn a_film_along_a_path_runs_from_its_first_keyframe_to_its_last() {
+    let desk = Desk::new();
+    let path = "[camera]\nkeyframes = [{ time = 0.25, roll = 0 }, { time = 0.5, roll = 0 }]";
+    fs::write(desk.path("path.toml"), path).unwrap();
+    report(&mut desk.command(&format!("run --out %d.png --duration 0.1 --view path.toml {VIEW}")));
+    assert!(desk.png("0.png").is_lit(80, 20) && desk.png("2.png").is_lit(40, 60));
+
+    let filmed = |settings: &[&str]| Source::open("solar-system", settings).unwrap().filmed();
+    let path = "camera.keyframes=[{time=-30},{time=-10}]";
+    assert_eq!(filmed(&["time.end=-20", path]), -10.0..=-20.0);
+    assert_eq!(filmed(&["time.end=20", path]), 0.0..=20.0, "the path lies outside the scene");
+    assert_eq!(filmed(&["time.end=5e4"]), 0.0..=5e4, "the scene's own keyframes only steer");
+}
+
+#[test]
 fn a_film_has_the_colours_of_its_frames() {
     let desk = Desk::new();
     // Smooth light that fills the frame.

@@ -16,7 +16,7 @@ use toml::Table;
 use super::{
     SourceError,
     captions::Calendar,
-    tables::{Between, CameraTable, Look, apply, check_keys},
+    tables::{Between, CameraTable, Look, apply, check_keys, key_of},
 };
 
 /// Bodies at one or more times, with the user's wishes for the camera and the look.
@@ -32,6 +32,8 @@ pub struct Source {
     pub(super) look: Look,
     /// Those two as they were given.
     pub(super) tables: Table,
+    /// Whether the camera's keyframes came with the settings, and not with the scene.
+    has_path: bool,
 }
 
 /// Where the bodies come from after the start.
@@ -181,6 +183,7 @@ impl Source {
             calendar: Calendar::Elapsed,
             camera: CameraTable::read(&tables, &units)?,
             look: Look::read(&tables, &units)?,
+            has_path: settings.iter().any(|it| matches!(key_of(it), "camera" | "camera.keyframes")),
             tables,
         })
     }
@@ -198,6 +201,7 @@ impl Source {
             camera: self.camera.clone(),
             look: self.look.clone(),
             tables: self.tables.clone(),
+            has_path: self.has_path,
         }
     }
 
@@ -270,6 +274,17 @@ impl Source {
             Later::Simulated(_, end) => self.start()..=end,
             _ => self.start()..=self.end(),
         }
+    }
+
+    /// The part of the [span](Self::span) that a film shows. Keyframes that were given as settings, as those
+    /// of a saved path are, narrow it to their own; a scene's keyframes only steer the camera.
+    pub fn filmed(&self) -> RangeInclusive<f64> {
+        let (start, end) = self.span().into_inner();
+        let Some(path) = self.camera.keyframed().filter(|_| self.has_path) else {
+            return start..=end;
+        };
+        let [from, to] = [start, end].map(|time| time.clamp(*path.start(), *path.end()));
+        if from == to { start..=end } else { from..=to }
     }
 
     /// Whether it is a scene, which is simulated as it is shown.

@@ -138,8 +138,7 @@ impl FieldSource {
 
     /// The times of the first and the last of the camera's keyframes, if there are two or more.
     pub fn keyframed(&self) -> Option<RangeInclusive<f64>> {
-        let [first, .., last] = &self.wishes.camera.keyframes[..] else { return None };
-        Some(first.0..=last.0)
+        self.wishes.camera.keyframed()
     }
 
     /// The moment at `time` in a picture of this `size`. `camera.orbit` is made through the `span`.

@@ -1,5 +1,7 @@
 //! The `[camera]` table.
 
+use std::ops::RangeInclusive;
+
 use orrery_core::{Dimension, Units, Vector3};
 use toml::{Table, Value};
 
@@ -74,6 +76,12 @@ impl CameraTable {
     #[cfg(feature = "viewer")]
     pub fn has_width(&self) -> bool {
         self.view.width.is_some() || self.keyframes.iter().any(|(_, view)| view.width.is_some())
+    }
+
+    /// The times of the first and the last keyframe, if there are two or more.
+    pub fn keyframed(&self) -> Option<RangeInclusive<f64>> {
+        let [first, .., last] = &self.keyframes[..] else { return None };
+        Some(first.0..=last.0)
     }
 
     /// The angles, if the user gave any. Giving one makes the others 0.

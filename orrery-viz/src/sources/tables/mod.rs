@@ -41,7 +41,12 @@ pub(super) fn apply(tables: &mut Table, settings: &[&str]) -> Result<(), SourceE
 
 /// The table that a setting is for and its key there, unless it sets a whole table.
 fn path_of(setting: &str) -> Option<(&str, &str)> {
-    setting.split('=').next()?.trim().split_once('.')
+    key_of(setting).split_once('.')
+}
+
+/// What a `setting` sets.
+pub(super) fn key_of(setting: &str) -> &str {
+    setting.split('=').next().unwrap_or_default().trim()
 }
 
 /// Refuses the first key of `table` that is not `known`. `prefix` is the way to the table.
