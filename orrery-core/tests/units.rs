@@ -118,7 +118,8 @@ fn angles_have_units_of_their_own() {
 
 #[test]
 fn units_and_values_are_spelt_as_people_say_them() {
-    let gadget = table(r#"{"length": "3.085678e21 cm", "mass": "1.989e43 g", "velocity": "1 km/s"}"#);
+    let gadget =
+        table(r#"{"length": "3.085678e21 cm", "mass": "1.989e43 g", "velocity": "1 km/s"}"#);
     let spelt = gadget.unwrap().to_string();
     assert!(spelt.starts_with("1 kpc, 1.0002") && spelt.contains("e10 Msun, 977.79"), "{spelt}");
     assert!(format!("{:#}", Units::SOLAR).starts_with("solar: 1 au, 1 Msun, 1 yr, 4.74047 km/s"));

@@ -66,7 +66,8 @@ impl Desk {
         let others = env::var_os("PATH").unwrap_or_default();
         let path = env::join_paths([built].into_iter().chain(env::split_paths(&others))).unwrap();
         let mut shell = Command::new("sh");
-        let output = shell.args(["-ec", script]).current_dir(&self.0).env("PATH", path).output().unwrap();
+        let output =
+            shell.args(["-ec", script]).current_dir(&self.0).env("PATH", path).output().unwrap();
         assert!(output.status.success(), "{script}\n{}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()
     }

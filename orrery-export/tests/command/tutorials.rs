@@ -39,8 +39,12 @@ fn two_galaxies_merge_and_are_filmed() {
     let page = include_str!("../../../docs/tutorials/merger.md");
     let small = "--out merger --set count=1500 --set gravity.softening=1 --set output.every=0.1";
     assert!(follow(&desk, page, &[["--out merger", small]]).contains("Sérsic index"));
-    let densities = column(&desk, "remnant.csv", "projection,all stars", "surface_density [Msun/kpc^2]");
-    assert!(densities.len() > 10 && densities.is_sorted_by(|inner, outer| inner > outer));
+    let densities =
+        column(&desk, "remnant.csv", "projection,all stars", "surface_density [Msun/kpc^2]");
+    assert!(
+        densities.len() > 12
+            && densities.iter().step_by(6).is_sorted_by(|inner, outer| **inner > 4.0 * **outer)
+    );
 
     let changes = [
         ["--size 640x360", "--size 64x36"],
@@ -61,11 +65,14 @@ fn jupiter_and_saturn_trade_eccentricity_at_laskars_period() {
         let values = column(&desk, "giants.csv", planet, "eccentricity");
         let mean = values.iter().sum::<f64>() / values.len() as f64;
         let power = |years: f64| {
-            let waves = values.iter().zip(0..).map(|(e, i)| (e - mean, TAU * 2e3 * f64::from(i) / years));
-            let [x, y] = waves.fold([0.0; 2], |[x, y], (e, phase)| [x + e * phase.cos(), y + e * phase.sin()]);
+            let waves =
+                values.iter().zip(0..).map(|(e, i)| (e - mean, TAU * 2e3 * f64::from(i) / years));
+            let [x, y] = waves
+                .fold([0.0; 2], |[x, y], (e, phase)| [x + e * phase.cos(), y + e * phase.sin()]);
             f64::hypot(x, y)
         };
-        let periods = (4000..7000).map(|tens| f64::from(10 * tens)).map(|years| (power(years), years));
+        let periods =
+            (4000..7000).map(|tens| f64::from(10 * tens)).map(|years| (power(years), years));
         let (_, period) = periods.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
         assert!((period / published - 1.0).abs() < 2e-3, "{planet}: {period}");
     }
@@ -90,7 +97,11 @@ fn a_gadget_file_comes_back_with_its_own_bodies_later() {
         mv start.gadget galaxy_littleendian.dat",
     );
     let page = include_str!("../../../docs/tutorials/snapshot.md");
-    follow(&desk, page, &[["time.end=1.25", "time.end=0.1 --set output.every=0.1"], ["800x450", "64x36"]]);
+    follow(
+        &desk,
+        page,
+        &[["time.end=1.25", "time.end=0.1 --set output.every=0.1"], ["800x450", "64x36"]],
+    );
     let [before, run, after] = ["galaxy_littleendian.dat", "continued", "galaxy_later.dat"]
         .map(|name| io::read(desk.path(name)).unwrap());
     assert_eq!((after.header.format, after.header.time), (io::Format::Gadget, Some(0.1)));

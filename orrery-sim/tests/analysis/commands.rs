@@ -167,13 +167,17 @@ fn long_runs_of_planets_are_told_of_the_quicker_integrator_and_of_sparse_outputs
     shell.write("giants.toml", page.split("```").find_map(|it| it.strip_prefix("toml")).unwrap());
     // The cycle of Jupiter and Saturn takes 54,000 years.
     for (every, is_sparse) in [(2_000, false), (20_000, true)] {
-        shell.ok(&format!("orrery run giants.toml --out run --force --set output.every={every} --set time.end={}", 50 * every));
+        shell.ok(&format!(
+            "orrery run giants.toml --out run --force --set output.every={every} --set time.end={}",
+            50 * every
+        ));
         let notices = shell.json("orrery plot run --out s.svg")["notices"].to_string();
         assert_eq!(notices.contains("output.every"), is_sparse, "{notices}");
     }
     // A bound that no run can keep stops this one at its first row.
     let exact = "--set time.integrator=auto --set time.max_energy_error=1e-30";
-    let told = shell.command(&format!("orrery run giants.toml --out exact {exact}")).output().unwrap();
+    let told =
+        shell.command(&format!("orrery run giants.toml --out exact {exact}")).output().unwrap();
     assert!(String::from_utf8_lossy(&told.stderr).contains("time.integrator=wisdom-holman"));
 }
 
