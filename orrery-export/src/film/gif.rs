@@ -15,7 +15,7 @@ use crate::Size;
 /// GIF counts time in hundredths of a second.
 pub(crate) const FRAMES_PER_SECOND: u16 = 25;
 /// The lit pixels that a frame's palette is learnt from.
-const LESSONS: usize = 20_000;
+const LESSONS: usize = 60_000;
 /// The span, in levels, of the noise that breaks up the steps between the palette's colours.
 const DITHER: f32 = 7.0;
 /// The sky has an entry of its own, so that it is the same black in every frame.
