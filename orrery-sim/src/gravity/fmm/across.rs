@@ -99,6 +99,7 @@ impl Job<'_> {
                 (own.fetch)(first, slots);
                 slots.iter_mut().for_each(|slot| *slot = slot.at_home(false));
             },
+            background: None,
             stage: Stage::Last,
             ..own
         };
@@ -114,6 +115,12 @@ impl Job<'_> {
         mut results: Slots<'_>,
     ) {
         let target = |doubt: &Doubt| self.part.targets.at(order.point(doubt.place as usize));
+        let far = |doubt: &Doubt| {
+            let (mut point, mut pull) = ([Point::default()], [Pull::default()]);
+            (own.fetch)(doubt.place as usize, &mut point);
+            own.background.inspect(|background| background.add_to(&point, &mut pull));
+            pull[0]
+        };
         // One more try, as the first may have failed only for lack of a source.
         for _ in 0..=RETRIES {
             let questions = doubts.iter().map(|doubt| {
@@ -121,7 +128,7 @@ impl Job<'_> {
                     (target(doubt).to_numbers(), doubt.expected.to_numbers());
                 [x, y, z, softening, mass, acceleration, depth, magnitudes]
             });
-            let mut sums = vec![(Pull::default(), 0.0); doubts.len()];
+            let mut sums = Vec::from_iter(doubts.iter().map(|doubt| (far(doubt), 0.0)));
             let were_any = self.problem.ranks.ask(
                 &Vec::from_iter(questions),
                 |all, home| self.answer(own, all, home),
@@ -168,7 +175,7 @@ impl Job<'_> {
         let fetch = &|first, slots: &mut [Point]| self.fetch(targets, &tree.order, first, slots);
         let (mut field, mut tallies) = (Field::default(), vec![Tally::default(); count]);
         field.resize(count);
-        let walk = Walk { cells: &tree.cells, fetch, expected, ..own };
+        let walk = Walk { cells: &tree.cells, fetch, expected, background: None, ..own };
         walk.run(Slots { tallies: &mut tallies, ..slots(&mut field) });
 
         let mut answers = vec![[0.0; 5]; count];

@@ -46,7 +46,7 @@ struct Share {
 }
 
 impl Background {
-    /// The background of a `patch`, and the indices of the sources that are too near to be in it.
+    /// The background of a `patch`, and the indices of this rank's sources that are too near to be in it.
     pub fn of(level: Level, problem: &Problem<'_>, patch: &Patch) -> (Self, Vec<u32>) {
         let (bodies, length) = (Points::of(problem.bodies), problem.scaling.length);
         let radius = patch.radius * length + SMALLEST_LENGTH;
@@ -61,13 +61,17 @@ impl Background {
         });
         // Collected first, so that the order of the additions is fixed.
         let shares: Vec<Share> = shares.collect();
-        let total = |term: usize| shares.iter().map(|share| share.terms[term]).sum::<f64>() as f32;
+        let mut sums = Vec::from_iter(
+            (0..LEN).map(|term| shares.iter().map(|share| share.terms[term]).sum::<f64>()),
+        );
+        sums.push(shares.iter().map(|share| share.magnitudes).sum());
+        let sums = problem.ranks.sum_each(sums);
         let background = Self {
             level,
             cell: Cell { centre: patch.centre * length, radius: radius as f32, ..Cell::default() },
-            local: Local { terms: std::array::from_fn(total), variance: 0.0 },
+            local: Local { terms: std::array::from_fn(|term| sums[term] as f32), variance: 0.0 },
             angle: radius / horizon,
-            magnitudes: shares.iter().map(|share| share.magnitudes).sum(),
+            magnitudes: sums[LEN],
         };
         (background, shares.into_iter().flat_map(|share| share.near).collect())
     }

@@ -62,6 +62,9 @@ impl Buffers {
 pub struct Part<'a> {
     pub targets: Selection<'a>,
     pub sources: Selection<'a>,
+    /// How many targets and sources all the ranks have in it.
+    pub all_targets: usize,
+    pub all_sources: usize,
     /// The field of the other sources.
     pub background: Option<&'a Background>,
     /// Round the targets and the sources.
@@ -122,10 +125,7 @@ impl Job<'_> {
             return;
         }
         // The fewer the targets, the less a fine tree of sources is worth. Other ranks' meet it too.
-        let meeting = match problem.ranks.count() {
-            1 => wanted.len(),
-            ranks => wanted.len().max(problem.all_targets.div_ceil(ranks)),
-        };
+        let meeting = wanted.len().max(self.part.all_targets.div_ceil(problem.ranks.count()));
         let coarseness = (massive.len() / meeting / 16).isqrt().clamp(1, 16);
         sources.build(massive, self.builder(self.leaf * coarseness), sorted.scratch(massive.len()));
         let index = |place| massive.index(sources.order.point(place));

@@ -95,15 +95,11 @@ impl Tuning {
         tolerance: f64,
     ) -> Job<'a> {
         // Sparse targets make cells that are large beside the sources, whose errors are underestimated.
-        let (targets, sources) = match problem.ranks.are_several() {
-            true => (problem.all_targets, problem.survey.massive),
-            false => (part.targets.len(), part.sources.len()),
-        };
-        let density = (targets as f64 / sources as f64 / 0.3).min(1.0);
+        let density = (part.all_targets as f64 / part.all_sources as f64 / 0.3).min(1.0);
         let mut caution = (density.powf(0.6) * caution_among(problem.all_bodies)).max(MOST_CAUTION);
         if problem.ranks.are_several() {
             // Small domains cut many cells into odd shapes, which err more.
-            let share = problem.all_bodies as f64 / problem.ranks.count() as f64;
+            let share = part.all_sources.max(part.all_targets) as f64 / problem.ranks.count() as f64;
             caution *= (share / 1e5).powf(0.15).clamp(0.5, 1.0);
         }
         let member_size = (self.member_size as f64 * density.sqrt().max(0.5)) as usize;
@@ -118,12 +114,18 @@ const BACKGROUND_SHARE: f64 = 0.3;
 impl Fmm {
     /// Fills the `field`, which has room for the targets.
     pub fn solve(&mut self, level: Level, problem: &Problem<'_>, plan: Plan, field: &mut Field) {
-        let (targets, sources) = (problem.targets(), problem.sources());
-        let whole = Part { targets, sources, background: None, bounds: problem.bounds };
+        let whole = Part {
+            targets: problem.targets(),
+            sources: problem.sources(),
+            all_targets: problem.all_targets,
+            all_sources: problem.survey.massive,
+            background: None,
+            bounds: problem.bounds,
+        };
         let tolerance = plan.tolerance.unwrap_or_default();
         let mut solver =
             Solver { memory: self, level, problem, whole, precision: plan.precision, tolerance };
-        match (plan.precision == Precision::Single && !problem.ranks.are_several())
+        match (plan.precision == Precision::Single)
             .then(|| Cover::find(problem, tolerance))
             .flatten()
         {
@@ -175,10 +177,9 @@ impl Solver<'_> {
         let index = |&number: &u32| part.targets.index(number as usize) as u32;
         let (indices, mut found) = (Vec::from_iter(numbers.iter().map(index)), Field::default());
         found.resize(numbers.len());
-        self.run(
-            Part { targets: Selection { indices: Some(&indices), ..part.targets }, ..part },
-            &mut found,
-        );
+        let targets = Selection { indices: Some(&indices), ..part.targets };
+        let all_targets = self.problem.ranks.sum(numbers.len());
+        self.run(Part { targets, all_targets, ..part }, &mut found);
         for (i, &number) in numbers.iter().enumerate() {
             field.accelerations.set(number as usize, found.accelerations.at(i));
             field.potentials[number as usize] = found.potentials[i];
@@ -189,27 +190,33 @@ impl Solver<'_> {
         for patch in patches {
             strays.extend(self.run_patch(patch, field));
         }
-        if strays.len() as f64 * PAIR_COST > 1.0 {
+        let (problem, left) = (self.problem, self.problem.ranks.sum(strays.len()));
+        if left as f64 * PAIR_COST > 1.0 {
             self.run_some(self.whole, &strays, field);
-        } else if !strays.is_empty() {
+        } else if left > 0 {
             let target = |i: usize| self.whole.targets.at(strays[i] as usize);
-            let pulls = self.problem.with_direct(self.level, self.tolerance, |direct| {
-                direct.sum::<f32, FIELD>(strays.len(), &target)
-            });
-            self.problem.store(strays.iter().map(|&number| number as usize).zip(pulls), field);
+            let pulls = match problem.ranks.are_several() {
+                true => problem.sum_exactly::<FIELD>(self.level, strays.len(), &target),
+                false => problem.with_direct(self.level, self.tolerance, |direct| {
+                    direct.sum::<f32, FIELD>(strays.len(), &target)
+                }),
+            };
+            problem.store(strays.iter().map(|&number| number as usize).zip(pulls), field);
         }
+        // Those that are left are of the last part alone.
+        self.memory.forget_costs();
     }
 
     /// Fills in the `field` in a `patch`, and returns the targets for which that is not good enough.
     fn run_patch(&mut self, mut patch: Patch, field: &mut Field) -> Vec<u32> {
         let (problem, whole) = (self.problem, self.whole);
         let (background, near) = Background::of(self.level, problem, &patch);
-        if !near.is_empty() {
+        if let all_sources @ 1.. = problem.ranks.sum(near.len()) {
             let Patch { centre, horizon, .. } = patch;
             let bounds =
                 Bounds { low: centre.add_scalar(-horizon), high: centre.add_scalar(horizon) };
             let sources = Selection { indices: Some(&near), ..whole.sources };
-            let part = Part { sources, background: Some(&background), bounds, ..whole };
+            let part = Part { sources, all_sources, background: Some(&background), bounds, ..whole };
             self.run_some(part, &patch.targets, field);
             let (error, allowed) = (
                 background.error(),
