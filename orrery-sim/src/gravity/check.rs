@@ -21,12 +21,8 @@ pub struct ForceErrors {
     pub max: f64,
 }
 
-/// `samples` different indices below `count`, one from each of as many equal stretches.
-pub fn sample(count: usize, samples: usize) -> Vec<u32> {
-    picks(count, samples).map(|index| index as u32).collect()
-}
-
-/// Those of a [`sample`] of every rank's bodies that are among this one's `count`.
+/// The indices among this rank's `count` bodies of `samples` different ones of every rank's, one from
+/// each of as many equal stretches.
 pub fn share_of_sample(count: usize, samples: usize, ranks: &Ranks) -> Vec<u32> {
     let (own, total) = ranks.place_of(count);
     let held = picks(total, samples).filter(|index| own.contains(index));

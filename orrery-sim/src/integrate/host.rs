@@ -139,8 +139,12 @@ impl Host<'_, '_> {
         let System { bodies, forces, domain } = self.system;
         self.tracks.activate(level);
         let own = (self.tracks.active.len(), bodies.len());
-        let (active, all) = forces.ranks.reduce(own, |a, b| (a.0 + b.0, a.1 + b.1));
-        if forces.ranks.are_several() && domain.grows_stale(active as f64 / all as f64) {
+        if !forces.ranks.are_several() {
+            return own.0 == own.1;
+        }
+        let own = Vector3::new(own.0 as f64, own.1 as f64, domain.work_of(&self.tracks.active));
+        let [active, all, work] = forces.ranks.sum(own).into();
+        if domain.grows_stale(work, all as usize, &forces.ranks) {
             let routes = domain.redraw(bodies, &self.tracks.levels, &forces.ranks);
             self.tracks.follow(&routes);
             self.tracks.activate(level);

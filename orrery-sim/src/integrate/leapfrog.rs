@@ -119,6 +119,8 @@ impl Leapfrog {
         system: &mut System<'_>,
     ) -> Result<Self, IntegrationError> {
         system.refresh(time)?;
+        let costs = system.forces.gravity.costs().enumerate();
+        costs.for_each(|(body, cost)| system.domain.charge(body, cost));
         let mut tracks = Tracks::new(rule, system);
         let tick = match rule {
             StepRule::Fixed(step) => step,
@@ -225,16 +227,22 @@ impl Integrator for Leapfrog {
         system.forces.field_is_current &= beyond == 0.0;
 
         make_room(system);
-        let working_positions = system.bodies.positions().into();
+        let working_positions: Vec3Array = system.bodies.positions().into();
         let (positions, velocities) = system.bodies.phase_space_mut();
         let excess = |i| excess_kick(i, elapsed(i)) * elapsed(i);
         positions.par_update(|i, position| position + (velocities.at(i) * beyond - excess(i)));
-        system.refresh_gravity()?;
+        // After an error the bodies are the working state again.
+        let shown = system.refresh_gravity();
+        shown.inspect_err(|_| system.bodies.positions_mut().copy_from(working_positions.span()))?;
 
         make_room(system);
-        let working_velocities = system.bodies.velocities().into();
+        let working_velocities: Vec3Array = system.bodies.velocities().into();
         system.bodies.velocities_mut().par_update(|i, v| v - excess_kick(i, 2.0 * elapsed(i)));
-        system.evaluate_extras(time, Targets::All)?;
+        system.evaluate_extras(time, Targets::All).inspect_err(|_| {
+            system.bodies.positions_mut().copy_from(working_positions.span());
+            system.bodies.velocities_mut().copy_from(working_velocities.span());
+            system.forces.field_is_current = false;
+        })?;
         let pulls = system.forces.pulls();
         let change = |i| pulls.acceleration(i) - self.tracks.accelerations.at(i);
         system.bodies.velocities_mut().par_update(|i, v| v + change(i) * (0.5 * elapsed(i)));

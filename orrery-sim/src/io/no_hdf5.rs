@@ -1,6 +1,6 @@
 //! What stands for the module `hdf5` in a build without that feature.
 
-use std::{convert::Infallible, path::Path};
+use std::{convert::Infallible, ops::Range, path::Path};
 
 use super::{Error, Header, Problem, Snapshot, parts::Part};
 use crate::Bodies;
@@ -26,6 +26,10 @@ impl Trajectory {
     }
 
     pub fn read(&mut self, _: usize) -> Result<Snapshot, Problem> {
+        match self.0 {}
+    }
+
+    pub fn read_some(&self, _: usize, _: impl Fn(usize) -> Range<usize>) -> Result<Snapshot, Problem> {
         match self.0 {}
     }
 }

@@ -9,7 +9,7 @@ use std::{
 
 use super::{
     Error, Format, Problem, RunFolder, Snapshot, error::InFile, hdf5::Trajectory, moment,
-    read::Source, series,
+    read::{Source, Take}, series,
 };
 use crate::wording::counted;
 
@@ -184,7 +184,7 @@ impl Outputs {
     /// The time of the output at `index`, or 0 if its file states none. It reads no bodies.
     pub fn time(&self, index: usize) -> Result<f64, Error> {
         let stored = match self.place(index)?.time {
-            None => self.source(index)?.header().time,
+            None => self.source(index, Take::Header)?.header().time,
             time => time,
         };
         Ok(stored.unwrap_or(0.0))
@@ -197,7 +197,7 @@ impl Outputs {
 
     /// Reads the output at `index`. From a trajectory, neighbouring outputs are the quickest.
     pub fn read(&self, index: usize) -> Result<Snapshot, Error> {
-        self.source(index)?.read(None)
+        self.source(index, Take::All)?.read(None)
     }
 
     /// Reads the last output.
@@ -211,12 +211,12 @@ impl Outputs {
     }
 
     /// The output at `time`, or else the last.
-    pub(super) fn source_at(&self, time: Option<f64>) -> Result<Source, Error> {
+    pub(super) fn source_at(&self, time: Option<f64>, take: Take<'_>) -> Result<Source, Error> {
         if let Some(time) = time {
             let known = (0..self.len()).filter_map(|index| Some((index, self.time(index).ok()?)));
             let (indices, times): (Vec<_>, Vec<_>) = known.unzip();
             return match moment::find(&times, time) {
-                Ok(found) => self.source(indices[found]),
+                Ok(found) => self.source(indices[found], take),
                 // An output that cannot be read may be the one.
                 Err(problem) => self
                     .ensure_all_opened()
@@ -225,7 +225,7 @@ impl Outputs {
             };
         }
         self.ensure_all_opened()?;
-        let mut last = self.source(self.len() - 1)?;
+        let mut last = self.source(self.len() - 1, take)?;
         if self.len() > 1 {
             let (count, path) = (self.len(), self.path.display());
             last.notices.push(format!(
@@ -235,9 +235,10 @@ impl Outputs {
         Ok(last)
     }
 
-    /// Any output that can be opened.
+    /// The header of any output that can be opened.
     pub(super) fn any_source(&self) -> Result<Source, Error> {
-        Ok(self.first_sound(0..self.len(), Self::source, &mut Vec::new())?.1)
+        let header = |outputs: &Self, index| outputs.source(index, Take::Header);
+        Ok(self.first_sound(0..self.len(), header, &mut Vec::new())?.1)
     }
 
     fn ensure_all_opened(&self) -> Result<(), Error> {
@@ -252,17 +253,17 @@ impl Outputs {
         self.places.get(index).copied().ok_or(problem).in_file(&self.path)
     }
 
-    fn source(&self, index: usize) -> Result<Source, Error> {
+    fn source(&self, index: usize, take: Take<'_>) -> Result<Source, Error> {
         let Place { number, file, time } = self.place(index)?;
         let path = &self.files[file];
         match time {
-            None if self.is_run => Source::of_file(path, None),
-            None => Source::open(path),
-            Some(_) => Source::of_snapshot(path, self.read_gathered(file, number).in_file(path)?),
+            None if self.is_run => Source::of_file(path, None, take),
+            None => Source::open(path, take),
+            Some(_) => Source::of_snapshot(path, self.read_gathered(file, number, take).in_file(path)?),
         }
     }
 
-    fn read_gathered(&self, file: usize, number: usize) -> Result<Snapshot, Problem> {
+    fn read_gathered(&self, file: usize, number: usize, take: Take<'_>) -> Result<Snapshot, Problem> {
         let mut slot = self.open.lock().unwrap_or_else(PoisonError::into_inner);
         let trajectory = match slot.take().filter(|(open, _)| *open == file) {
             Some((_, trajectory)) => trajectory,
@@ -275,7 +276,12 @@ impl Outputs {
             }?
             .ok_or(Problem::Changed)?,
         };
-        slot.insert((file, trajectory)).1.read(number)
+        let (_, trajectory) = slot.insert((file, trajectory));
+        match take {
+            Take::Header => trajectory.read_some(number, |_| 0..0),
+            Take::All => trajectory.read(number),
+            Take::Slice(ranks) => trajectory.read_some(number, |count| ranks.slice(count)),
+        }
     }
 }
 

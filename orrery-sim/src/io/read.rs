@@ -19,26 +19,26 @@ use crate::{Bodies, BodiesError, Dimension, Quantity, Units, ranks::Ranks};
 ///
 /// The bodies are [valid](Bodies::validate), and their ids are unique.
 pub fn read(path: impl AsRef<Path>) -> Result<Snapshot, Error> {
-    Source::open(path.as_ref())?.read(None)
+    Source::open(path.as_ref(), Take::All)?.read(None)
 }
 
 /// Reads only the bodies whose indices in [`read`]'s result are in `range`, which may be empty.
 ///
 /// The header is that of the whole snapshot. Ids are made unique within the range.
 pub fn read_range(path: impl AsRef<Path>, range: Range<usize>) -> Result<Snapshot, Error> {
-    Source::open(path.as_ref())?.read(Some(range))
+    Source::open(path.as_ref(), Take::All)?.read(Some(range))
 }
 
 /// Reads this rank's slice of what [`read`] would give.
 pub(crate) fn read_slice(path: &Path, ranks: &Ranks) -> Result<Snapshot, Error> {
-    let source = Source::open(path)?;
+    let source = Source::open(path, Take::Slice(ranks))?;
     let slice = ranks.slice(source.header().count);
     source.read_among(slice, ranks)
 }
 
-/// Reads what the file says about its bodies. That is quick, except that text is read whole.
+/// Reads what the file says about its bodies. That is quick, except that the rows of a text are counted.
 pub fn read_header(path: impl AsRef<Path>) -> Result<Header, Error> {
-    Ok(Source::open(path.as_ref())?.header().clone())
+    Ok(Source::open(path.as_ref(), Take::Header)?.header().clone())
 }
 
 /// The files that `path` stands for: all those of a split snapshot, and all the outputs of a run.
@@ -63,6 +63,14 @@ fn opener(format: Format) -> Option<Opener> {
     }
 }
 
+/// Which bodies to keep of a format that gives them along with its header.
+#[derive(Clone, Copy)]
+pub(super) enum Take<'a> {
+    Header,
+    All,
+    Slice(&'a Ranks),
+}
+
 /// A snapshot whose header is known.
 pub(super) struct Source {
     path: PathBuf,
@@ -73,35 +81,36 @@ pub(super) struct Source {
 
 enum Content {
     Unread(Parts),
+    /// With all the bodies, or with those that were to be [taken](Take).
     Read(Snapshot),
 }
 
 impl Source {
-    pub fn open(path: &Path) -> Result<Self, Error> {
+    pub fn open(path: &Path, take: Take<'_>) -> Result<Self, Error> {
         let (path, time) = moment::split(path);
         let (path, outputs) = (&*path, Outputs::of_run(&path)?);
-        let at = |time| match &outputs {
-            Some(outputs) => outputs.source_at(time),
-            None => Self::of_file(path, time),
+        let at = |time, take| match &outputs {
+            Some(outputs) => outputs.source_at(time, take),
+            None => Self::of_file(path, time, take),
         };
-        let Some(time) = time else { return at(None) };
+        let Some(time) = time else { return at(None, take) };
         let time: Quantity = time.parse().in_file(path)?;
         if time.dimension().is_none() {
-            return at(Some(time.in_units(&Units::NBODY, Dimension::TIME).in_file(path)?));
+            return at(Some(time.in_units(&Units::NBODY, Dimension::TIME).in_file(path)?), take);
         }
-        let any = outputs.as_ref().map_or_else(|| at(None), Outputs::any_source)?;
-        at(Some(moment::in_file_units(&time, any.header()).in_file(path)?))
+        let any = outputs.as_ref().map_or_else(|| at(None, Take::Header), Outputs::any_source)?;
+        at(Some(moment::in_file_units(&time, any.header()).in_file(path)?), take)
     }
 
     /// The snapshot in a file that is no trajectory, which must be of this `time` if one is given.
-    pub fn of_file(path: &Path, time: Option<f64>) -> Result<Self, Error> {
+    pub fn of_file(path: &Path, time: Option<f64>, take: Take<'_>) -> Result<Self, Error> {
         let format = Format::of_content(path).in_file(path)?;
         let source = match opener(format) {
             Some(open) => Self::new(path, Content::Unread(Parts::find(path, time, open)?)),
             None if format == Format::Horizons => {
                 Self::of_snapshot(path, horizons::read(path, time).in_file(path)?)
             }
-            None => Self::of_snapshot(path, table::read(path).in_file(path)?),
+            None => Self::of_snapshot(path, table::read(path, take).in_file(path)?),
         }?;
         if let (Some(time), None) = (time, source.header().epochs) {
             moment::find(source.header().time.as_slice(), time).in_file(path)?;
@@ -147,7 +156,7 @@ impl Source {
         }
         let Snapshot { mut header, mut bodies, mut notices } = match self.content {
             Content::Unread(parts) => parts.read(path, range)?,
-            Content::Read(all) if range.len() == count => all,
+            Content::Read(taken) if range.len() == taken.bodies.len() => taken,
             Content::Read(all) => {
                 Snapshot { bodies: all.bodies.select(&Vec::from_iter(range)), ..all }
             }

@@ -1,100 +1,116 @@
 //! Dealing the bins along the curve out to the ranks, so that steps of every length keep all busy.
 
+use std::array;
+
+use super::classes;
+
 /// How many levels of steps, from the shortest, are told apart.
 pub(super) const LEVELS: usize = 12;
 
 /// What a body costs at every step as a source, in pairs.
 const SOURCE_COST: f64 = 120.0;
+/// A step with less than this share of all the work is taken to be done in patches. Its sources cost
+/// less then, and its targets more, as each brings its neighbours into a tree.
+const PATCHED: f64 = 0.03;
+const IN_PATCHES: Costs = Costs { source: 0.15 * SOURCE_COST, work: 4.0 };
 /// The most bodies that a rank is given for the sake of speed, over the mean.
-const FULLEST: f64 = 1.1;
-/// The most classes of bins. A rank gets one stretch of the curve in each.
-const CLASSES: usize = 3;
+const FULLEST: f64 = 1.04;
+/// The ways to put bins into classes: the least work of a body in each but the quietest, over the mean.
+const CLASSES: [&[f64]; 7] =
+    [&[1.0], &[2.0], &[4.0], &[0.6, 2.0], &[1.0, 3.0], &[1.0, 8.0], &[2.0, 16.0]];
 /// The share of the time that the surface of one more stretch costs.
-const STRETCH_COST: f64 = 0.06;
+const STRETCH_COST: f64 = 0.05;
 
-/// What some bodies cost: the work of one force on those of each level, and last their number.
+/// What some bodies cost: a number for each level, and last how many they are.
 pub(super) type Load = [f64; LEVELS + 1];
 
-fn count(load: &Load) -> f64 {
+pub(super) fn count(load: &Load) -> f64 {
     load[LEVELS]
 }
 
-/// The work in the time of the shortest step.
-fn rate(load: &Load) -> f64 {
-    load[..LEVELS].iter().rev().fold(0.0, |slower, work| 0.5 * slower + work)
+pub(super) fn work(load: &Load) -> f64 {
+    load[..LEVELS].iter().sum()
 }
 
-/// The rank of each of the `bins`, in the quickest of a few ways to deal them that fits the memory.
+pub(super) fn add(one: Load, other: &Load) -> Load {
+    array::from_fn(|entry| one[entry] + other[entry])
+}
+
+/// The factors of the number of bodies and of their work in the time of a step.
+#[derive(Clone, Copy)]
+struct Costs {
+    source: f64,
+    work: f64,
+}
+
+/// The rank of each of the `bins`, whose loads are the work of one force on the bodies of each level.
+/// It is the quickest of a few ways to deal them that fits the memory.
 ///
 /// With equal work along one stretch each, the ranks that hold a galaxy's core would take its many
 /// short steps alone. So busy bins and quiet ones may be put into classes, which are dealt apart.
 pub(super) fn deal(bins: &[Load], ranks: usize) -> Vec<usize> {
-    let rates = Vec::from_iter(bins.iter().map(rate));
-    let mut by_pace = Vec::from_iter((0..bins.len()).filter(|&bin| count(&bins[bin]) > 0.0));
-    // Rounded, so that bins of much the same pace stay in their order along the curve.
-    let pace = |&bin: &usize| (2.0 * (rates[bin] / count(&bins[bin])).log2()) as i64;
-    by_pace.sort_by_cached_key(pace);
-    // A class takes all the bins of a pace. A few busy ones among quiet ones would fall to one rank.
-    let paces = Vec::from_iter(by_pace.chunk_by(|a, b| pace(a) == pace(b)));
-    let (all_paces, work) = (Vec::from_iter(0..paces.len()), |pace: usize| {
-        paces[pace].iter().map(|&bin| rates[bin]).sum()
+    let bins = &times(bins);
+    let total = bins.iter().fold(Load::default(), add);
+    let (per_work, per_body) = (1.0 / work(&total), 1.0 / count(&total));
+    let stretches = [1.0, 0.7, 0.4, 0.2, 0.0].map(|of_work| {
+        let share = |bin: &Load| {
+            of_work * per_work * work(bin) + (1.0 - of_work) * per_body * count(bin)
+        };
+        (0, cut(bins.iter().map(share), ranks))
     });
-
-    let mut best = ((f64::INFINITY, f64::INFINITY), vec![0; bins.len()]);
-    for classes in 1..=CLASSES {
-        let mut members = vec![Vec::new(); classes];
-        cut(&all_paces, classes, work, |pace, class| members[class].extend_from_slice(paces[pace]));
-        members.iter_mut().for_each(|class| class.sort_unstable());
-        for share_of_work in [1.0, 0.7, 0.4, 0.2, 0.0] {
-            let mut owners = vec![0; bins.len()];
-            for class in &members {
-                let work: f64 = class.iter().map(|&bin| rates[bin]).sum();
-                let bodies: f64 = class.iter().map(|&bin| count(&bins[bin])).sum();
-                let weight = |bin: usize| {
-                    share_of_work * rates[bin] / work
-                        + (1.0 - share_of_work) * count(&bins[bin]) / bodies
-                };
-                cut(class, ranks, weight, |bin, rank| owners[bin] = rank);
-            }
-            let (fullest, time) = assess(bins, &owners, ranks);
-            let score = (fullest.max(FULLEST), time * (1.0 + STRETCH_COST * (classes - 1) as f64));
-            if score < best.0 {
-                best = (score, owners);
-            }
-        }
-    }
-    best.1
+    let in_classes = CLASSES.map(|floors| {
+        let is_above = |bin: &Load, floor| per_work * work(bin) > floor * per_body * count(bin);
+        let class = |bin: &Load| floors.iter().filter(|&&floor| is_above(bin, floor)).count();
+        (floors.len(), classes::deal(bins, &Vec::from_iter(bins.iter().map(class)), ranks))
+    });
+    let scored = stretches.into_iter().chain(in_classes).map(|(more_stretches, owners)| {
+        let slowest = slowest(bins, &owners, ranks);
+        let fullest = (count(&slowest) * per_body * ranks as f64).max(FULLEST);
+        // Where bins are coarse no way fits, and a few more bodies must not outweigh all else.
+        let time = work(&slowest) * (1.0 + STRETCH_COST * more_stretches as f64);
+        (time * fullest.powi(16), owners)
+    });
+    scored.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default().1
 }
 
-/// Cuts a list of `bins` into `parts` of equal `weight`, and hands `take` each bin with its part.
-fn cut(
-    bins: &[usize],
-    parts: usize,
-    weight: impl Fn(usize) -> f64,
-    mut take: impl FnMut(usize, usize),
-) {
-    let (total, mut before) = (bins.iter().map(|&bin| weight(bin)).sum::<f64>(), 0.0);
-    for &bin in bins {
-        let middle = (before + 0.5 * weight(bin)) / total;
-        take(bin, ((middle * parts as f64) as usize).min(parts - 1));
-        before += weight(bin);
-    }
-}
-
-/// The most bodies on a rank over the mean, and the mean time of a step, which the slowest rank sets.
-fn assess(bins: &[Load], owners: &[usize], ranks: usize) -> (f64, f64) {
-    let mut loads = vec![Load::default(); ranks];
-    for (bin, &owner) in bins.iter().zip(owners) {
-        loads[owner].iter_mut().zip(bin).for_each(|(sum, term)| *sum += term);
-    }
-    let mean = loads.iter().map(count).sum::<f64>() / ranks as f64;
-    let slowest = |level: usize| {
-        let time = |load: &Load| SOURCE_COST * count(load) + load[..=level].iter().sum::<f64>();
-        loads.iter().map(time).fold(0.0, f64::max)
+/// What each of the `bins` adds to the time of a mean step, through those that end each level.
+fn times(bins: &[Load]) -> Vec<Load> {
+    let up_to_each_level = |mut load: Load| {
+        (1..LEVELS).for_each(|level| load[level] += load[level - 1]);
+        load
     };
-    // Half of the steps end those of the lowest level alone, a quarter those of the next too, and so on.
-    let time = (0..LEVELS).rev().map(slowest).reduce(|longer, own| 0.5 * (longer + own));
-    (loads.iter().map(count).fold(0.0, f64::max) / mean, time.unwrap_or_default())
+    let total = up_to_each_level(bins.iter().fold(Load::default(), add));
+    let costs: [Costs; LEVELS] = array::from_fn(|level| {
+        let is_patched = total[level] < PATCHED * total[LEVELS - 1];
+        let costs = if is_patched { IN_PATCHES } else { Costs { source: SOURCE_COST, work: 1.0 } };
+        // Half of the steps end those of the lowest level alone, a quarter those of the next too.
+        let often = 0.5_f64.powi((level + 1).min(LEVELS - 1) as i32);
+        Costs { source: often * costs.source, work: often * costs.work }
+    });
+    let time = |&bin: &Load| {
+        let (mut load, bodies) = (up_to_each_level(bin), count(&bin));
+        for (time, costs) in load.iter_mut().zip(costs) {
+            *time = costs.work * *time + costs.source * bodies;
+        }
+        load
+    };
+    bins.iter().map(time).collect()
+}
+
+/// The rank of each of some `shares`, which add up to one, if they are cut into equal stretches.
+fn cut(shares: impl Iterator<Item = f64>, ranks: usize) -> Vec<usize> {
+    let owner = |before: &mut f64, share: f64| {
+        *before += share;
+        Some((((*before - 0.5 * share) * ranks as f64) as usize).min(ranks - 1))
+    };
+    shares.scan(0.0, owner).collect()
+}
+
+/// The most that any rank has of each entry of the loads.
+fn slowest(bins: &[Load], owners: &[usize], ranks: usize) -> Load {
+    let mut loads = vec![Load::default(); ranks];
+    bins.iter().zip(owners).for_each(|(bin, &owner)| loads[owner] = add(loads[owner], bin));
+    array::from_fn(|entry| loads.iter().map(|load| load[entry]).fold(0.0, f64::max))
 }
 
 #[cfg(test)]
@@ -126,5 +142,19 @@ mod tests {
                 assert!(own.len() <= 220 && of_core <= 14, "{} bins, {of_core}", own.len());
             }
         }
+    }
+
+    #[test]
+    fn unequal_galaxies_leave_all_ranks_even_in_bodies_and_in_steps_of_every_length() {
+        let bins = Vec::from_iter((0..4000).map(|place| {
+            let peak = |at: f64, width: f64| 1.0 / (1.0 + ((f64::from(place) - at) / width).powi(2));
+            let depth = peak(900.0, 300.0) + 0.6 * peak(2800.0, 150.0);
+            bin((3.0 - 3.0 * depth) as usize, 1000.0 + 2e4 * depth)
+        }));
+        let (times, ranks) = (times(&bins), 16);
+        let (slowest, total) =
+            (slowest(&times, &deal(&bins, ranks), ranks), times.iter().fold([0.0; _], add));
+        let over_mean = |of: fn(&Load) -> f64| of(&slowest) * ranks as f64 / of(&total);
+        assert!(over_mean(count) < 1.02 && over_mean(work) < 1.1, "{}", over_mean(work));
     }
 }

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::lattice::cube_about_origin;
 use crate::{Vec3Span, Vector3};
 
 /// The most points of the sample in a box.
@@ -59,12 +60,9 @@ impl Pose {
 
 impl Curve {
     pub fn through(sample: &mut [Vector3<f64>]) -> Self {
-        // A size that seldom changes keeps the domains where they were.
         let reach = sample.iter().map(Vector3::amax).fold(f64::MIN_POSITIVE, f64::max);
-        let half = 64_f64.powf((2.0 * reach).log(64.0).ceil());
-        // The origin is then well inside a box of every size, so no disc is slit along its plane.
-        let root =
-            Node { centre: Vector3::repeat(half / 3.0), half, parent: 0, children: 0, bin: 0 };
+        let (centre, half) = cube_about_origin(reach);
+        let root = Node { centre, half, parent: 0, children: 0, bin: 0 };
         let mut curve = Self { nodes: vec![root], bins: 0 };
         curve.divide(0, Pose::default(), sample, 0);
         curve

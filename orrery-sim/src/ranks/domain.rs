@@ -13,10 +13,13 @@ use crate::{Bodies, Vec3Span, Vector3};
 const SAMPLES: usize = 512;
 /// What a force on a body is taken to cost, in pairs, until that has been measured.
 const USUAL_COST: f32 = 1600.0;
-/// The work from one drawing of the domains to the next, in evaluations of every force.
-const LIFE: f64 = 2.0;
+/// The work from one drawing of the domains to the next, in pairs for each body. That is over ten times
+/// what a drawing costs.
+const LIFE: f64 = 2.0 * USUAL_COST as f64;
 /// The same for a step that has next to no active bodies.
-const LEAST_EFFORT: f64 = 0.06;
+const LEAST_EFFORT: f64 = 50.0;
+/// A drawing costs as much as if each rank had this many more bodies.
+const OVERHEAD: usize = 20_000;
 
 /// What a rank knows of its bodies for the sake of sharing them. With one rank it is empty.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -25,7 +28,7 @@ pub(crate) struct Domain {
     places: Vec<u64>,
     /// The work of the last force on each.
     costs: Vec<f32>,
-    /// The work since it was drawn.
+    /// The work since it was drawn, in pairs for each body.
     age: f64,
     /// The rank that it was drawn for, and of how many.
     owner: Option<[usize; 2]>,
@@ -45,7 +48,8 @@ impl Domain {
         }
         let mut domain = Self::listed(ranks.place_of(bodies.len()).0.start, bodies.len());
         domain.redraw(bodies, &[], ranks);
-        domain
+        // It knows nothing of their work.
+        Self { age: LIFE, ..domain }
     }
 
     pub fn len(&self) -> usize {
@@ -71,10 +75,16 @@ impl Domain {
         self.costs[body] = cost;
     }
 
-    /// Notes a step in which this share of all the bodies is `active`, and says whether the domains
+    /// What the forces on these `active` bodies last cost.
+    pub fn work_of(&self, active: &[u32]) -> f64 {
+        active.iter().map(|&body| f64::from(self.costs[body as usize])).sum()
+    }
+
+    /// Notes a step of this much `work` among `count` bodies in all, and says whether the domains
     /// should be drawn anew first.
-    pub fn grows_stale(&mut self, active: f64) -> bool {
-        self.age += active.max(LEAST_EFFORT);
+    pub fn grows_stale(&mut self, work: f64, count: usize, ranks: &Ranks) -> bool {
+        let bodies = count + OVERHEAD * ranks.count();
+        self.age += (work + LEAST_EFFORT * count as f64) / bodies as f64;
         self.age >= LIFE
     }
 
@@ -89,7 +99,8 @@ impl Domain {
         let lowest = ranks.reduce(levels.iter().copied().fold(u8::MAX, u8::min), u8::min);
         let level =
             |body| levels.get(body).map_or(0, |&it| usize::from(it - lowest).min(LEVELS - 1));
-        let curve = Curve::through(&mut sample(bodies.positions(), level, ranks));
+        let pace = |body| f64::from(self.costs[body]) * f64::from(1 << (LEVELS - level(body)));
+        let curve = Curve::through(&mut sample(bodies.positions(), pace, ranks));
         let bins = curve.bins_of(bodies.positions());
         let mut loads = vec![Load::default(); curve.bins];
         for (body, (&bin, &cost)) in bins.iter().zip(&self.costs).enumerate() {
@@ -137,14 +148,13 @@ impl Domain {
     }
 }
 
-/// Some of every rank's `positions`: half of them evenly, and half by how often the bodies step.
+/// Some of every rank's `positions`: half of them evenly, and half by the `pace` of their work.
 fn sample(
     positions: Vec3Span<'_>,
-    level: impl Fn(usize) -> usize,
+    pace: impl Fn(usize) -> f64,
     ranks: &Ranks,
 ) -> Vec<Vector3<f64>> {
-    let pace = |body: usize| f64::from(1 << (LEVELS - level(body)));
-    let own = Vector3::new(positions.len() as f64, (0..positions.len()).map(pace).sum(), 0.0);
+    let own = Vector3::new(positions.len() as f64, (0..positions.len()).map(&pace).sum(), 0.0);
     let half = 0.5 * (SAMPLES * ranks.count()) as f64;
     let [per_body, per_pace, _] = ranks.sum(own).map(|sum| half / sum).into();
     let (mut due, mut sample) = (0.0, Vec::<[f64; 3]>::new());

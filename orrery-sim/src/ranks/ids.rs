@@ -1,11 +1,29 @@
 //! Making ids unique among bodies that are on several ranks.
 
+use std::{
+    collections::HashSet,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash},
+};
+
 use rayon::prelude::*;
 
 use super::{Ranks, Routes, consecutive, within};
 use crate::{Bodies, Column};
 
 impl Ranks {
+    /// Whether no two of all the ranks' `values` are equal. Several ranks compare 128-bit digests.
+    pub(crate) fn all_differ<T: Eq + Hash>(&self, values: impl Iterator<Item = T>) -> bool {
+        if !self.are_several() {
+            return all_differ(values);
+        }
+        let hasher = BuildHasherDefault::<DefaultHasher>::new();
+        let digest = |value| [0, 1].map(|salt| hasher.hash_one((salt, &value)));
+        let digests = Vec::from_iter(values.map(digest));
+        let keepers = digests.iter().map(|digest| digest[0] as usize % self.count());
+        let kept = Routes::by(self, keepers.enumerate()).carry(|index| digests[index]);
+        self.all(all_differ(kept.into_iter()))
+    }
+
     /// As [`Bodies::make_ids_unique`] does for the whole list, of which `bodies` are a slice.
     pub(crate) fn make_ids_unique(&self, bodies: &mut Bodies) -> usize {
         if !self.are_several() {
@@ -44,6 +62,11 @@ impl Ranks {
         repeated.zip(fresh).for_each(|((id, _), fresh)| *id = fresh);
         total
     }
+}
+
+fn all_differ<T: Eq + Hash>(mut values: impl Iterator<Item = T>) -> bool {
+    let mut seen = HashSet::new();
+    values.all(|value| seen.insert(value))
 }
 
 /// Whether each of the `ids` repeats an earlier one.

@@ -17,9 +17,11 @@
 //! ```
 
 mod balance;
+mod classes;
 mod curve;
 mod domain;
 mod ids;
+mod lattice;
 mod launcher;
 #[cfg(feature = "mpi")]
 mod mpi;
@@ -40,6 +42,7 @@ use std::{
 use bytemuck::Pod;
 
 pub(crate) use domain::Domain;
+pub(crate) use lattice::cube_round;
 pub use launcher::LaunchError;
 pub(crate) use routes::Routes;
 pub(crate) use values::{consecutive, within};

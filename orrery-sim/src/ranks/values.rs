@@ -54,6 +54,16 @@ impl Ranks {
         self.reduce(holds, |a, b| a | b)
     }
 
+    #[inline]
+    pub(crate) fn all(&self, holds: bool) -> bool {
+        !self.any(!holds)
+    }
+
+    /// This rank's `value`, if every rank has one.
+    pub(crate) fn if_all<T>(&self, value: Option<T>) -> Option<T> {
+        if self.all(value.is_some()) { value } else { None }
+    }
+
     /// The value of the first rank that has one.
     pub(crate) fn first_some<T>(&self, value: Option<T>) -> Option<T>
     where

@@ -75,9 +75,11 @@ impl Forces {
         }
         let mut setup = scene.build_among(ranks)?;
         let domain = balance(&mut setup, ranks).map_err(SimulationError::from)?;
+        // Only the table needs to know where the bodies came from.
+        let out = out.zip(Some(domain));
         let (forces, mut field) =
             Self::evaluate(&setup, repeat, ranks).map_err(SimulationError::from)?;
-        if let Some((path, _)) = out {
+        if let Some(((path, _), domain)) = out {
             if ranks.are_several() {
                 let routes = domain.routes_home(ranks);
                 routes.move_bodies(&mut setup.bodies);

@@ -16,6 +16,7 @@ use super::{
     far::Multipoles,
     forecast::Expected,
     job::{Buffers, Job, RETRIES, least_in_cells, slots},
+    judge::Budget,
     outline::Region,
     resize_in_parallel,
     stage::{Stage, Tally},
@@ -39,8 +40,9 @@ impl Job<'_> {
     ) {
         let (ranks, wanted) = (&self.problem.ranks, self.part.targets);
         self.grow::<T, P, LEN>(buffers, multipoles);
-        let Buffers { sources, sorted, stand_ins, targets, expected, places, tallies, grove } =
-            buffers;
+        let Buffers { sources, sorted, stand_ins, targets, expected, places, tallies } = buffers;
+        // What the others send is the peak of a rank's memory, and these are not needed until after it.
+        *places = Vec::new();
         let own_cells = sources.cells.len();
         let tops = add_tops(ranks, &mut sources.cells, detail(ranks.count()));
         let (forest, sources_order) = (&sources.cells[..], &sources.order);
@@ -57,7 +59,7 @@ impl Job<'_> {
         let own = self.walk::<T, P, LEN>(whole, cells, fetch, expected);
         let own = Walk { roots: root, stage: Stage::First, ..own };
         resize_in_parallel(tallies, wanted.len());
-        let doubts = self.walk_twice(own, (forest, &tops), field, tallies, grove);
+        let doubts = self.walk_twice(own, (forest, &tops), field, tallies);
         self.settle_across(own, order, doubts, slots(field));
         self.deliver(order, places, sorted.scratch(wanted.len()), field);
     }
@@ -70,23 +72,23 @@ impl Job<'_> {
         tops: (&[Cell], &[u32]),
         field: &mut Field,
         tallies: &mut [Tally],
-        grove: &mut Grove,
     ) -> Vec<Doubt> {
         let ranks = &self.problem.ranks;
         let most = tallies.len() / detail(ranks.count());
         let outline = if own.cells.is_empty() { Vec::new() } else { own.outline(0, most, tops) };
         let (regions, lengths) =
             ranks.concat(&Vec::from_iter(outline.into_iter().map(Region::to_numbers)));
+        let abroad = Walk { budget: Budget { is_foreign: true, ..own.budget }, ..own };
         let outlines = Vec::from_iter(consecutive(lengths)).into_par_iter().enumerate();
         let cuttings =
             outlines.map(|(rank, range)| match rank == ranks.rank() || range.is_empty() {
                 true => Default::default(),
-                false => own.cutting(&regions[range]),
+                false => abroad.cutting(&regions[range]),
             });
         let (cuttings, sources) = (cuttings.collect(), (own.sources, own.bodies, own.stand_ins));
 
-        thread::scope(|scope| {
-            let trade = scope.spawn(|| grove.trade(ranks, cuttings, sources, P * P));
+        let grove = thread::scope(|scope| {
+            let trade = scope.spawn(|| Grove::trade(ranks, cuttings, sources, P * P));
             own.run(Slots { tallies, ..slots(field) });
             trade.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
         });
@@ -101,7 +103,7 @@ impl Job<'_> {
             },
             background: None,
             stage: Stage::Last,
-            ..own
+            ..abroad
         };
         others.run(Slots { tallies, ..slots(field) })
     }

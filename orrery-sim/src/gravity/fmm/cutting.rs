@@ -139,7 +139,6 @@ impl Grove {
     /// Sends each rank one of the `cuttings` of these `sources`, and takes in theirs. It leaves
     /// rayon's threads to their work.
     pub fn trade<T: Real>(
-        &mut self,
         ranks: &Ranks,
         cuttings: Vec<Cutting>,
         (Multipoles { cells, terms, .. }, bodies, stand_ins): (
@@ -148,7 +147,7 @@ impl Grove {
             &StandIns,
         ),
         terms_each: usize,
-    ) {
+    ) -> Self {
         let standing = |&cell: &u32| stand_ins.of(cell).unwrap_or_default();
         let (packed, lengths) = {
             let pack = |cutting: &Cutting| cutting.pack(cells, |cell| standing(&cell).len());
@@ -161,21 +160,19 @@ impl Grove {
         let [of_stand_ins, of_bodies, of_cells] =
             [of_stand_ins.collect(), of_bodies, of_cells].map(|lists| Routes::new(ranks, lists));
 
-        if self.cells.capacity() < packed.len() {
-            *self = Self::default();
-        }
-        self.cells.clear();
-        self.cells.reserve_exact(packed.len());
+        let mut grove = Self { cells: Vec::with_capacity(packed.len()), ..Self::default() };
         let firsts = consecutive(of_bodies.arriving().iter().copied()).map(|bodies| bodies.start);
         for (cells, first) in consecutive(lengths.iter().copied()).zip(firsts) {
-            self.cells.extend(packed[cells].iter().map(|cell| unpack(cell, first as u32)));
+            grove.cells.extend(packed[cells].iter().map(|cell| unpack(cell, first as u32)));
         }
-        self.roots = roots(lengths);
+        grove.roots = roots(lengths);
         let counts = packed.into_iter().map(|[.., count]| count as usize);
-        self.stand_ins.receive(&of_stand_ins, stand_ins, counts);
+        grove.stand_ins.receive(&of_stand_ins, stand_ins, counts);
         let words_each = terms_each * size_of::<T>() / size_of::<f64>();
-        resize_for_overwrite(&mut self.multipoles, of_cells.len() * words_each);
-        of_cells.carry_wide(terms, terms_each, bytemuck::cast_slice_mut(&mut self.multipoles));
-        self.bodies.receive(&of_bodies, bodies);
+        resize_for_overwrite(&mut grove.multipoles, of_cells.len() * words_each);
+        of_cells.carry_wide(terms, terms_each, bytemuck::cast_slice_mut(&mut grove.multipoles));
+        drop((of_cells, of_stand_ins));
+        grove.bodies.receive(&of_bodies, bodies);
+        grove
     }
 }

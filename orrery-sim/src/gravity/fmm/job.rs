@@ -17,7 +17,6 @@ use super::{
         survey::{Bounds, CHUNK, Scaling},
     },
     background::Background,
-    cutting::Grove,
     far::Multipoles,
     forecast::{Expected, Forecast},
     group::List,
@@ -47,13 +46,12 @@ pub struct Buffers {
     pub places: Vec<AtomicU32>,
     /// In the order of the targets' tree, and only among several ranks.
     pub tallies: Vec<Tally>,
-    pub grove: Grove,
 }
 
 impl Buffers {
     pub fn costs(&self) -> impl Iterator<Item = f32> {
         let places = self.places.iter().take(self.tallies.len());
-        places.map(|place| self.tallies[place.load(Relaxed) as usize].work)
+        places.map(|place| self.tallies[place.load(Relaxed) as usize].work())
     }
 }
 
@@ -202,7 +200,9 @@ impl Job<'_> {
     }
 
     fn builder(&self, leaf: usize) -> Builder {
-        Builder { level: self.level, bounds: self.part.bounds, scaling: self.problem.scaling, leaf }
+        let Self { level, problem, part: Part { bounds, .. }, .. } = *self;
+        let (is_on_lattice, scaling) = (problem.ranks.are_several(), problem.scaling);
+        Builder { level, bounds, is_on_lattice, scaling, leaf }
     }
 
     /// Makes `tree` the tree of some `targets`.

@@ -31,6 +31,8 @@ pub struct Budget {
     /// How far inside their spheres the bodies of two round cells count as lying when
     /// the softening between them is judged.
     pub inset: f32,
+    /// Whether the targets are none of the sources, so that stand-ins may act from all round them.
+    pub is_foreign: bool,
 }
 
 impl Budget {
@@ -207,11 +209,13 @@ impl<T: Real, S: Simd> Judge<T, S> {
             weight.mul_add(T::narrow(self.budget.dominance * self.budget.allowance), one);
         // Their fourth moments are always too small, so that error is held to a share of their own force,
         // which falls to nothing in the middle of the kernel.
-        let force = ((gap + self.spheres.radii + number(source.radius)) * inverse).min(one);
+        let distance = gap + self.spheres.radii + number(source.radius);
+        let force = (distance.max(number(source.spread)) * inverse).min(one);
         let bias = (angle * angle) * (angle * angle) * number(0.6);
+        let least_gap = if self.budget.is_foreign { number(f32::NEG_INFINITY) } else { self.blur };
         let acceptable = (error * dominance).simd_lt(one)
             & bias.simd_lt(force * self.leeway)
-            & gap.simd_gt(self.blur);
+            & gap.simd_gt(least_gap);
         Verdict { acceptable: acceptable.to_bitmask() as u32, error, gap }
     }
 

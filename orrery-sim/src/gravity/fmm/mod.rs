@@ -84,7 +84,7 @@ impl Tuning {
         // At a fixed order, a tighter tolerance means more meetings, each of which must err less.
         let allowance = tolerance * allowance * (tolerance / home).powf(0.3).min(1.5);
         let (allowance, total) = (caution * allowance, caution * TOTAL * tolerance);
-        Budget { kernel, tolerance, allowance, total, dominance, inset }
+        Budget { kernel, tolerance, allowance, total, dominance, inset, is_foreign: false }
     }
 
     fn job<'a>(

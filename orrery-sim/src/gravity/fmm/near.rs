@@ -111,7 +111,7 @@ impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
         for (pull, index) in pulls.iter_mut().zip(own) {
             *pull += slots.at(index);
             earlier = slots.tallies[index].variance().max(earlier);
-            slots.tallies[index].work += work;
+            slots.tallies[index].add_work(work);
         }
         earlier + variance
     }

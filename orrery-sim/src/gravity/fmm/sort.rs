@@ -5,14 +5,13 @@
 
 use std::ops::Range;
 
-use fearless_simd::Level;
 use rayon::prelude::*;
 
-use super::super::{
-    points::Selection,
-    survey::{Bounds, CHUNK},
+use super::{
+    super::{points::Selection, survey::CHUNK},
+    tree::Builder,
 };
-use crate::simd::with_simd;
+use crate::{ranks::cube_round, simd::with_simd};
 
 /// The number of keys that one thread sorts without help.
 const BUCKET: usize = 1 << 13;
@@ -41,12 +40,16 @@ impl Keys {
         (a ^ b).checked_ilog2().filter(|&bit| bit >= self.index_bits).map(|bit| 1 << bit)
     }
 
-    /// Gives each key the place of its point on a curve through `bounds`.
-    pub fn place(self, level: Level, points: Selection<'_>, bounds: Bounds, keys: &mut [u64]) {
+    /// Gives each key the place of its point on a curve through the bounds of the `builder`.
+    pub fn place(self, builder: Builder, points: Selection<'_>, keys: &mut [u64]) {
         const BLOCK: usize = 64;
+        let Builder { level, bounds, is_on_lattice, .. } = builder;
         let cells = f64::from(1 << ((u64::BITS - self.index_bits) / 3));
-        // Just short of the whole range, so that the last point is inside the last cell.
-        let cells_a_length = (cells - 0.5) / bounds.size().max(f64::MIN_POSITIVE * cells);
+        let (low, cells_a_length) = match is_on_lattice.then(|| cube_round(bounds.low, bounds.high)) {
+            Some(Some((corner, edge))) if (cells / edge).is_finite() => (corner, cells / edge),
+            // Just short of the whole range, so that the last point is inside the last cell.
+            _ => (bounds.low, (cells - 0.5) / bounds.size().max(f64::MIN_POSITIVE * cells)),
+        };
         keys.par_chunks_mut(CHUNK).for_each(|keys| {
             with_simd!(level, _simd => for keys in keys.chunks_mut(BLOCK) {
                 // Fetched first, so that the bit twiddling is a plain loop that vectorises.
@@ -55,7 +58,7 @@ impl Keys {
                     [block[0][i], block[1][i], block[2][i]] = points.position(self.index(key)).into();
                 }
                 for (i, key) in (0..BLOCK).zip(keys) {
-                    let bits = |axis: usize| spread((block[axis][i] - bounds.low[axis]) * cells_a_length);
+                    let bits = |axis: usize| spread((block[axis][i] - low[axis]) * cells_a_length);
                     let curve = bits(0) << 2 | bits(1) << 1 | bits(2);
                     *key = curve << self.index_bits | self.index(*key) as u64;
                 }

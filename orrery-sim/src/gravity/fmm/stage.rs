@@ -13,25 +13,46 @@ pub enum Stage {
     Last,
 }
 
-/// What the walks so far have done for a target.
+/// What the walks so far have done for a target. Three digits will do, so each number is the upper
+/// half of an `f32`.
 #[derive(Clone, Copy, Default)]
 pub struct Tally {
     /// The estimated error of its acceleration, whose square would not fit.
-    error: f32,
-    /// In pairs.
-    pub work: f32,
+    error: u16,
+    work: u16,
 }
 
 impl Tally {
     #[inline]
     pub fn new(variance: f64, work: f32) -> Self {
-        Self { error: variance.sqrt() as f32, work }
+        Self { error: halve(variance.sqrt() as f32), work: halve(work) }
     }
 
     #[inline]
     pub fn variance(self) -> f64 {
-        f64::from(self.error).powi(2)
+        f64::from(restore(self.error)).powi(2)
     }
+
+    /// In pairs.
+    #[inline]
+    pub fn work(self) -> f32 {
+        restore(self.work)
+    }
+
+    #[inline]
+    pub fn add_work(&mut self, work: f32) {
+        self.work = halve(self.work() + work);
+    }
+}
+
+#[inline]
+fn halve(number: f32) -> u16 {
+    (number.to_bits().saturating_add(1 << 15) >> 16) as u16
+}
+
+#[inline]
+fn restore(half: u16) -> f32 {
+    f32::from_bits(u32::from(half) << 16)
 }
 
 /// What the parts of a walk cost, in pairs. Work is counted and not timed, so that a run can be repeated.

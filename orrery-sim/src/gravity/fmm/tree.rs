@@ -102,6 +102,8 @@ impl Order {
 pub struct Builder {
     pub level: Level,
     pub bounds: Bounds,
+    /// Whether cells are to line up with the ranks' domains.
+    pub is_on_lattice: bool,
     pub scaling: Scaling,
     /// The most points in a leaf.
     pub leaf: usize,
@@ -115,7 +117,7 @@ impl Tree {
         *layout = Keys::for_count(points.len());
         resize_for_overwrite(keys, points.len());
         keys.par_iter_mut().with_min_len(CHUNK).enumerate().for_each(|(i, key)| *key = i as u64);
-        layout.place(builder.level, points, builder.bounds, keys);
+        layout.place(builder, points, keys);
         sort(keys, scratch);
         let pieces = Splitter { points, layout: *layout, builder }.split_in_parallel(0, keys);
         self.lay_out(&pieces);
@@ -198,7 +200,7 @@ impl Splitter<'_> {
             positions.map(|at| Bounds { low: at, high: at }).reduce(|| Bounds::EMPTY, Bounds::join);
         let is_resolved = bounds.size() * self.builder.scaling.length > SMALLEST_LENGTH;
         if is_resolved {
-            self.layout.place(self.builder.level, self.points, bounds, keys);
+            self.layout.place(Builder { bounds, ..self.builder }, self.points, keys);
             sort(keys, &mut vec![0.0; keys.len()]);
         }
         is_resolved

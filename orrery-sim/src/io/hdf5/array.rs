@@ -75,6 +75,17 @@ impl<T: H5Type + Pod + Send + Sync> Array<T> {
         Ok(values)
     }
 
+    /// The same, for a dataset of three axes: some `rows` of the `table` that has this place on the first.
+    pub fn read_in(&self, table: usize, rows: Range<usize>) -> Result<Vec<T>, Problem> {
+        let &[_, length, width] = &self.dataset.shape()[..] else { return Ok(Vec::new()) };
+        if self.offset.is_none() && !rows.is_empty() {
+            let stored = self.dataset.read_slice::<T, _, ndarray::Ix2>((table, rows, ..))?;
+            return Ok(stored.into_raw_vec_and_offset().0);
+        }
+        let flat = Self { dataset: self.dataset.clone(), seal: self.seal.clone(), width, ..*self };
+        flat.read(table * length + rows.start..table * length + rows.end)
+    }
+
     /// Spreads rows of one number over `values`.
     pub fn scatter(&self, spread: &Spread<'_>, values: &mut [T]) -> Result<(), Problem> {
         prefer_huge_pages(values);
@@ -123,12 +134,12 @@ impl Array<f64> {
 }
 
 impl Array<u8> {
-    /// The first `count` rows, unless one of them is the number of no species.
-    pub fn read_species(&self, count: usize) -> Result<Option<Vec<Species>>, Problem> {
-        let mut all = Vec::with_capacity(count);
+    /// The `rows`, unless one of them is the number of no species.
+    pub fn read_species(&self, rows: Range<usize>) -> Result<Option<Vec<Species>>, Problem> {
+        let mut all = Vec::with_capacity(rows.len());
         prefer_huge_pages(all.spare_capacity_mut());
-        all.resize(count, Species::default());
-        let (spread, are_known) = (Spread::whole(0..count, 1 << 18), AtomicBool::new(true));
+        all.resize(rows.len(), Species::default());
+        let (spread, are_known) = (Spread::whole(rows, 1 << 18), AtomicBool::new(true));
         self.scatter_rows(&spread, all.par_chunks_mut(spread.batch), |batch, _, codes| {
             let most = codes.iter().fold(0, |most, &code| code.max(most));
             if usize::from(most) >= Species::ALL.len() {

@@ -1,6 +1,6 @@
 //! A table's values, gathered column by column.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, ops::Range};
 
 use super::{
     at_line,
@@ -9,7 +9,7 @@ use super::{
     not_utf8,
     number::{self, DecimalMarks},
 };
-use crate::{Column, Species, io::Problem};
+use crate::{Column, Species, io::Problem, ranks::Ranks};
 
 /// How spreadsheets, R, NumPy and Orrery write a number that is missing.
 const MISSING: [&str; 5] = ["", "-", "NA", "nan", "NaN"];
@@ -42,17 +42,17 @@ impl Columns {
         }
     }
 
-    /// Adds the rows of `later`, which has the same headings.
-    pub fn append(&mut self, later: Self) {
+    /// Adds some `rows` of `later`, which has the same headings.
+    pub fn append(&mut self, later: Self, rows: Range<usize>) {
         for pair in self.values.iter_mut().zip(later.values) {
             match pair {
-                (Values::Numbers(all), Values::Numbers(more)) => all.extend(more),
-                (Values::Species(all), Values::Species(more)) => all.extend(more),
-                (Values::Cells(all), Values::Cells(more)) => all.append(more),
+                (Values::Numbers(all), Values::Numbers(more)) => all.extend(&more[rows.clone()]),
+                (Values::Species(all), Values::Species(more)) => all.extend(&more[rows.clone()]),
+                (Values::Cells(all), Values::Cells(more)) => all.append(&more, rows.clone()),
                 _ => unreachable!("the headings fix the kind of each column"),
             }
         }
-        self.rows += later.rows;
+        self.rows += rows.len();
         self.marks.append(later.marks);
     }
 
@@ -119,17 +119,19 @@ impl Cells {
         self.ends.push(self.text.len());
     }
 
-    fn append(&mut self, later: Self) {
-        self.ends.extend(later.ends.iter().map(|end| self.text.len() + end));
-        self.text.push_str(&later.text);
+    fn append(&mut self, later: &Self, rows: Range<usize>) {
+        let start_of = |row: usize| row.checked_sub(1).map_or(0, |before| later.ends[before]);
+        let bytes = start_of(rows.start)..start_of(rows.end);
+        self.ends.extend(later.ends[rows].iter().map(|end| self.text.len() + end - bytes.start));
+        self.text.push_str(&later.text[bytes]);
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &str> {
         self.ends.iter().scan(0, |start, &end| Some(&self.text[std::mem::replace(start, end)..end]))
     }
 
-    pub fn is_blank(&self) -> bool {
-        self.text.is_empty()
+    pub fn is_blank(&self, ranks: &Ranks) -> bool {
+        ranks.all(self.text.is_empty())
     }
 
     /// Each cell as a whole number, which `numpy.savetxt` writes as `1.0e+00`.
@@ -153,20 +155,19 @@ impl Cells {
         Column::Text(self.iter().map(|cell| unprotect(cell).to_owned()).collect())
     }
 
-    /// The cells as the narrowest kind of column that loses nothing.
-    pub fn narrowest(&self, decimal_comma: bool) -> Column {
+    /// The cells as the narrowest kind of column that loses nothing on any of the `ranks`.
+    pub fn narrowest(&self, decimal_comma: bool, ranks: &Ranks) -> Column {
         let is_digits = |cell: &str| cell.bytes().all(|byte| byte.is_ascii_digit());
         // `007` is a label, and a real number would round a catalogue's long ids.
         let is_label = |cell: &str| is_digits(cell) && cell.len() > 1 && cell.starts_with('0');
         let is_long = |cell: &str| is_digits(cell) && cell.len() > f64::DIGITS as usize;
-        if self.is_blank() || self.iter().any(is_label) {
+        if self.is_blank(ranks) || ranks.any(self.iter().any(is_label)) {
             self.text()
-        } else if let Some(integers) = self.iter().map(|cell| cell.parse().ok()).collect() {
+        } else if let Some(integers) = ranks.if_all(self.iter().map(|cell| cell.parse().ok()).collect()) {
             Column::Integers(integers)
         } else {
-            let numbers = self
-                .numbers(decimal_comma)
-                .filter(|_| !self.iter().all(|cell| cell.is_empty() || is_long(cell)));
+            let are_long = ranks.all(self.iter().all(|cell| cell.is_empty() || is_long(cell)));
+            let numbers = ranks.if_all(self.numbers(decimal_comma)).filter(|_| !are_long);
             numbers.map_or_else(|| self.text(), Column::Numbers)
         }
     }

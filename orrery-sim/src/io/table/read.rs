@@ -1,6 +1,9 @@
 //! From a table's rows to bodies.
+//!
+//! Every rank goes through the whole text and keeps a slice of the rows. What a column is taken for
+//! depends on all of them.
 
-use std::{collections::HashSet, hash::Hash, path::Path};
+use std::{ops::Range, path::Path};
 
 use super::{
     GROUP, NAME, STATE, at_line,
@@ -14,33 +17,49 @@ use super::{
 };
 use crate::{
     Bodies, Column,
-    io::{Format, Header, Problem, Snapshot, snapshot::RADIUS},
+    io::{Format, Header, Problem, Snapshot, read::Take, snapshot::RADIUS},
+    ranks::Ranks,
 };
 
 const EPOCH_HEADINGS: [&str; 7] = ["t", "time", "date", "datetime", "epoch", "jd", "jdtdb"];
 
-pub(in crate::io) fn read(path: &Path) -> Result<Snapshot, Problem> {
-    let mut blocks = Blocks::open(path)?;
-    let (layout, first) = Layout::find(&mut blocks)?;
-    let rows = Rows::read(first, &mut blocks, &layout)?;
+pub(in crate::io) fn read(path: &Path, take: Take<'_>) -> Result<Snapshot, Problem> {
+    let alone = &Ranks::alone();
+    let (kept, ranks) = match take {
+        Take::Header => (0..0, alone),
+        Take::Slice(ranks) if ranks.are_several() => (ranks.slice(scan(path, 0..0)?.1.count), ranks),
+        _ => (0..usize::MAX, alone),
+    };
+    let (layout, rows) = scan(path, kept)?;
     let mut notices = notices_about(&layout);
     notices.extend(rows.notices());
-    let columns = rows.columns;
+    let Rows { columns, count, .. } = rows;
     if layout.assumed {
-        check_assumed_order(&layout, &columns)?;
+        check_assumed_order(&layout, &columns, ranks)?;
     }
-    check_one_epoch(&layout, &columns)?;
+    check_one_epoch(&layout, &columns, ranks)?;
     let (units, factors) =
         units::resolve(&layout.headings).map_err(|why| at_line(layout.line, why))?;
     let header = Header {
         format: Format::Table,
-        count: columns.rows,
+        count,
         units,
         has_softening: layout.has(Role::Softening),
         ..Header::default()
     };
-    let bodies = assemble(&layout, columns, &factors, &mut notices)?;
+    let bodies = match take {
+        Take::Header => Bodies::default(),
+        _ => assemble(&layout, columns, &factors, &mut notices, ranks)?,
+    };
     Ok(Snapshot { header, bodies, notices })
+}
+
+/// Goes through the table, and keeps the rows in the range `kept`.
+fn scan(path: &Path, kept: Range<usize>) -> Result<(Layout, Rows), Problem> {
+    let mut blocks = Blocks::open(path)?;
+    let (layout, first) = Layout::find(&mut blocks)?;
+    let rows = Rows::read(first, &mut blocks, &layout, kept)?;
+    Ok((layout, rows))
 }
 
 fn notices_about(layout: &Layout) -> Vec<String> {
@@ -63,38 +82,37 @@ fn notices_about(layout: &Layout) -> Vec<String> {
     notices
 }
 
-fn all_differ<T: Eq + Hash>(mut values: impl Iterator<Item = T>) -> bool {
-    let mut seen = HashSet::new();
-    values.all(|value| seen.insert(value))
-}
-
 /// NBabel's mark of bodies that have no ids.
-fn are_all_minus_one(cells: &Cells) -> bool {
-    cells.iter().all(|cell| number::parse(cell) == Some(-1.0))
+fn are_all_minus_one(cells: &Cells, ranks: &Ranks) -> bool {
+    ranks.all(cells.iter().all(|cell| number::parse(cell) == Some(-1.0)))
 }
 
 /// Refuses columns without headings if their values suit another order as well as the customary one.
-fn check_assumed_order(layout: &Layout, columns: &Columns) -> Result<(), Problem> {
+fn check_assumed_order(layout: &Layout, columns: &Columns, ranks: &Ranks) -> Result<(), Problem> {
     let of = |role| {
         layout.headings.iter().zip(&columns.values).find(|(heading, _)| heading.role == role)
     };
     let unclear = |why| Err(at_line(layout.line, format!("{why}; {}", name_the_columns())));
     if let Some((_, Values::Cells(ids))) = of(Role::Id)
-        && !are_all_minus_one(ids)
-        && !ids
-            .whole_numbers()
-            .collect::<Option<Vec<_>>>()
-            .is_some_and(|ids| all_differ(ids.iter()))
+        && !are_all_minus_one(ids, ranks)
+        && !ranks
+            .if_all(ids.whole_numbers().collect::<Option<Vec<_>>>())
+            .is_some_and(|ids| ranks.all_differ(ids.iter()))
     {
         return unclear("the first of these 8 columns does not hold ids");
     }
     if let (Some((_, Values::Numbers(first))), Some((_, Values::Numbers(last)))) =
         (of(Role::State(0)), of(Role::State(STATE.len() - 1)))
     {
-        let equal_masses =
-            matches!(first[..], [mass, _, ..] if mass > 0.0 && first.iter().all(|&m| m == mass));
-        let tracers_last = first.contains(&0.0) && last.iter().all(|&m| m >= 0.0) && last[0] > 0.0;
-        if !equal_masses && (tracers_last || last.iter().all(|&mass| mass > 0.0)) {
+        let all = |values: &[f64], holds: &dyn Fn(f64) -> bool| {
+            ranks.all(values.iter().all(|&value| holds(value)))
+        };
+        let top = ranks.first_some(first.first().copied().zip(last.first().copied()));
+        let Some((mass, top_right)) = top else { return Ok(()) };
+        let equal_masses = ranks.sum(first.len()) > 1 && mass > 0.0 && all(first, &|m| m == mass);
+        let tracers_last =
+            ranks.any(first.contains(&0.0)) && all(last, &|m| m >= 0.0) && top_right > 0.0;
+        if !equal_masses && (tracers_last || all(last, &|mass| mass > 0.0)) {
             return unclear("the masses may come before the positions or after the velocities");
         }
     }
@@ -102,7 +120,7 @@ fn check_assumed_order(layout: &Layout, columns: &Columns) -> Result<(), Problem
 }
 
 /// Refuses a table of trajectories, in which each row would become a body of its own.
-fn check_one_epoch(layout: &Layout, columns: &Columns) -> Result<(), Problem> {
+fn check_one_epoch(layout: &Layout, columns: &Columns, ranks: &Ranks) -> Result<(), Problem> {
     let labelled = || {
         layout.headings.iter().zip(&columns.values).filter_map(|(heading, values)| match values {
             Values::Cells(cells) => Some((heading, cells)),
@@ -113,9 +131,12 @@ fn check_one_epoch(layout: &Layout, columns: &Columns) -> Result<(), Problem> {
         let name = heading.text.split(['(', '[']).next().unwrap_or_default().trim();
         EPOCH_HEADINGS.iter().any(|epoch| name.eq_ignore_ascii_case(epoch))
     };
-    let varies = |cells: &Cells| cells.iter().zip(cells.iter().skip(1)).any(|(a, b)| a != b);
+    let varies = |cells: &Cells| {
+        let top = ranks.first_some(cells.iter().next().map(str::to_owned));
+        ranks.any(cells.iter().any(|cell| Some(cell) != top.as_deref()))
+    };
     let tells_bodies_apart = |(heading, cells): (&Heading, &Cells)| {
-        matches!(heading.role, Role::Id | Role::Name) && all_differ(cells.iter())
+        matches!(heading.role, Role::Id | Role::Name) && ranks.all_differ(cells.iter())
     };
     match labelled().find(|(heading, cells)| is_epoch(heading) && varies(cells)) {
         Some((heading, _)) if !labelled().any(tells_bodies_apart) => Err(at_line(
@@ -134,6 +155,7 @@ fn assemble(
     columns: Columns,
     factors: &[f64],
     notices: &mut Vec<String>,
+    ranks: &Ranks,
 ) -> Result<Bodies, Problem> {
     let decimal_comma = columns.marks.is_comma(layout.separator)?;
     // Memory is touched only as each column moves in, and leaves its own.
@@ -157,10 +179,10 @@ fn assemble(
                 continue;
             }
         };
-        let as_found = || cells.narrowest(decimal_comma);
+        let as_found = || cells.narrowest(decimal_comma, ranks);
         let (name, column) = match heading.role {
-            Role::Id if are_all_minus_one(&cells) => continue,
-            Role::Id if cells.whole_numbers().all(|id| id.is_some()) => {
+            Role::Id if are_all_minus_one(&cells, ranks) => continue,
+            Role::Id if ranks.all(cells.whole_numbers().all(|id| id.is_some())) => {
                 let ids = cells.whole_numbers().flatten();
                 bodies.ids_mut().iter_mut().zip(ids).for_each(|(slot, id)| *slot = id);
                 has_ids = true;
@@ -173,13 +195,13 @@ fn assemble(
                 ));
                 (name.to_owned(), cells.text())
             }
-            Role::Group if let Some(groups) = groups(&cells) => {
+            Role::Group if let Some(groups) = ranks.if_all(groups(&cells)) => {
                 bodies.groups_mut().copy_from_slice(&groups);
                 continue;
             }
             Role::Group => (GROUP.to_owned(), as_found()),
             Role::Name => (NAME.to_owned(), cells.text()),
-            _ if heading.text.is_empty() && cells.is_blank() => continue,
+            _ if heading.text.is_empty() && cells.is_blank(ranks) => continue,
             _ if heading.text.is_empty() => (format!("column {}", index + 1), as_found()),
             _ => (heading.text.clone(), as_found()),
         };
@@ -192,7 +214,7 @@ fn assemble(
         bodies.set_column(&name, column)?;
     }
     if !has_ids {
-        bodies.number_from(1);
+        bodies.number_from(ranks.place_of(bodies.len()).0.start as u64 + 1);
     }
     Ok(bodies)
 }

@@ -1,6 +1,6 @@
 //! Reading a table's rows, on all threads.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, ops::Range};
 
 use rayon::prelude::*;
 
@@ -11,7 +11,7 @@ use super::{
     lines::{self, Block, Blocks},
     name_the_columns, number,
 };
-use crate::{Bodies, io::Problem, memory::ensure_fits, wording::counted};
+use crate::{Bodies, io::Problem, memory::ensure_fits, ranks::within, wording::counted};
 
 /// How many blocks each thread gets at a time.
 const BLOCKS_EACH: usize = 4;
@@ -20,6 +20,8 @@ const ROWS_BETWEEN_MEMORY_CHECKS: usize = 1 << 22;
 /// What some lines of a table hold.
 pub(super) struct Rows {
     pub columns: Columns,
+    /// How many rows there are, with those that are not kept.
+    pub count: usize,
     /// The lines that would be rows if they did not begin like a comment.
     commented: Vec<u64>,
     /// The last line, if it has no line end.
@@ -27,8 +29,8 @@ pub(super) struct Rows {
 }
 
 impl Rows {
-    /// Reads `first`, and then the `blocks` to the end.
-    pub fn read(first: Block, blocks: &mut Blocks, layout: &Layout) -> Result<Self, Problem> {
+    /// Reads `first`, and then the `blocks` to the end, and keeps the rows in the range `kept`.
+    pub fn read(first: Block, blocks: &mut Blocks, layout: &Layout, kept: Range<usize>) -> Result<Self, Problem> {
         let mut all = Self::new(layout);
         let mut batch = vec![first];
         while !batch.is_empty() {
@@ -39,7 +41,7 @@ impl Rows {
             let (mut next, rows_before) = (next?, all.columns.rows);
             for (index, parsed) in parsed.into_iter().enumerate() {
                 let (rows, unfinished) = parsed?;
-                all.append(rows);
+                all.append(rows, &kept);
                 // A quoted cell goes on in the next block, which was therefore misread.
                 if let Some(mut unfinished) = unfinished {
                     batch
@@ -71,11 +73,13 @@ impl Rows {
     }
 
     fn new(layout: &Layout) -> Self {
-        Self { columns: Columns::new(&layout.headings), commented: Vec::new(), unended: None }
+        Self { columns: Columns::new(&layout.headings), count: 0, commented: Vec::new(), unended: None }
     }
 
-    fn append(&mut self, later: Self) {
-        self.columns.append(later.columns);
+    fn append(&mut self, later: Self, kept: &Range<usize>) {
+        let theirs = self.count..self.count + later.columns.rows;
+        self.columns.append(later.columns, within(kept.clone(), &theirs));
+        self.count = theirs.end;
         self.commented.extend(later.commented);
         self.unended = later.unended;
     }

@@ -4,7 +4,7 @@ use hdf5::{File, Group};
 
 use super::{FIRST, Motion, Stretch, TIMES, VECTORS, group_name};
 use crate::{
-    Bodies, Vector3,
+    Bodies, Vec3SpanMut, Vector3,
     io::{
         Format, Header, Problem, Snapshot,
         hdf5::{
@@ -80,24 +80,46 @@ impl Trajectory {
 
     /// The output that has this `number` in its run.
     pub fn read(&mut self, number: usize) -> Result<Snapshot, Problem> {
-        let index = self.stretches.partition_point(|stretch| stretch.numbers().end <= number);
-        let stretch = self.stretches.get(index).filter(|stretch| stretch.first <= number);
-        let stretch = stretch.ok_or(Problem::Changed)?;
-        let (row, length) = (number - stretch.first, stretch.times.len());
-        let time = stretch.times[row];
-
+        let (index, row) = self.find(number)?;
+        let times = &self.stretches[index].times;
+        let (time, length) = (times[row], times.len());
         let mut bodies = self.bodies(index)?.clone();
         let batch = BATCH.div_ceil(bodies.len());
         let first = row - row % batch;
         let motion = self.motion(index, first..length.min(first + batch))?;
         let (positions, velocities) = bodies.phase_space_mut();
-        for (mut vectors, values) in [positions, velocities].into_iter().zip(motion) {
-            let count = vectors.len();
-            let stored = &values.as_chunks::<3>().0[(row - first) * count..][..count];
-            stored.iter().enumerate().for_each(|(i, &v)| vectors.set(i, Vector3::from(v)));
+        for (vectors, values) in [positions, velocities].into_iter().zip(motion) {
+            let each = 3 * vectors.len();
+            set(vectors, &values[(row - first) * each..][..each]);
         }
         let header = Header { count: bodies.len(), time: Some(time), ..self.header.clone() };
         Ok(Snapshot { header, bodies, notices: self.notices.clone() })
+    }
+
+    /// As [`read`](Self::read), but only the bodies in the range that `pick` has for their number.
+    pub fn read_some(
+        &self,
+        number: usize,
+        pick: impl Fn(usize) -> Range<usize>,
+    ) -> Result<Snapshot, Problem> {
+        let (index, row) = self.find(number)?;
+        let (times, group) = (&self.stretches[index].times, self.file.group(&group_name(index))?);
+        let count = group.dataset(MASSES[0])?.size();
+        let Loaded { mut bodies, vectors, .. } =
+            Loaded::new(index, times.len(), &group, &self.seal, &pick)?;
+        let (positions, velocities) = bodies.phase_space_mut();
+        for (own, all) in [positions, velocities].into_iter().zip(vectors) {
+            set(own, &all.read_in(row, pick(count))?);
+        }
+        let header = Header { count, time: Some(times[row]), ..self.header.clone() };
+        Ok(Snapshot { header, bodies, notices: self.notices.clone() })
+    }
+
+    /// The stretch that has the output of this `number`, and its row in that.
+    fn find(&self, number: usize) -> Result<(usize, usize), Problem> {
+        let index = self.stretches.partition_point(|stretch| stretch.numbers().end <= number);
+        let row = self.stretches.get(index).and_then(|stretch| number.checked_sub(stretch.first));
+        Ok((index, row.ok_or(Problem::Changed)?))
     }
 
     /// The bodies of a stretch, at rest at the origin.
@@ -138,7 +160,7 @@ impl Loaded {
     ) -> Result<&'a mut Self, Problem> {
         let loaded = match slot.take().filter(|loaded| loaded.stretch == stretch) {
             Some(loaded) => loaded,
-            None => Self::new(stretch, length, &file.group(&group_name(stretch))?, seal)?,
+            None => Self::new(stretch, length, &file.group(&group_name(stretch))?, seal, |all| 0..all)?,
         };
         Ok(slot.insert(loaded))
     }
@@ -148,23 +170,29 @@ impl Loaded {
         length: usize,
         group: &Group,
         seal: &Arc<Seal>,
+        pick: impl Fn(usize) -> Range<usize>,
     ) -> Result<Self, Problem> {
         let count = group.dataset(MASSES[0])?.size();
-        ensure_fits(count, Bodies::BYTES_EACH)?;
+        let own = pick(count);
+        ensure_fits(own.len(), Bodies::BYTES_EACH)?;
         let required = |name, shape: &[usize]| {
             let found = dataset(group, &[name], shape).ok().flatten();
             found.filter(|_| count > 0).ok_or_else(|| edited(&group.name()))
         };
         let vectors = |name| Array::new(required(name, &[length, count, 3])?, seal);
         let vectors = [vectors(VECTORS[0])?, vectors(VECTORS[1])?];
-        let (labels, all) = (Labels::open(group, count, seal)?, Spread::whole(0..count, 0));
-        let mut bodies = Bodies::zeros(count);
+        let (labels, all) = (Labels::open(group, count, seal)?, Spread::whole(own.clone(), 0));
+        let mut bodies = Bodies::zeros(own.len());
         Array::new(required(MASSES[0], &[count])?, seal)?.scatter(&all, bodies.masses_mut())?;
         Array::new(required(IDS[0], &[count])?, seal)?.scatter(&all, bodies.ids_mut())?;
-        bodies.species_mut().copy_from_slice(&labels.species(count)?);
-        labels.fill(0..count, &mut bodies, 0..count)?;
+        bodies.species_mut().copy_from_slice(&labels.species(own.clone())?);
+        labels.fill(own.clone(), &mut bodies, 0..own.len())?;
         Ok(Self { stretch, bodies, vectors, rows: 0..0, motion: Motion::default() })
     }
+}
+
+fn set(mut vectors: Vec3SpanMut<'_>, stored: &[f64]) {
+    stored.as_chunks().0.iter().enumerate().for_each(|(i, &v)| vectors.set(i, Vector3::from(v)));
 }
 
 fn edited(group: &str) -> Problem {
