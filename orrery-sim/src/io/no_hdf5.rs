@@ -29,7 +29,11 @@ impl Trajectory {
         match self.0 {}
     }
 
-    pub fn read_some(&self, _: usize, _: impl Fn(usize) -> Range<usize>) -> Result<Snapshot, Problem> {
+    pub fn read_some(
+        &self,
+        _: usize,
+        _: impl Fn(usize) -> Range<usize>,
+    ) -> Result<Snapshot, Problem> {
         match self.0 {}
     }
 }

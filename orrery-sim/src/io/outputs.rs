@@ -8,8 +8,12 @@ use std::{
 };
 
 use super::{
-    Error, Format, Problem, RunFolder, Snapshot, error::InFile, hdf5::Trajectory, moment,
-    read::{Source, Take}, series,
+    Error, Format, Problem, RunFolder, Snapshot,
+    error::InFile,
+    hdf5::Trajectory,
+    moment,
+    read::{Source, Take},
+    series,
 };
 use crate::wording::counted;
 
@@ -259,11 +263,18 @@ impl Outputs {
         match time {
             None if self.is_run => Source::of_file(path, None, take),
             None => Source::open(path, take),
-            Some(_) => Source::of_snapshot(path, self.read_gathered(file, number, take).in_file(path)?),
+            Some(_) => {
+                Source::of_snapshot(path, self.read_gathered(file, number, take).in_file(path)?)
+            }
         }
     }
 
-    fn read_gathered(&self, file: usize, number: usize, take: Take<'_>) -> Result<Snapshot, Problem> {
+    fn read_gathered(
+        &self,
+        file: usize,
+        number: usize,
+        take: Take<'_>,
+    ) -> Result<Snapshot, Problem> {
         let mut slot = self.open.lock().unwrap_or_else(PoisonError::into_inner);
         let trajectory = match slot.take().filter(|(open, _)| *open == file) {
             Some((_, trajectory)) => trajectory,

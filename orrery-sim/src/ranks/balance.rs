@@ -53,9 +53,8 @@ pub(super) fn deal(bins: &[Load], ranks: usize) -> Vec<usize> {
     let total = bins.iter().fold(Load::default(), add);
     let (per_work, per_body) = (1.0 / work(&total), 1.0 / count(&total));
     let stretches = [1.0, 0.7, 0.4, 0.2, 0.0].map(|of_work| {
-        let share = |bin: &Load| {
-            of_work * per_work * work(bin) + (1.0 - of_work) * per_body * count(bin)
-        };
+        let share =
+            |bin: &Load| of_work * per_work * work(bin) + (1.0 - of_work) * per_body * count(bin);
         (0, cut(bins.iter().map(share), ranks))
     });
     let in_classes = CLASSES.map(|floors| {
@@ -147,7 +146,8 @@ mod tests {
     #[test]
     fn unequal_galaxies_leave_all_ranks_even_in_bodies_and_in_steps_of_every_length() {
         let bins = Vec::from_iter((0..4000).map(|place| {
-            let peak = |at: f64, width: f64| 1.0 / (1.0 + ((f64::from(place) - at) / width).powi(2));
+            let peak =
+                |at: f64, width: f64| 1.0 / (1.0 + ((f64::from(place) - at) / width).powi(2));
             let depth = peak(900.0, 300.0) + 0.6 * peak(2800.0, 150.0);
             bin((3.0 - 3.0 * depth) as usize, 1000.0 + 2e4 * depth)
         }));

@@ -71,12 +71,9 @@ impl<'a> Routes<'a> {
     ) {
         prefer_huge_pages(rows);
         let (own, row) = (self.ranks.rank(), |&index: &u32| row(index as usize));
-        let leaving = self.lists.iter().enumerate().map(|(rank, list)| match rank == own {
-            true => Vec::new(),
-            false => list.iter().map(row).collect(),
-        });
-        let leaving = Vec::from_iter(leaving);
-        let messages = Vec::from_iter(leaving.iter().map(Vec::as_slice));
+        let mut leaving = Vec::with_capacity(self.leaving().map(<[u32]>::len).sum());
+        self.leaving().for_each(|list| leaving.extend(list.iter().map(row)));
+        let messages = self.messages(&leaving, 1);
         let staying = self.ranks.transfer(&messages, &self.arriving, rows);
         if !staying.is_empty() {
             let pairs = staying.par_iter_mut().zip(&self.lists[own]).with_min_len(CHUNK);
@@ -93,10 +90,24 @@ impl<'a> Routes<'a> {
     /// Sends rows that are `width` of the `values` each, none of which stays, into `rows`.
     pub fn carry_wide<T: Pod>(&self, values: &[T], width: usize, rows: &mut [T]) {
         let row = |&index: &u32| &values[index as usize * width..][..width];
-        let leaving = self.lists.iter().map(|list| Vec::from_iter(list.iter().map(row)).concat());
-        let leaving = Vec::from_iter(leaving);
+        let mut leaving =
+            Vec::with_capacity(width * self.leaving().map(<[u32]>::len).sum::<usize>());
+        self.leaving().flatten().for_each(|index| leaving.extend_from_slice(row(index)));
         let lengths = Vec::from_iter(self.arriving.iter().map(|count| count * width));
-        self.ranks.transfer(&Vec::from_iter(leaving.iter().map(Vec::as_slice)), &lengths, rows);
+        self.ranks.transfer(&self.messages(&leaving, width), &lengths, rows);
+    }
+
+    /// For each rank, the rows that are sent to it.
+    fn leaving(&self) -> impl Iterator<Item = &[u32]> {
+        let lists = self.lists.iter().enumerate();
+        lists.map(|(rank, list)| if rank == self.ranks.rank() { &[] } else { &list[..] })
+    }
+
+    /// Each rank's part of the `leaving` rows, which are `width` values each. They are in one block,
+    /// as the allocator would keep many small ones.
+    fn messages<'b, T>(&self, leaving: &'b [T], width: usize) -> Vec<&'b [T]> {
+        let parts = consecutive(self.leaving().map(|list| width * list.len()));
+        parts.map(|part| &leaving[part]).collect()
     }
 
     /// Returns one of the `replies` for each arrival, and hands `take` each with its row's index.

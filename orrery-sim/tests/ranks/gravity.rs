@@ -87,6 +87,33 @@ fn it_holds_for_active_bodies_however_the_ranks_share_them() {
 }
 
 #[test]
+fn huddled_targets_meet_the_tolerance_with_no_tree_of_the_far_bodies() {
+    for (mut bodies, softening) in [(hernquist(60_000), 1e-3), (disc_in_halo(60_000), 0.05)] {
+        bodies.softenings_mut().fill(softening);
+        let [spread, huddled @ ..] = active_sets(&bodies, 400).map(|(name, mut active)| {
+            active.sort_unstable();
+            // Each rank's bodies lie everywhere, so a whole tree's cuttings are large.
+            let (fields, sent): (Vec<_>, Vec<_>) = Ranks::on_threads(3, |ranks| {
+                let slice = ranks.slice(bodies.len());
+                let own = active.iter().filter(|&&body| slice.contains(&(body as usize)));
+                let own = Vec::from_iter(own.map(|body| body - slice.start as u32));
+                let settings = multipoles(1e-2, Kernel::Spline);
+                let mut gravity = Gravity::among(&Units::NBODY, settings, ranks).unwrap();
+                let (share, mut field) = (slice_of(&bodies, ranks), Field::default());
+                gravity.evaluate(&share, Targets::Bodies(&own), &mut field).unwrap();
+                (field, ranks.bytes_sent())
+            })
+            .into_iter()
+            .unzip();
+            let exact = exact_at(&bodies, Kernel::Spline, &active);
+            Errors::in_order(&joined(&fields), &exact).assert_within(1e-2, name);
+            sent.iter().sum::<u64>()
+        });
+        assert!(huddled[0] < spread / 2, "{huddled:?} bytes beside {spread}");
+    }
+}
+
+#[test]
 fn direct_sums_and_black_holes_are_exact_even_with_fewer_bodies_than_ranks() {
     for count in [2, 5, 3000] {
         let bodies = plummer(count);

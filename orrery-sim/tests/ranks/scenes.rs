@@ -92,6 +92,56 @@ fn files_are_read_in_slices_with_the_same_ids_and_softenings() {
     }
 }
 
+/// A table of 9,000 rows, which is several blocks of text. `row` gets a number and seven numbers.
+fn table(path: &Path, heading: &str, row: impl Fn(usize, String) -> String) {
+    let rows = (0..9000).map(|i| row(i, format!("1,{i},{},0.5,0.25,-0.125,{}", i % 97, i % 3)));
+    fs::write(path, format!("{heading}{}\n", Vec::from_iter(rows).join("\n"))).unwrap();
+}
+
+#[test]
+fn a_column_of_a_table_is_judged_by_the_rows_of_all_the_ranks() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, state) = (&folder.path().join("a.csv"), "mass,x,y,z,vx,vy,vz");
+    for (column, usual, last) in [
+        ("age", "7", "7.5"),
+        ("age", "7.5", "old"),
+        ("age", "7", "007"),
+        ("age", "", "1234567890123456789012"),
+        ("", "", "3"),
+        ("group", "2", "disc"),
+        ("id", "-1", "5"),
+        ("id", "4", "M31"),
+        ("name", "\"two\nlines\"", "é"),
+    ] {
+        table(path, &format!("{state},{column}\n"), |i, numbers| {
+            format!("{numbers},{}", if i == 8999 { last } else { usual })
+        });
+        assert_built_alike(path, &["units=nbody"], 3);
+    }
+    table(path, "", |i, numbers| format!("{i},{numbers}"));
+    assert_built_alike(path, &["units=nbody"], 4);
+
+    // In each of these the fault shows only between the first rank's rows and the last one's.
+    let build = |ranks: &Ranks| Scene::open(path, &["units=nbody"])?.build_among(ranks);
+    for (heading, cause) in [("", "does not hold ids"), ("id,mass,x,y,z,vx,vy,vz,t\n", "varies")] {
+        let epoch = |i| if heading.is_empty() { String::new() } else { format!(",{}", i / 3000) };
+        table(path, heading, |i, numbers| format!("{},{numbers}{}", i % 8999, epoch(i)));
+        let message = refusal(3, build);
+        assert!(message.contains(cause), "{message}");
+        assert_eq!(message, build(&Ranks::alone()).unwrap_err().to_string());
+    }
+}
+
+#[test]
+#[cfg(feature = "hdf5")]
+fn an_output_of_a_trajectory_is_read_in_slices() {
+    let folder = tempfile::tempdir().unwrap();
+    crate::support::run(folder.path(), &["output.trajectory=true", "output.every=0.25"]);
+    for (name, ranks) in [("trajectory.hdf5", 3), ("trajectory.hdf5@0.5", 7)] {
+        assert_built_alike(folder.path().join(name), &[], ranks);
+    }
+}
+
 #[test]
 fn what_only_all_the_bodies_show_is_refused_as_by_one_rank() {
     let folder = tempfile::tempdir().unwrap();

@@ -71,8 +71,12 @@ impl Cutting {
         }
     }
 
-    fn pack(&self, cells: &[Cell], stand_ins: impl Fn(u32) -> usize) -> Vec<Packed> {
-        let pack = |(&index, (bodies, second_child)): (&u32, &(Range<u32>, u32))| {
+    fn pack(
+        &self,
+        cells: &[Cell],
+        stand_ins: impl Fn(u32) -> usize,
+    ) -> impl Iterator<Item = Packed> {
+        let pack = move |(&index, (bodies, second_child)): (&u32, &(Range<u32>, u32))| {
             let Cell { centre, mass, radius, spread, effective_radius, reach, .. } =
                 cells[index as usize];
             let mut packed = Packed::default();
@@ -84,7 +88,7 @@ impl Cutting {
             packed[13..].copy_from_slice(&links);
             packed
         };
-        self.cells.iter().zip(&self.shapes).map(pack).collect()
+        self.cells.iter().zip(&self.shapes).map(pack)
     }
 }
 
@@ -107,7 +111,7 @@ pub fn add_tops(ranks: &Ranks, cells: &mut Vec<Cell>, size: usize) -> Vec<u32> {
     let most = cells.first().map_or(0, Cell::len) / size;
     let is_large = |cell: &Cell| cell.len() > most && !cell.is_leaf();
     let top = Cutting::of(cells, |index, _| is_large(&cells[index as usize]).into());
-    let top = top.pack(cells, |_| 0);
+    let top = Vec::from_iter(top.pack(cells, |_| 0));
     let messages = (0..ranks.count()).map(|rank| if rank == ranks.rank() { &[] } else { &top[..] });
     let (tops, lengths) = ranks.exchange(&Vec::from_iter(messages));
     let roots = roots(lengths).into_iter().map(|root| root + cells.len() as u32).collect();
@@ -150,9 +154,12 @@ impl Grove {
     ) -> Self {
         let standing = |&cell: &u32| stand_ins.of(cell).unwrap_or_default();
         let (packed, lengths) = {
-            let pack = |cutting: &Cutting| cutting.pack(cells, |cell| standing(&cell).len());
-            let packed = Vec::from_iter(cuttings.iter().map(pack));
-            ranks.exchange(&Vec::from_iter(packed.iter().map(Vec::as_slice)))
+            let lengths = cuttings.iter().map(|cutting| cutting.cells.len());
+            let mut packed = Vec::with_capacity(lengths.clone().sum());
+            for cutting in &cuttings {
+                packed.extend(cutting.pack(cells, |cell| standing(&cell).len()));
+            }
+            ranks.exchange(&Vec::from_iter(consecutive(lengths).map(|part| &packed[part])))
         };
         let (of_cells, of_bodies): (Vec<_>, Vec<_>) =
             cuttings.into_iter().map(|cutting| (cutting.cells, cutting.bodies)).unzip();

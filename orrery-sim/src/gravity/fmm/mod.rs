@@ -99,7 +99,8 @@ impl Tuning {
         let mut caution = (density.powf(0.6) * caution_among(problem.all_bodies)).max(MOST_CAUTION);
         if problem.ranks.are_several() {
             // Small domains cut many cells into odd shapes, which err more.
-            let share = part.all_sources.max(part.all_targets) as f64 / problem.ranks.count() as f64;
+            let share =
+                part.all_sources.max(part.all_targets) as f64 / problem.ranks.count() as f64;
             caution *= (share / 1e5).powf(0.15).clamp(0.5, 1.0);
         }
         let member_size = (self.member_size as f64 * density.sqrt().max(0.5)) as usize;
@@ -216,7 +217,8 @@ impl Solver<'_> {
             let bounds =
                 Bounds { low: centre.add_scalar(-horizon), high: centre.add_scalar(horizon) };
             let sources = Selection { indices: Some(&near), ..whole.sources };
-            let part = Part { sources, all_sources, background: Some(&background), bounds, ..whole };
+            let part =
+                Part { sources, all_sources, background: Some(&background), bounds, ..whole };
             self.run_some(part, &patch.targets, field);
             let (error, allowed) = (
                 background.error(),

@@ -115,7 +115,8 @@ impl Search<'_> {
         let targets: Vec<u32> =
             strays.extract_if(.., |number| distance(number) <= radius).collect();
         let points = targets.iter().map(position).map(|at| Bounds { low: at, high: at });
-        let Bounds { low, high } = self.ranks.reduce(points.fold(Bounds::EMPTY, Bounds::join), Bounds::join);
+        let Bounds { low, high } =
+            self.ranks.reduce(points.fold(Bounds::EMPTY, Bounds::join), Bounds::join);
         let centre = low + (high - low) / 2.0;
         let radius =
             targets.iter().map(|number| (position(number) - centre).norm()).fold(0.0, f64::max);

@@ -45,7 +45,8 @@ impl Keys {
         const BLOCK: usize = 64;
         let Builder { level, bounds, is_on_lattice, .. } = builder;
         let cells = f64::from(1 << ((u64::BITS - self.index_bits) / 3));
-        let (low, cells_a_length) = match is_on_lattice.then(|| cube_round(bounds.low, bounds.high)) {
+        let (low, cells_a_length) = match is_on_lattice.then(|| cube_round(bounds.low, bounds.high))
+        {
             Some(Some((corner, edge))) if (cells / edge).is_finite() => (corner, cells / edge),
             // Just short of the whole range, so that the last point is inside the last cell.
             _ => (bounds.low, (cells - 0.5) / bounds.size().max(f64::MIN_POSITIVE * cells)),

@@ -163,7 +163,9 @@ impl Cells {
         let is_long = |cell: &str| is_digits(cell) && cell.len() > f64::DIGITS as usize;
         if self.is_blank(ranks) || ranks.any(self.iter().any(is_label)) {
             self.text()
-        } else if let Some(integers) = ranks.if_all(self.iter().map(|cell| cell.parse().ok()).collect()) {
+        } else if let Some(integers) =
+            ranks.if_all(self.iter().map(|cell| cell.parse().ok()).collect())
+        {
             Column::Integers(integers)
         } else {
             let are_long = ranks.all(self.iter().all(|cell| cell.is_empty() || is_long(cell)));

@@ -27,7 +27,9 @@ pub(in crate::io) fn read(path: &Path, take: Take<'_>) -> Result<Snapshot, Probl
     let alone = &Ranks::alone();
     let (kept, ranks) = match take {
         Take::Header => (0..0, alone),
-        Take::Slice(ranks) if ranks.are_several() => (ranks.slice(scan(path, 0..0)?.1.count), ranks),
+        Take::Slice(ranks) if ranks.are_several() => {
+            (ranks.slice(scan(path, 0..0)?.1.count), ranks)
+        }
         _ => (0..usize::MAX, alone),
     };
     let (layout, rows) = scan(path, kept)?;

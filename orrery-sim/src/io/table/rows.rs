@@ -30,7 +30,12 @@ pub(super) struct Rows {
 
 impl Rows {
     /// Reads `first`, and then the `blocks` to the end, and keeps the rows in the range `kept`.
-    pub fn read(first: Block, blocks: &mut Blocks, layout: &Layout, kept: Range<usize>) -> Result<Self, Problem> {
+    pub fn read(
+        first: Block,
+        blocks: &mut Blocks,
+        layout: &Layout,
+        kept: Range<usize>,
+    ) -> Result<Self, Problem> {
         let mut all = Self::new(layout);
         let mut batch = vec![first];
         while !batch.is_empty() {
@@ -73,7 +78,12 @@ impl Rows {
     }
 
     fn new(layout: &Layout) -> Self {
-        Self { columns: Columns::new(&layout.headings), count: 0, commented: Vec::new(), unended: None }
+        Self {
+            columns: Columns::new(&layout.headings),
+            count: 0,
+            commented: Vec::new(),
+            unended: None,
+        }
     }
 
     fn append(&mut self, later: Self, kept: &Range<usize>) {

@@ -160,7 +160,9 @@ impl Loaded {
     ) -> Result<&'a mut Self, Problem> {
         let loaded = match slot.take().filter(|loaded| loaded.stretch == stretch) {
             Some(loaded) => loaded,
-            None => Self::new(stretch, length, &file.group(&group_name(stretch))?, seal, |all| 0..all)?,
+            None => {
+                Self::new(stretch, length, &file.group(&group_name(stretch))?, seal, |all| 0..all)?
+            }
         };
         Ok(slot.insert(loaded))
     }
