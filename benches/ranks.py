@@ -117,6 +117,15 @@ def weak(bench: Bench) -> None:
         )
 
 
+def crammed(bench: Bench) -> None:
+    """The same with a fixed softening, within which more bodies cost more on any machine."""
+    each = bench.count // 10
+    alone = bench.forces(1, 1, "hernquist", each)["seconds"]
+    for ranks, threads in [(bench.cores, 1), (1, bench.cores)]:
+        seconds = bench.forces(ranks, threads, "hernquist", each * bench.cores)["seconds"]
+        print(f"{ranks} ranks of {threads} threads: {seconds / alone:.2f} times the cost")
+
+
 def crowd(bench: Bench) -> None:
     """What the machine itself adds: the cost of a body when each core has a job of its own."""
     each = bench.count // 10
@@ -166,7 +175,7 @@ def gadget(bench: Bench) -> None:
 
 
 PARTS: dict[str, Callable[[Bench], None]] = {
-    part.__name__: part for part in [tolerance, strong, weak, crowd, steps, gadget]
+    part.__name__: part for part in [tolerance, strong, weak, crammed, crowd, steps, gadget]
 }
 
 

@@ -65,7 +65,9 @@ fn it_holds_for_active_bodies_however_the_ranks_share_them() {
     let mut order = Vec::from_iter(0..mingled.len());
     order.sort_by(|&a, &b| mingled.at(a).position.x.total_cmp(&mingled.at(b).position.x));
     for (layout, bodies) in [("slabs", mingled.select(&order)), ("mingled", mingled)] {
-        for (name, mut active) in active_sets(&bodies, 600) {
+        // So few span the other ranks' bodies, and are left out of the outlines.
+        let few = ("few", vec![3, 5000, 6999, 7500, 13_000, 19_000]);
+        for (name, mut active) in active_sets(&bodies, 600).into_iter().chain([few]) {
             active.sort_unstable();
             let fields = Ranks::on_threads(4, |ranks| {
                 // The last rank has no bodies.

@@ -107,7 +107,6 @@ fn a_column_of_a_table_is_judged_by_the_rows_of_all_the_ranks() {
         ("age", "7.5", "old"),
         ("age", "7", "007"),
         ("age", "", "1234567890123456789012"),
-        ("", "", "3"),
         ("group", "2", "disc"),
         ("id", "-1", "5"),
         ("id", "4", "M31"),

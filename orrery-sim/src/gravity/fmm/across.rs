@@ -80,8 +80,9 @@ impl Job<'_> {
             ranks.concat(&Vec::from_iter(outline.into_iter().map(Region::to_numbers)));
         let abroad = Walk { budget: Budget { is_foreign: true, ..own.budget }, ..own };
         let outlines = Vec::from_iter(consecutive(lengths)).into_par_iter().enumerate();
+        // A rank with no regions may still have stray targets, which must find this tree's root.
         let cuttings =
-            outlines.map(|(rank, range)| match rank == ranks.rank() || range.is_empty() {
+            outlines.map(|(rank, range)| match rank == ranks.rank() {
                 true => Default::default(),
                 false => abroad.cutting(&regions[range]),
             });
