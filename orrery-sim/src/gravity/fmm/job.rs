@@ -17,7 +17,6 @@ use super::{
         survey::{Bounds, CHUNK, Scaling},
     },
     background::Background,
-    cutting::Grove,
     far::Multipoles,
     forecast::{Expected, Forecast},
     group::List,
@@ -47,13 +46,12 @@ pub struct Buffers {
     pub places: Vec<AtomicU32>,
     /// In the order of the targets' tree, and only among several ranks.
     pub tallies: Vec<Tally>,
-    pub grove: Grove,
 }
 
 impl Buffers {
     pub fn costs(&self) -> impl Iterator<Item = f32> {
         let places = self.places.iter().take(self.tallies.len());
-        places.map(|place| self.tallies[place.load(Relaxed) as usize].work)
+        places.map(|place| self.tallies[place.load(Relaxed) as usize].work())
     }
 }
 
@@ -62,6 +60,9 @@ impl Buffers {
 pub struct Part<'a> {
     pub targets: Selection<'a>,
     pub sources: Selection<'a>,
+    /// How many targets and sources all the ranks have in it.
+    pub all_targets: usize,
+    pub all_sources: usize,
     /// The field of the other sources.
     pub background: Option<&'a Background>,
     /// Round the targets and the sources.
@@ -122,10 +123,7 @@ impl Job<'_> {
             return;
         }
         // The fewer the targets, the less a fine tree of sources is worth. Other ranks' meet it too.
-        let meeting = match problem.ranks.count() {
-            1 => wanted.len(),
-            ranks => wanted.len().max(problem.all_targets.div_ceil(ranks)),
-        };
+        let meeting = wanted.len().max(self.part.all_targets.div_ceil(problem.ranks.count()));
         let coarseness = (massive.len() / meeting / 16).isqrt().clamp(1, 16);
         sources.build(massive, self.builder(self.leaf * coarseness), sorted.scratch(massive.len()));
         let index = |place| massive.index(sources.order.point(place));
@@ -203,7 +201,9 @@ impl Job<'_> {
     }
 
     fn builder(&self, leaf: usize) -> Builder {
-        Builder { level: self.level, bounds: self.part.bounds, scaling: self.problem.scaling, leaf }
+        let Self { level, problem, part: Part { bounds, .. }, .. } = *self;
+        let (is_on_lattice, scaling) = (problem.ranks.are_several(), problem.scaling);
+        Builder { level, bounds, is_on_lattice, scaling, leaf }
     }
 
     /// Makes `tree` the tree of some `targets`.
