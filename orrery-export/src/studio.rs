@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use orrery_sim::Dimension;
 use orrery_viz::{
-    Camera, Headless, Image, Layers, RenderError, RenderSettings, Tile,
+    Camera, Headless, Image, Layers, RenderSettings, Tile,
     sources::{Captions, FieldFrame, Frame, Lettering, Playback, Shot},
 };
 
@@ -53,10 +53,7 @@ pub fn render<P: Pixel>(
 }
 
 pub(crate) fn check_size(size: Size, largest: u32) -> Result<(), ExportError> {
-    if size.width.max(size.height) > largest {
-        return Err(RenderError::TooLarge(size, largest).into());
-    }
-    if size.area() == 0 { Err(ExportError::NoPixels(size)) } else { Ok(()) }
+    if size.area() == 0 { Err(ExportError::NoPixels(size)) } else { Ok(size.check(largest)?) }
 }
 
 /// The time that a single picture shows.

@@ -142,7 +142,7 @@ impl From<SourceError> for Failure {
     fn from(error: SourceError) -> Self {
         match error {
             SourceError::Read(error) => error.into(),
-            SourceError::Scene(error) => error.into(),
+            SourceError::Scene(error) | SourceError::NotFound(error) => error.into(),
             SourceError::Simulation(error) => error.into(),
             SourceError::Render(_) => Self::new::<PyRuntimeError>(error),
             _ => Self::value(error),

@@ -2,6 +2,8 @@
 
 use std::{fmt, str::FromStr};
 
+use crate::{RenderError, error::require};
+
 /// The width and height of a picture in pixels, written as `1920x1080`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Size {
@@ -25,6 +27,13 @@ impl Size {
     /// The width over the height.
     pub fn aspect(self) -> f64 {
         f64::from(self.width) / f64::from(self.height)
+    }
+
+    /// Refuses a size that has no pixels, or a side of more than `longest`.
+    pub fn check(self, longest: u32) -> Result<(), RenderError> {
+        require("the number of pixels", self.area() as f64, self.area() > 0, "positive")?;
+        let fits = self.width.max(self.height) <= longest;
+        fits.then_some(()).ok_or(RenderError::TooLarge(self, longest))
     }
 
     /// The width, then the height.

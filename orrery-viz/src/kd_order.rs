@@ -1,5 +1,7 @@
 //! Puts points in the order of a k-d tree's leaves, so that those close in a list are close in space.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use orrery_core::Vec3Span;
 use rayon::prelude::*;
 
@@ -17,10 +19,29 @@ pub(crate) struct Placed {
 
 /// `positions`, ordered so that each run of `leaf` of them fills a compact box. `leaf` is a power of two.
 pub(crate) fn arrange(positions: Vec3Span<'_>, leaf: usize) -> Vec<Placed> {
-    let place = |(index, at): (usize, orrery_core::Vector3<f64>)| Placed { at: at.into(), index };
-    let mut points: Vec<_> = positions.par_iter().enumerate().map(place).collect();
+    arrange_some(positions, 0..positions.len(), leaf)
+}
+
+/// The same for those at some `indices`.
+pub(crate) fn arrange_some(
+    positions: Vec3Span<'_>,
+    indices: impl IntoParallelIterator<Item = usize>,
+    leaf: usize,
+) -> Vec<Placed> {
+    let place = |index| Placed { at: positions.at(index).into(), index };
+    let mut points: Vec<_> = indices.into_par_iter().map(place).collect();
     split(&mut points, leaf);
     points
+}
+
+/// Undoes an order: puts each of `count` values at the index that comes with it.
+pub(crate) fn restore(
+    count: usize,
+    values: impl ParallelIterator<Item = (usize, f64)>,
+) -> Vec<f64> {
+    let cells: Vec<_> = (0..count).into_par_iter().map(|_| AtomicU64::new(0)).collect();
+    values.for_each(|(index, value)| cells[index].store(value.to_bits(), Ordering::Relaxed));
+    cells.into_iter().map(|cell| f64::from_bits(cell.into_inner())).collect()
 }
 
 /// How many of a node's `count` points go to its first child. Every leaf but the last is full.

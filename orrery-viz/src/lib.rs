@@ -29,6 +29,7 @@ pub mod fields;
 mod headless;
 mod image;
 mod kd_order;
+mod kd_tree;
 mod neighbours;
 mod points;
 mod renderer;
@@ -50,3 +51,10 @@ pub use points::{Layers, Points, Uploaded};
 pub use renderer::{DepositPath, PointRenderer};
 pub use settings::RenderSettings;
 pub use tone::Tone;
+
+/// Rises smoothly from 0 at `from` to 1 at `to`, as in GLSL.
+#[inline(always)]
+fn smoothstep<T: nalgebra::RealField + Copy>(from: T, to: T, value: T) -> T {
+    let share = ((value - from) / (to - from)).clamp(T::zero(), T::one());
+    share * share * (nalgebra::convert::<f64, T>(3.0) - (share + share))
+}

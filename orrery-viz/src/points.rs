@@ -17,6 +17,8 @@ pub struct Points<'a> {
     pub(crate) positions: Vec3Span<'a>,
     pub(crate) sizes: Option<&'a [f64]>,
     pub(crate) content: Content<'a>,
+    /// If they are [painted](Self::painted), how far toward the eye they are drawn.
+    pub(crate) lift: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -28,19 +30,30 @@ pub(crate) enum Content<'a> {
 impl<'a> Points<'a> {
     /// Points as sharp as the picture allows. Each gives its light in all, however it is spread.
     pub fn new(positions: Vec3Span<'a>, lights: &'a [Colour]) -> Self {
-        Self { positions, sizes: None, content: Content::Light(lights) }
+        Self { positions, sizes: None, content: Content::Light(lights), lift: None }
     }
 
     /// Points that darken and redden the light behind them. A cross section is an optical depth times
     /// an area, in the units of the positions: spread over twice the area, it is half as deep.
     pub fn of_dust(positions: Vec3Span<'a>, cross_sections: &'a [f64]) -> Self {
-        Self { positions, sizes: None, content: Content::Dust(cross_sections) }
+        Self { positions, sizes: None, content: Content::Dust(cross_sections), lift: None }
     }
 
     /// Spreads each point over a round bell. Its size is the standard deviation of that along any
     /// axis, in the units of the positions.
     pub fn with_sizes(self, sizes: &'a [f64]) -> Self {
         Self { sizes: Some(sizes), ..self }
+    }
+
+    /// Makes them specks that only adorn a picture. They are drawn a `lift` nearer to the eye than they
+    /// are, and those that fade to nothing do not make all light be counted more finely.
+    #[cfg(feature = "sources")]
+    pub(crate) fn painted(self, lift: f64) -> Self {
+        Self { lift: Some(lift), ..self }
+    }
+
+    pub(crate) fn is_dust(&self) -> bool {
+        matches!(self.content, Content::Dust(_))
     }
 
     /// One NaN would spread through the glow to much of the picture.

@@ -43,3 +43,9 @@ pub(crate) use sample::POINT_QUANTA;
 pub use sample::{Moment, Probed, SLOTS, Sample, Usage};
 pub use sky::Sky;
 pub use values::Values;
+
+/// An entry of a TOML table, as it would be typed after `--set`.
+#[cfg(feature = "sources")]
+pub(crate) fn as_setting(key: &str, value: &toml::Value) -> String {
+    value.as_str().map_or_else(|| format!("{key}={value}"), |text| format!("{key}={text}"))
+}

@@ -8,9 +8,11 @@ use std::rc::{Rc, Weak};
 use rayon::prelude::*;
 
 use super::{
-    cloud::{Cloud, Order},
+    cloud::Cloud,
     deposit::{Deposit, Output, Shading, View},
     gl::{Blend, Target},
+    packing::{Batching, Packer},
+    slotted::Slotted,
 };
 use crate::{Camera, Colour, Image, Points, RenderError, RenderSettings, Size, Tile, Uploaded};
 
@@ -55,7 +57,7 @@ pub(super) trait Sum {
 }
 
 /// Keeps points and sums their light, on any path.
-pub(super) trait Light: Sum {
+pub(super) trait Light: Sum + Slotted {
     /// Points that are `for_reuse` are worth putting in order.
     fn upload(
         &mut self,
@@ -63,10 +65,6 @@ pub(super) trait Light: Sum {
         origin: &Camera,
         for_reuse: bool,
     ) -> Result<Uploaded, RenderError>;
-
-    /// The points of `base` and of `layers`, under a new handle.
-    #[cfg_attr(not(feature = "viewer"), expect(dead_code))]
-    fn extend(&mut self, base: &Uploaded, layers: &[Points<'_>]) -> Result<Uploaded, RenderError>;
 
     /// Frees the points whose handles have gone.
     fn free_dropped(&mut self);
@@ -79,7 +77,7 @@ pub(super) trait Light: Sum {
 type Kept<Numbers> = (Weak<Camera>, Rc<Cloud<Numbers>>);
 
 pub(super) struct Slices<D: Deposit> {
-    deposit: D,
+    pub deposit: D,
     clouds: Vec<Kept<D::Numbers>>,
     workspace: D::Workspace,
     light: Option<D::Plane>,
@@ -109,7 +107,22 @@ impl<D: Deposit> Slices<D> {
         points
     }
 
-    fn cloud(&self, points: &Uploaded) -> Result<Rc<Cloud<D::Numbers>>, RenderError> {
+    /// The same, with more points. Those that are `for_reuse` are worth putting in order.
+    pub fn keep_with(
+        &mut self,
+        mut cloud: Cloud<D::Numbers>,
+        packers: &[Packer<'_>],
+        origin: &Camera,
+        for_reuse: bool,
+    ) -> Result<Uploaded, RenderError> {
+        let liked = self.deposit.batching();
+        let batching = Batching { is_spatial: liked.is_spatial && for_reuse, ..liked };
+        let mut parcels = packers.iter().flat_map(|packer| packer.parcels(batching));
+        parcels.try_for_each(|parcel| cloud.add(&self.deposit, parcel))?;
+        Ok(self.keep(cloud, origin))
+    }
+
+    pub fn cloud(&self, points: &Uploaded) -> Result<Rc<Cloud<D::Numbers>>, RenderError> {
         let handle = Rc::downgrade(&points.origin);
         let found = self.clouds.iter().find(|(other, _)| other.ptr_eq(&handle));
         found.map(|(_, cloud)| cloud.clone()).ok_or(RenderError::OtherRenderer)
@@ -154,14 +167,7 @@ impl<D: Deposit> Light for Slices<D> {
         origin: &Camera,
         for_reuse: bool,
     ) -> Result<Uploaded, RenderError> {
-        let order = if for_reuse { self.deposit.batching().1 } else { Order::AsGiven };
-        Ok(self.keep(Cloud::new(&self.deposit, None, layers, origin, order)?, origin))
-    }
-
-    fn extend(&mut self, base: &Uploaded, layers: &[Points<'_>]) -> Result<Uploaded, RenderError> {
-        let (shared, origin) = (self.cloud(base)?, &base.origin);
-        let cloud = Cloud::new(&self.deposit, Some(&shared), layers, origin, Order::AsGiven)?;
-        Ok(self.keep(cloud, origin))
+        self.keep_with(Cloud::empty(), &Packer::all(layers, origin)?, origin, for_reuse)
     }
 
     fn free_dropped(&mut self) {

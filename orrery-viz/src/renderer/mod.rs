@@ -7,14 +7,20 @@ mod filter;
 mod finish;
 mod gl;
 mod light;
+mod packing;
 mod pipeline;
 mod shaders;
+#[cfg_attr(not(feature = "viewer"), expect(dead_code))]
+mod slotted;
+mod tally;
 
 use std::{ffi::c_void, mem};
 
 use self::gl::{Gl, SavedState};
 #[cfg(feature = "headless")]
 pub(crate) use self::light::Scene;
+#[cfg(feature = "viewer")]
+pub(crate) use self::packing::{Batching, Packer, Parcel};
 pub(crate) use self::pipeline::Pipeline;
 use crate::{
     Camera, Colour, Image, Layers, Points, RenderError, RenderSettings, Size, Tile, Uploaded,
@@ -121,17 +127,6 @@ impl PointRenderer {
         near: &Camera,
     ) -> Result<Uploaded, RenderError> {
         self.work(|pipeline| pipeline.upload(layers, near))
-    }
-
-    /// The points of `base`, which are shared and not copied, with `layers` in the order given. Light is
-    /// counted in the quanta of `base`, which leave room for several hundred times its own.
-    #[cfg(feature = "viewer")]
-    pub(crate) fn extend(
-        &mut self,
-        base: &Uploaded,
-        layers: &[Points<'_>],
-    ) -> Result<Uploaded, RenderError> {
-        self.work(|pipeline| pipeline.extend(base, layers))
     }
 
     /// Draws the sum of `layers` over the current viewport of the bound framebuffer, within the scissor

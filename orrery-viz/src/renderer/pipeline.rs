@@ -11,12 +11,12 @@ use super::{
 };
 use crate::{
     Camera, Colour, Image, Layers, PointRenderer, Points, RenderError, RenderSettings, Size, Tile,
-    Uploaded, error::require, fields::Usage,
+    Uploaded, fields::Usage,
 };
 
 pub(crate) struct Pipeline {
     gl: Gl,
-    light: Box<dyn Light>,
+    pub(super) light: Box<dyn Light>,
     /// It is made when the first field is drawn. A field needs shaders, even from a software driver.
     field: Option<FieldLight>,
     field_stage: Stage,
@@ -62,15 +62,6 @@ impl Pipeline {
         self.light.upload(layers, near, true)
     }
 
-    #[cfg(feature = "viewer")]
-    pub fn extend(
-        &mut self,
-        base: &Uploaded,
-        layers: &[Points<'_>],
-    ) -> Result<Uploaded, RenderError> {
-        self.light.extend(base, layers)
-    }
-
     /// Begins a picture. Its tiles can be drawn until another is begun.
     pub fn begin(
         &mut self,
@@ -81,7 +72,7 @@ impl Pipeline {
     ) -> Result<Scene, RenderError> {
         camera.check()?;
         settings.check()?;
-        check_size(size, PointRenderer::MAX_POSTER_SIDE)?;
+        size.check(PointRenderer::MAX_POSTER_SIDE)?;
         self.has_glow = false;
         let points = match layers {
             Layers::Field(sample) => return self.field()?.begin(sample, camera, settings, size),
@@ -171,17 +162,9 @@ impl Pipeline {
     /// Refuses a tile outside its picture, or whose atlas the driver could not hold.
     fn check_tile(&self, scene: &Scene, tile: Tile) -> Result<(), RenderError> {
         let texture = gl::limit(&self.gl, glow::MAX_TEXTURE_SIZE) as u32;
-        check_size(tile.size, PointRenderer::MAX_SIDE.min(texture / 2))?;
+        tile.size.check(PointRenderer::MAX_SIDE.min(texture / 2))?;
         let is_within = tile.x.saturating_add(tile.size.width) <= scene.size.width
             && tile.y.saturating_add(tile.size.height) <= scene.size.height;
         is_within.then_some(()).ok_or(RenderError::TileOutside { tile, picture: scene.size })
     }
-}
-
-fn check_size(size: Size, longest: u32) -> Result<(), RenderError> {
-    require("the number of pixels", size.area() as f64, size.area() > 0, "positive")?;
-    if size.width.max(size.height) > longest {
-        return Err(RenderError::TooLarge(size, longest));
-    }
-    Ok(())
 }

@@ -17,9 +17,9 @@ struct Stamp {
     ivec4 bounds; // of its level
 };
 
-uniform mat3 u_rotation; // with u_scale in it
+uniform mat3 u_rotation;
 uniform vec3 u_shift;
-uniform float u_scale;
+uniform float u_scale; // of sizes
 uniform float u_inverse_distance; // 0 is orthographic
 uniform vec2 u_picture;
 uniform float u_seeing; // in pixels

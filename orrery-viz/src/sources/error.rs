@@ -4,7 +4,10 @@ use std::{fmt::Display, path::PathBuf};
 
 use orrery_sim::{BodiesError, SimulationError, io, scene::SceneError};
 
-use crate::{RenderError, fields::FieldError};
+use crate::{
+    RenderError,
+    fields::{self, FieldError},
+};
 
 /// Why a source cannot be shown.
 #[derive(Debug, thiserror::Error)]
@@ -16,6 +19,9 @@ pub enum SourceError {
     /// A scene or a `--set` cannot be used.
     #[error(transparent)]
     Scene(#[from] SceneError),
+    /// The name is that of no file, scene or field.
+    #[error("{0}; or a field: {fields}", fields = Vec::from_iter(fields::names()).join(", "))]
+    NotFound(SceneError),
     /// A field cannot be opened or set.
     #[error(transparent)]
     Field(#[from] FieldError),

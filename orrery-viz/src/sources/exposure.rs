@@ -1,5 +1,7 @@
 //! Chooses the exposure and the stretch from trial pictures.
 
+use rayon::prelude::*;
+
 use super::{
     FEW, Frame, Playback, quantile, smoothstep,
     tables::{Look, Shown},
@@ -123,7 +125,7 @@ impl Meter {
         }
         let mut levels: Vec<f64> =
             light.pixels().iter().map(|pixel| pixel.luminance().into()).collect();
-        levels.sort_unstable_by(|a, b| b.total_cmp(a));
+        levels.par_sort_unstable_by(|a, b| b.total_cmp(a));
         let total: f64 = levels.iter().sum();
         let level_after = |share: f64| {
             let mut rest = share * total;

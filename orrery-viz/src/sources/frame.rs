@@ -29,7 +29,7 @@ const LONGEST_STRETCH: f64 = 20_000.0;
 pub struct Frame {
     field: Arc<StarField>,
     marks: Specks<Colour>,
-    lifted: [Vec3Array; 3],
+    settled: Option<Vec3Array>,
     /// Where it is seen from.
     pub camera: Camera,
     /// How it is finished.
@@ -60,7 +60,7 @@ impl Frame {
         let labels = individuals.into_iter().filter_map(|body| pen.draw(body)).collect();
         Self {
             marks: Specks::of_light(&pen.specks),
-            lifted: field.lifted(&camera),
+            settled: field.settled(&camera),
             captions: Captions { labels, ..Captions::default() },
             gain: settings.exposure * (f64::from(size.width) / camera.width).powi(2),
             density: None,
@@ -71,14 +71,6 @@ impl Frame {
         }
     }
 
-    /// The frame for bodies of which only a `share` are drawn, each with no more than its own light.
-    #[cfg(feature = "viewer")]
-    pub(crate) fn standing_for(mut self, share: f64) -> Self {
-        self.marks.amounts.iter_mut().for_each(|light| *light = *light * share as f32);
-        self.settings.exposure /= share;
-        Self { gain: self.gain / share, ..self }
-    }
-
     /// The time that it shows.
     pub fn time(&self) -> f64 {
         self.field.time()
@@ -86,7 +78,7 @@ impl Frame {
 
     /// What to give the renderer.
     pub fn layers(&self) -> Vec<Points<'_>> {
-        self.field.layers(&self.lifted).into_iter().chain(self.marks.layer()).collect()
+        self.field.layers(self.settled.as_ref()).chain(self.marks.layer()).collect()
     }
 }
 

@@ -29,6 +29,7 @@ mod trails;
 #[cfg(feature = "viewer")]
 pub(crate) mod watch;
 
+use crate::smoothstep;
 pub use crate::{black_body::black_body, neighbour_sizes};
 pub use captions::{Captions, ColourBar, Label, ScaleBar};
 pub use error::SourceError;
@@ -38,7 +39,7 @@ pub use lettering::Lettering;
 #[cfg(feature = "commits")]
 pub(crate) use light::Dice;
 pub use light::{ColourMap, ColourScale};
-use orrery_core::Vector3;
+use orrery_core::{Vec3Span, Vector3};
 pub use playback::Playback;
 pub use png::{Level, write_png};
 use rayon::prelude::*;
@@ -71,10 +72,9 @@ fn ranks(values: &[f64]) -> Vec<usize> {
     ranks
 }
 
-/// Rises smoothly from 0 at `from` to 1 at `to`.
-fn smoothstep(from: f64, to: f64, value: f64) -> f64 {
-    let x = ((value - from) / (to - from)).clamp(0.0, 1.0);
-    x * x * (3.0 - 2.0 * x)
+/// Up to about `most` of the `positions`, evenly spread through their list.
+fn sample(positions: Vec3Span<'_>, most: usize) -> impl Iterator<Item = Vector3<f64>> + Clone {
+    (0..positions.len()).step_by(positions.len() / most + 1).map(move |index| positions.at(index))
 }
 
 /// Up to `most` numbers spread evenly over `range`, both ends included.

@@ -1,11 +1,11 @@
 //! The visible bodies at one time, and between two.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use orrery_core::{Bodies, Vector3};
 use rayon::prelude::*;
 
-use super::{FEW, kin::among_kin, neighbour_sizes};
+use super::{FEW, kin::Kin};
 
 /// On a circle, the chord and the mean velocity disagree by this share after an eighth of a turn.
 const MISMATCH: f64 = 0.051;
@@ -40,18 +40,30 @@ impl State {
 #[derive(Debug)]
 pub(super) struct Moment {
     pub time: f64,
-    pub bodies: Bodies,
-    sizes: OnceLock<Vec<f64>>,
+    pub bodies: Arc<Bodies>,
+    /// Their order and their sizes, which one search finds.
+    layout: OnceLock<(Arc<Kin>, Vec<f64>)>,
 }
 
 impl Moment {
-    pub fn new(time: f64, bodies: Bodies) -> Self {
-        Self { time, bodies, sizes: OnceLock::new() }
+    pub fn new(time: f64, bodies: Arc<Bodies>) -> Self {
+        Self { time, bodies, layout: OnceLock::new() }
+    }
+
+    fn layout(&self) -> &(Arc<Kin>, Vec<f64>) {
+        self.layout.get_or_init(|| {
+            let (kin, sizes) = Kin::of(&self.bodies);
+            (kin.into(), sizes)
+        })
+    }
+
+    pub fn kin(&self) -> &Kin {
+        &self.layout().0
     }
 
     /// How far each body's light is spread.
     pub fn sizes(&self) -> &[f64] {
-        self.sizes.get_or_init(|| among_kin(&self.bodies, neighbour_sizes))
+        &self.layout().1
     }
 
     /// The place of the body with this `id`. If no body has come or gone, that is `guess`.
@@ -83,7 +95,7 @@ impl Moment {
         let elapsed = share * (next.time - self.time);
         let partner = |index: usize| next.find(self.bodies.ids()[index], index);
         let state = |index: usize| self.state_toward(index, next, share);
-        let mut bodies = self.bodies.clone();
+        let mut bodies = Bodies::clone(&self.bodies);
         bodies.positions_mut().par_update(|index, _| state(index).position);
         bodies.velocities_mut().par_update(|index, _| state(index).velocity);
         let later = next.sizes();
@@ -91,7 +103,8 @@ impl Moment {
             partner(index).map_or(size, |other| size + (later[other] - size) * share)
         };
         let sizes: Vec<f64> = self.sizes().par_iter().enumerate().map(size).collect();
-        Self { time: self.time + elapsed, bodies, sizes: sizes.into() }
+        let layout = (self.layout().0.clone(), sizes).into();
+        Self { time: self.time + elapsed, bodies: bodies.into(), layout }
     }
 
     /// Whether the bodies turn less than an eighth of an orbit until `next`: all of a few, or half of

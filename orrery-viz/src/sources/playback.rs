@@ -26,6 +26,8 @@ const REHEARSED: [usize; 2] = [24, 256];
 
 const INTEGRATED: &str = "the bodies turn over an eighth of an orbit between snapshots, so they were integrated on from the earlier one; `look.between=interpolate` is quicker and less true";
 const STEPPED: &str = "the snapshots are too far apart to follow the orbits, and have no scene to integrate by, so the nearest is shown; for fluid motion, run with a smaller `output.every`";
+const ENDLESS: &str =
+    "the scene has no `time.end`, so it lasts for about ten turns of a typical body";
 const LOST: &str = "the body that the camera follows merges or escapes; from then on it follows the centre of mass";
 
 type Watch = Box<dyn FnMut(f64) -> ControlFlow<()> + Send>;
@@ -149,6 +151,7 @@ impl Playback {
         };
         let notice = match way {
             Some(Way::Integrate) if !self.source.is_scene() => Some(INTEGRATED),
+            Some(Way::Integrate) if self.source.is_endless() => Some(ENDLESS),
             Some(Way::Step) if self.source.look.between == Between::Auto => Some(STEPPED),
             _ => None,
         };
@@ -169,7 +172,7 @@ impl Playback {
             Some((_, moment)) => moment,
             None => {
                 self.recent.truncate(1);
-                let visible = self.palette.visible(&*self.source.bodies(index)?);
+                let visible = self.palette.visible(self.source.bodies(index)?);
                 Arc::new(Moment::new(self.source.times()[index], visible))
             }
         };
@@ -211,13 +214,14 @@ impl Playback {
             _ => {
                 let start = self.source.times()[index];
                 let settings = Settings { start, ..self.physics()?.unwrap_or_default() };
-                let bodies = self.source.bodies(index)?.into_owned();
+                let bodies = Arc::unwrap_or_clone(self.source.bodies(index)?);
                 Simulation::new(bodies, *self.source.units(), settings)?
             }
         };
         let trails = Some(&mut self.trails).filter(|trails| !trails.is_empty());
         let outcome = advance(&mut simulation, time, &mut self.watch, trails);
-        let moment = outcome.map(|()| Moment::new(time, self.palette.visible(simulation.bodies())));
+        let moment =
+            outcome.map(|()| Moment::new(time, self.palette.copy_visible(simulation.bodies())));
         if matches!(moment, Ok(_) | Err(SourceError::Stopped)) {
             self.simulation = Some((index, simulation));
         }
@@ -270,7 +274,7 @@ impl Playback {
             let time = times.start() * (1.0 - share) + times.end() * share;
             if time != simulation.time() {
                 advance(&mut simulation, time, &mut self.watch, None)?;
-                later.push(simulation.bodies().clone());
+                later.push(simulation.bodies().clone().into());
                 kept_times.push(time);
             }
         }
@@ -287,7 +291,7 @@ fn advance(
     let mut flow = ControlFlow::Continue(());
     simulation.advance_watching(time, |step| {
         if let Some(trails) = &mut trails {
-            let (positions, velocities) = (step.positions(), step.velocities());
+            let [positions, velocities] = step.phase_space();
             trails.record(step.time(), step.ids(), positions.span(), velocities.span());
         }
         flow = watch(step.time());

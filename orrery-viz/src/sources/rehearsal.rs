@@ -1,4 +1,4 @@
-//! A small copy of a scene, which is run first to plan a film of it.
+//! Small copies of a source: one that is run first to plan a film, and one that is shown while it opens.
 
 use orrery_core::Bodies;
 
@@ -34,4 +34,22 @@ pub(super) fn thinned(bodies: &Bodies, kept: Option<u64>) -> Bodies {
     }
     // With none left out, the same order gives the same orbits, however chaotic.
     if cast.len() == bodies.len() { bodies.clone() } else { cast }
+}
+
+#[cfg(feature = "viewer")]
+impl super::Source {
+    /// About so many of the bodies at the start, which look like the whole.
+    pub(crate) fn preview(&self, count: usize) -> Result<Self, super::SourceError> {
+        use rayon::prelude::*;
+
+        let bodies = self.bodies(0)?;
+        let share = count as f64 / bodies.len() as f64;
+        let is_cast = |&index: &usize| chance(bodies.ids()[index], salt::REHEARSAL) < share;
+        let indices: Vec<usize> = (0..bodies.len()).into_par_iter().filter(is_cast).collect();
+        let mut cast = bodies.select(&indices);
+        if self.look.quantity == super::tables::Shown::Density {
+            cast.masses_mut().iter_mut().for_each(|mass| *mass /= share);
+        }
+        Ok(self.recast(cast, Vec::new(), vec![self.start()]))
+    }
 }

@@ -7,7 +7,7 @@ use super::{
     camera::{Path, Sighting},
     exposure::{Meter, Reading},
     moment::Moment,
-    spread,
+    sample, spread,
     style::Style,
     tables::Shown,
 };
@@ -135,7 +135,7 @@ fn survey(
 /// What the camera should hold of a `moment`: a sample of its bodies, and the trails of a few.
 pub(super) fn sight(playback: &Playback, moment: &Arc<Moment>) -> Sighting {
     let positions = moment.bodies.positions();
-    let mut seen = Vec::from_iter(positions.iter().step_by(positions.len() / FRAMED_BODIES + 1));
+    let mut seen = Vec::from_iter(sample(positions, FRAMED_BODIES));
     if positions.len() <= FEW {
         for body in playback.paint(moment.clone()).individuals {
             let places = body.trail.iter().flat_map(|it| &it.knots).map(|knot| knot.state.position);

@@ -46,18 +46,18 @@ pub(super) struct Specks<Amount> {
     pub carriers: Vec<usize>,
 }
 
-impl<Amount: Copy> Specks<Amount> {
+impl<Amount: Copy + Sync> Specks<Amount> {
     /// Leaves out those that coincident or extreme bodies have given no finite `measure`.
     fn of(specks: &[Carried<Amount>], measure: impl Fn(Amount) -> f64) -> Self {
         let is_sound = |(_, it): &&Carried<Amount>| {
             (it.position.sum() + it.size + measure(it.amount)).is_finite()
         };
-        let specks = specks.iter().filter(is_sound);
+        let specks = Vec::from_iter(specks.iter().filter(is_sound));
         Self {
-            positions: specks.clone().map(|(_, speck)| speck.position).collect(),
-            sizes: specks.clone().map(|(_, speck)| speck.size).collect(),
-            amounts: specks.clone().map(|(_, speck)| speck.amount).collect(),
-            carriers: specks.map(|&(carrier, _)| carrier).collect(),
+            positions: Vec3Array::from_fn(specks.len(), |index| specks[index].1.position),
+            sizes: specks.iter().map(|(_, speck)| speck.size).collect(),
+            amounts: specks.iter().map(|(_, speck)| speck.amount).collect(),
+            carriers: specks.iter().map(|(carrier, _)| *carrier).collect(),
         }
     }
 }
@@ -68,11 +68,7 @@ impl Specks<Colour> {
     }
 
     pub fn layer(&self) -> Option<Points<'_>> {
-        self.layer_at(self.positions.span())
-    }
-
-    fn layer_at<'a>(&'a self, positions: Vec3Span<'a>) -> Option<Points<'a>> {
-        let points = Points::new(positions, &self.amounts).with_sizes(&self.sizes);
+        let points = Points::new(self.positions.span(), &self.amounts).with_sizes(&self.sizes);
         (!self.amounts.is_empty()).then_some(points)
     }
 }
@@ -173,35 +169,28 @@ impl StarField {
         self.sketched.as_ref().map_or(self.moment.bodies.positions(), |(at, _)| at.span())
     }
 
-    /// Where the painted light and the dust are drawn for this `camera`.
-    pub(super) fn lifted(&self, camera: &Camera) -> [Vec3Array; 3] {
-        let eye = camera.rotation().inverse() * Vector3::z();
-        // Young stars have blown away the dust in front of them.
-        let raised =
-            |at: &Vec3Array| Vec3Array::from_fn(at.len(), |i| at.at(i) + eye * self.lift * 1.1);
-        let dust = &self.dust.positions;
-        [
-            raised(&self.glows.positions),
-            raised(&self.nuclei.positions),
-            Vec3Array::from_fn(dust.len(), |index| {
-                self.settled(dust.at(index), eye) + eye * self.lift
-            }),
-        ]
+    /// Where the dust is drawn for this `camera`, if not where it is. Real dust lies in a far thinner sheet
+    /// than the stars, and reaches further out. That shows only from the side, as a dark lane.
+    pub(super) fn settled(&self, camera: &Camera) -> Option<Vec3Array> {
+        let (Plane { middle, axis }, eye, edgewise) = self.edgewise(camera)?;
+        Some(Vec3Array::from_fn(self.dust.positions.len(), |index| {
+            let position = self.dust.positions.at(index);
+            let height = axis.dot(&(position - middle));
+            let is_in_disc = smoothstep(2.0 * THICKEST, THICKEST, height.abs() / self.lift);
+            let way = eye * (ADVANCE * self.lift) - axis * (SETTLING * height);
+            position + way * (edgewise * is_in_disc)
+        }))
     }
 
-    /// Real dust lies in a far thinner sheet than the stars, and reaches further out. That shows only
-    /// from the side, as a dark lane.
-    fn settled(&self, position: Vector3<f64>, eye: Vector3<f64>) -> Vector3<f64> {
-        let Some(Plane { middle, axis }) = self.plane else { return position };
-        let edgewise = smoothstep(EDGEWISE[0], EDGEWISE[1], axis.dot(&eye).abs());
-        let height = axis.dot(&(position - middle));
-        let is_in_disc = smoothstep(2.0 * THICKEST, THICKEST, height.abs() / self.lift);
-        position
-            + (eye * (ADVANCE * self.lift) - axis * (SETTLING * height)) * (edgewise * is_in_disc)
+    /// If `camera` sees a disc from the side: its plane, the direction to the eye, and how nearly, up to 1.
+    pub(super) fn edgewise(&self, camera: &Camera) -> Option<(Plane, Vector3<f64>, f64)> {
+        let (plane, eye) = (self.plane?, camera.rotation().inverse() * Vector3::z());
+        let edgewise = smoothstep(EDGEWISE[0], EDGEWISE[1], plane.axis.dot(&eye).abs());
+        (edgewise > 0.0).then_some((plane, eye, edgewise))
     }
 
-    /// The light of the bodies themselves, which is the same for any camera.
-    pub(crate) fn crowd(&self) -> impl Iterator<Item = Points<'_>> {
+    /// The light of the bodies themselves.
+    pub(super) fn crowd(&self) -> impl Iterator<Item = Points<'_>> {
         let (at, (haze, widths)) = (self.positions(), &self.haze);
         let sizes = self.sketched.as_ref().map_or_else(|| self.moment.sizes(), |(_, sizes)| sizes);
         let layers = [
@@ -212,14 +201,26 @@ impl StarField {
         layers.into_iter().flatten()
     }
 
-    pub(super) fn layers<'a>(&'a self, lifted: &'a [Vec3Array; 3]) -> Vec<Points<'a>> {
-        let ([glows_at, nuclei_at, dust_at], dust) = (lifted, &self.dust);
-        let painted = [
-            self.glows.layer_at(glows_at.span()),
-            self.nuclei.layer_at(nuclei_at.span()),
-            (!dust.amounts.is_empty())
-                .then(|| Points::of_dust(dust_at.span(), &dust.amounts).with_sizes(&dust.sizes)),
-        ];
-        self.crowd().chain(painted.into_iter().flatten()).collect()
+    /// The painted light, and the dust, which may have [`settled`](Self::settled).
+    pub(super) fn medium<'a>(
+        &'a self,
+        settled: Option<&'a Vec3Array>,
+    ) -> impl Iterator<Item = Points<'a>> {
+        let Specks { positions, sizes, amounts, .. } = &self.dust;
+        let dust = Points::of_dust(settled.unwrap_or(positions).span(), amounts).with_sizes(sizes);
+        let dust = (!amounts.is_empty()).then(|| dust.painted(self.lift));
+        self.raised(&self.glows).into_iter().chain(dust)
+    }
+
+    pub(super) fn layers<'a>(
+        &'a self,
+        settled: Option<&'a Vec3Array>,
+    ) -> impl Iterator<Item = Points<'a>> {
+        self.crowd().chain(self.medium(settled)).chain(self.raised(&self.nuclei))
+    }
+
+    /// Young stars have blown away the dust in front of them.
+    fn raised<'a>(&self, lights: &'a Specks<Colour>) -> Option<Points<'a>> {
+        Some(lights.layer()?.painted(1.1 * self.lift))
     }
 }

@@ -2,67 +2,26 @@
 
 use std::{
     path::PathBuf,
-    sync::{
-        Arc,
-        mpsc::{self, Receiver, TryRecvError},
-    },
+    sync::{Arc, mpsc::TryRecvError},
     time::Duration,
 };
 
 use egui::{FullOutput, RawInput, ViewportCommand, ViewportId};
-use orrery_sim::{Dimension, Quantity, Units};
 
 use super::{
-    Allowance, Canvas, Grade, Show, Stage, ViewerError, Waker, Work,
-    catalogue::{self, Opened},
+    Allowance, Canvas, Grade, Options, Show, Stage, ViewerError, Waker, Work,
     controls::{Command, Controls},
-    panel::Panel,
+    opening::{News, Opening},
+    panel::{self, Panel},
     saving::{self, Keyframes},
     theme,
 };
-use crate::{
-    Camera, Image, RenderError, Size,
-    sources::{Captions, watch::in_background},
-};
+use crate::{Camera, Image, RenderError, Size, sources::Captions};
 
 /// The seconds for which nothing must change before the picture is refined.
 const SETTLING: f64 = 0.15;
 /// A frame counts for no more seconds than the first of these; after a rest, for the second.
 const LONGEST_FRAME: [f64; 2] = [0.25, 1.0 / 60.0];
-
-/// What to open, and how.
-#[derive(Clone, Debug)]
-pub struct Options {
-    /// A run's folder, a snapshot, a scene or a field's name.
-    pub source: PathBuf,
-    /// As after `--set`.
-    pub settings: Vec<String>,
-    /// The time to open at, paused.
-    pub time: Option<Quantity>,
-    /// Whether to open paused.
-    pub is_paused: bool,
-    /// The window's pixels. By default it is 1280x720 on a screen of the usual density.
-    pub size: Option<Size>,
-    /// Where pictures, views and snapshots are saved.
-    pub folder: PathBuf,
-}
-
-impl Options {
-    pub(super) const SIZE: Size = Size::new(1280, 720);
-
-    pub(super) fn time_in(&self, units: &Units) -> Result<Option<f64>, ViewerError> {
-        let time = self.time.as_ref().map(|time| time.in_units(units, Dimension::TIME));
-        time.transpose()
-            .map_err(|error| ViewerError::Option { option: "--time", problem: error.to_string() })
-    }
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        let (source, folder) = ("collision".into(), PathBuf::new());
-        Self { source, settings: Vec::new(), time: None, is_paused: false, size: None, folder }
-    }
-}
 
 /// How the last picture was drawn.
 #[derive(Clone, Copy, Debug, Default)]
@@ -79,7 +38,7 @@ pub struct Status {
 pub struct Viewer {
     options: Options,
     show: Option<Box<dyn Show>>,
-    opening: Option<(Options, Receiver<Result<Opened, ViewerError>>)>,
+    opening: Option<Opening>,
     wake: Waker,
     stage: Stage,
     controls: Controls,
@@ -104,9 +63,9 @@ pub struct Viewer {
 impl Viewer {
     /// Begins to open a source on another thread. `wake` is called, from any thread, to ask for a frame.
     pub fn open(options: Options, wake: impl Fn() + Send + Sync + 'static) -> Self {
-        let mut viewer = Self::empty(options.clone(), Arc::new(wake));
-        viewer.begin_opening(options);
-        viewer
+        let wake: Waker = Arc::new(wake);
+        let opening = Some(Opening::begin(options.clone(), wake.clone()));
+        Self { opening, ..Self::empty(options, wake) }
     }
 
     /// One with a `show` of the caller's own.
@@ -173,10 +132,10 @@ impl Viewer {
         }
         let dropped = input.dropped_files.drain(..).next().map(|file| file.path().to_owned());
         if let Some(source) = dropped.or(self.stage.to_open.take()) {
-            let (size, folder) = (Some(self.stage.size), self.stage.folder.clone());
-            self.begin_opening(Options { source, size, folder, ..Options::default() });
+            self.opening = Some(Opening::begin(self.options_for(source), self.wake.clone()));
         }
-        self.finish_opening()?;
+        self.go_on_opening()?;
+        self.stage.panel_share = input.screen_rect.map_or(0.0, |it| panel::share_of(it.width()));
 
         let claims_left = self.show.as_ref().is_some_and(|show| show.claims_left_button());
         let of_key = self.controls.read(&mut input, &self.ui, &mut self.stage, claims_left);
@@ -192,7 +151,7 @@ impl Viewer {
         if std::mem::replace(&mut self.seen, seen) != seen || has_changed {
             (self.is_stale, self.last_change) = (true, now);
         }
-        let opening = self.opening.as_ref().map(|(options, _)| &*options.source);
+        let opening = self.opening.as_ref().map(|opening| &*opening.options.source);
         let about = (&*self.options.source, opening, &self.status, self.keyframes.len());
         Ok(self.ui.run_ui(input, |ui| {
             self.panel.lay_out(ui.ctx(), self.show.as_mut(), &mut self.stage, about);
@@ -298,24 +257,44 @@ impl Viewer {
         }
     }
 
-    fn begin_opening(&mut self, options: Options) {
-        let (sender, receiver) = mpsc::channel();
-        let (asked, wake) = (options.clone(), self.wake.clone());
-        in_background(move || {
-            // Nobody listens if another source has been asked for meanwhile.
-            let _ = sender.send(catalogue::open(&asked, wake.clone()));
-            wake();
-        });
-        self.opening = Some((options, receiver));
+    /// A sibling, which a number key opens, keeps the settings and stays paused.
+    fn options_for(&self, source: PathBuf) -> Options {
+        let (size, folder) = (Some(self.stage.size), self.stage.folder.clone());
+        let plain = Options { source, size, folder, ..Options::default() };
+        if self.stage.digit.is_none() {
+            return plain;
+        }
+        let (settings, is_paused) = (self.options.settings.clone(), !self.stage.clock.is_playing);
+        Options {
+            settings,
+            is_paused,
+            time: self.options.time.clone().filter(|_| is_paused),
+            ..plain
+        }
     }
 
-    fn finish_opening(&mut self) -> Result<(), ViewerError> {
-        let Some((options, receiver)) = self.opening.take() else { return Ok(()) };
-        match receiver.try_recv() {
-            Ok(Ok(opened)) => self.put(opened(), options),
-            Ok(Err(error)) if self.show.is_none() => return Err(error),
-            Ok(Err(error)) => self.stage.notices.push(error.to_string()),
-            Err(TryRecvError::Empty) => self.opening = Some((options, receiver)),
+    fn go_on_opening(&mut self) -> Result<(), ViewerError> {
+        let Some(mut opening) = self.opening.take() else { return Ok(()) };
+        match opening.news() {
+            Ok(News::Preview(opened)) => {
+                self.put(opened(), opening.options.clone());
+                opening.is_previewed = true;
+                self.opening = Some(opening);
+            }
+            Ok(News::Done(Ok(opened))) => {
+                let Stage { rig, grade, .. } = self.stage.clone();
+                self.put(opened(), opening.options);
+                // What the user has done to the preview holds for the whole.
+                if opening.is_previewed {
+                    self.stage.grade = grade;
+                    if rig.is_steered {
+                        self.stage.rig = rig;
+                    }
+                }
+            }
+            Ok(News::Done(Err(error))) if self.show.is_none() => return Err(error),
+            Ok(News::Done(Err(error))) => self.stage.notices.push(error.to_string()),
+            Err(TryRecvError::Empty) => self.opening = Some(opening),
             Err(TryRecvError::Disconnected) => {}
         }
         Ok(())

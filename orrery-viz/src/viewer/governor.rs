@@ -16,7 +16,7 @@ const NOISE: f64 = 0.1;
 const DOUBT: f64 = 0.5;
 /// A frame that takes more than this many times what was foreseen counts as taking that.
 const HICCUP: f64 = 2.0;
-/// How many points are drawn before anything has been measured.
+/// How many points are drawn at first, unless a frame with all of them has been timed.
 const FIRST_POINTS: f64 = 250_000.0;
 /// With fewer slots than this, pixels are given up if they cost at least a share of the budget.
 const SPARSE: (f64, f64) = (64.0, 0.35);
@@ -146,8 +146,9 @@ impl Governor {
     pub fn record(&mut self, allowance: &Allowance, work: &Work, seconds: f64) {
         let (Limits { floor, ceiling, stride, .. }, all) = (self.limits, f64::from(SLOTS));
         let per_slot = (work.available as f64).max(1.0) / all;
-        let first = ((FIRST_POINTS / per_slot) as u32).clamp(floor, ceiling);
-        let slots = *self.slots.get_or_insert(first);
+        let is_telling = !work.is_transient && work.selected == work.available;
+        let first = if is_telling { all * self.budget / seconds } else { FIRST_POINTS / per_slot };
+        let slots = *self.slots.get_or_insert((first as u32).clamp(floor, ceiling));
         // Timings from a card come late, and may be of a kind of frame that is no longer drawn.
         let is_alike = (allowance.is_coarse, allowance.has_glow) == (self.is_coarse, self.has_glow);
         if work.is_transient || allowance.is_at_rest || !is_alike || !seconds.is_normal() {

@@ -10,11 +10,12 @@
 
 mod app;
 mod bodies;
-mod catalogue;
 mod controls;
 mod error;
 mod field;
 mod governor;
+mod opening;
+mod options;
 mod overlay;
 mod panel;
 mod rig;
@@ -30,17 +31,18 @@ mod window;
 pub use egui;
 
 pub use self::{
-    app::{Options, Status, Viewer},
+    app::{Status, Viewer},
     error::ViewerError,
     field::FieldShow,
     governor::{Allowance, Costs, Governor, Limits, Work},
+    options::Options,
     rig::Rig,
     screen::{Canvas, Screen},
     show::{Card, Show},
     stage::{Clock, Grade, Pointer, Stage},
     window::run,
 };
-pub use crate::sources::watch::SLOTS;
+pub use crate::fields::SLOTS;
 
 /// Asks for another frame, from any thread.
 type Waker = std::sync::Arc<dyn Fn() + Send + Sync>;

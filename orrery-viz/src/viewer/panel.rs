@@ -9,8 +9,9 @@ use egui::{
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::{
-    Card, Grade, Show, Stage, Status, catalogue,
+    Card, Grade, Show, Stage, Status,
     controls::{CONTROLS, Command},
+    opening,
     theme::{self, facts, faint, glass, row, section},
     transport,
 };
@@ -27,6 +28,11 @@ const TONES: [Tone; 3] = [Tone::Asinh, Tone::Aces, Tone::Exponential];
 
 /// The source that is shown, the one that is being opened, the last picture, and the number of keyframes.
 pub(super) type About<'a> = (&'a Path, Option<&'a Path>, &'a Status, usize);
+
+/// The share of a window of this `width`, in points, that the panel takes at its right.
+pub(super) fn share_of(width: f32) -> f64 {
+    f64::from((WIDTH + glass().total_margin().sum().x + MARGIN) / width)
+}
 
 #[derive(Default)]
 pub(super) struct Panel {
@@ -96,7 +102,7 @@ impl Panel {
         ComboBox::from_id_salt("scenes").selected_text(title).width(WIDTH).truncate().show_ui(
             ui,
             |ui| {
-                for (scene, summary) in catalogue::built_in() {
+                for (scene, summary) in opening::built_in() {
                     if ui.selectable_label(scene == name, scene).on_hover_text(summary).clicked() {
                         stage.to_open = Some(scene.into());
                     }

@@ -25,6 +25,8 @@ pub struct Rig {
     pub is_steered: bool,
     /// Whether it keeps something in the middle. It then zooms toward that, until it is panned.
     pub is_following: bool,
+    /// The place about which it turns.
+    pub(super) pivot: Vector2<f64>,
     first_width: f64,
     /// In widths of drag for each second.
     spin: Vector2<f64>,
@@ -41,6 +43,7 @@ impl Rig {
             camera,
             is_steered: false,
             is_following: false,
+            pivot: Vector2::zeros(),
             first_width: camera.width,
             spin: Vector2::zeros(),
             zoom: (0.0, Vector2::zeros()),
@@ -52,7 +55,9 @@ impl Rig {
     pub fn orbit(&mut self, drag: Vector2<f64>) {
         let turn = Rotation3::new(Vector3::new(-drag.y, drag.x, 0.0) * TURN);
         let axes = (turn * self.camera.rotation()).inverse();
+        let before = self.offset(self.pivot);
         self.camera = self.camera.facing(axes * Vector3::z(), axes * Vector3::x());
+        self.camera.centre += before - self.offset(self.pivot);
         self.is_steered = true;
     }
 
@@ -73,7 +78,7 @@ impl Rig {
         if let Some((centre, width)) = self.flight {
             self.flight = Some((centre, self.bounded(width * factor)));
         } else {
-            let place = if self.is_following { Vector2::zeros() } else { place };
+            let place = if self.is_following { self.pivot } else { place };
             self.zoom = (self.zoom.0 + factor.ln(), place);
         }
     }

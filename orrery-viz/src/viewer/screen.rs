@@ -6,7 +6,11 @@ use std::{ffi::c_void, sync::Arc, time::Duration};
 use egui::FullOutput;
 use glow::{HasContext, PixelPackData, PixelUnpackData};
 
-use super::{Allowance, Governor, Grade, Viewer, Work, overlay::Overlay, timer::Timer};
+use super::{
+    Allowance, Governor, Grade, Limits, Viewer, Work,
+    overlay::Overlay,
+    timer::{Timer, Timing},
+};
 use crate::{DepositPath, Image, PointRenderer, RenderError, Size};
 
 /// The seconds that a frame may take on a card, which leaves a margin at 60 a second, and without one.
@@ -57,16 +61,28 @@ impl Canvas<'_> {
 /// All of a viewer that goes when its context does. Dropping it makes no call to the context.
 pub struct Screen {
     gl: Arc<glow::Context>,
-    timer: Timer<(Allowance, Work)>,
+    timer: Timer<Drawn>,
     easel: Easel,
+}
+
+/// What is timed of a picture.
+struct Drawn {
+    allowance: Allowance,
+    work: Work,
+    /// Which governor allowed it, and for which of the viewer's shows.
+    governor: usize,
+    generation: u32,
 }
 
 struct Easel {
     renderer: PointRenderer,
     painter: egui_glow::Painter,
     overlay: Overlay,
-    governor: Governor,
-    /// That of the viewer's show, for which the governor was made.
+    /// For points that are sent anew, and for those that are uploaded.
+    governors: [Governor; 2],
+    /// Whether the card waited for the processor in the last frame, so that fewer pixels would save nothing.
+    is_card_idle: bool,
+    /// That of the viewer's show, for which the governors were made.
     generation: u32,
     /// The last picture is kept, so that the panel can change without it being drawn again.
     framebuffer: glow::Framebuffer,
@@ -90,7 +106,8 @@ impl Screen {
             let easel = Easel {
                 painter: painter.map_err(|error| RenderError::Driver(error.to_string()))?,
                 overlay: Overlay::default(),
-                governor: Governor::new(budget(&renderer)),
+                governors: governors(&renderer),
+                is_card_idle: false,
                 generation: 0,
                 framebuffer: gl.create_framebuffer().map_err(RenderError::Driver)?,
                 texture: gl.create_texture().map_err(RenderError::Driver)?,
@@ -119,8 +136,10 @@ impl Screen {
         let Self { gl, timer, easel } = self;
         let timed = timer.time(gl, || easel.paint(gl, viewer, output), present);
         output.textures_delta.clear();
-        for ((allowance, work), seconds) in timed? {
-            easel.governor.record(&allowance, &work, seconds);
+        let timed = timed?.into_iter().filter(|(drawn, _)| drawn.generation == viewer.generation);
+        for (Drawn { allowance, work, governor, .. }, Timing { seconds, is_card_idle }) in timed {
+            easel.governors[governor].record(&allowance, &work, seconds);
+            easel.is_card_idle = is_card_idle;
             let shown = &mut viewer.status.seconds;
             *shown += (seconds - *shown) * if allowance.is_at_rest { 1.0 } else { 0.3 };
         }
@@ -128,8 +147,8 @@ impl Screen {
     }
 }
 
-fn budget(renderer: &PointRenderer) -> f64 {
-    BUDGETS[usize::from(renderer.path() == DepositPath::Processor)]
+fn governors(renderer: &PointRenderer) -> [Governor; 2] {
+    [BUDGETS[usize::from(renderer.path() == DepositPath::Processor)]; 2].map(Governor::new)
 }
 
 impl Easel {
@@ -139,7 +158,7 @@ impl Easel {
         gl: &glow::Context,
         viewer: &mut Viewer,
         output: &mut FullOutput,
-    ) -> Result<Option<(Allowance, Work)>, RenderError> {
+    ) -> Result<Option<Drawn>, RenderError> {
         let size = viewer.stage().size;
         // SAFETY: the context is current.
         let target = unsafe {
@@ -184,16 +203,19 @@ impl Easel {
         &mut self,
         gl: &glow::Context,
         viewer: &mut Viewer,
-    ) -> Result<Option<(Allowance, Work)>, RenderError> {
+    ) -> Result<Option<Drawn>, RenderError> {
         let window = viewer.stage().size;
         let Some((show, is_at_rest)) = viewer.due().filter(|_| window.area() > 0) else {
             return Ok(None);
         };
         if std::mem::replace(&mut self.generation, viewer.generation) != viewer.generation {
-            self.governor = Governor::new(budget(&self.renderer));
+            self.governors = governors(&self.renderer);
         }
-        self.governor.limit(show.limits());
-        let allowance = self.governor.allowance(is_at_rest);
+        let (number, limits) = (usize::from(show.is_uploaded()), show.limits());
+        let governor = &mut self.governors[number];
+        let is_worth_it = !self.is_card_idle || governor.allowance(false).is_coarse;
+        governor.limit(Limits { may_coarsen: limits.may_coarsen && is_worth_it, ..limits });
+        let allowance = governor.allowance(is_at_rest);
         let size = if allowance.is_coarse { window.halved() } else { window };
         // SAFETY: the context is current and owns the objects, and no pixels are passed.
         unsafe {
@@ -217,7 +239,7 @@ impl Easel {
         let (renderer, texture) = (&mut self.renderer, self.texture);
         let mut work = viewer.draw(&mut Canvas { renderer, size, allowance, gl, texture })?;
         work.is_transient |= std::mem::replace(&mut self.drawn, size) != size;
-        Ok(Some((allowance, work)))
+        Ok(Some(Drawn { allowance, work, governor: number, generation: self.generation }))
     }
 }
 

@@ -43,6 +43,12 @@ pub trait Show {
         Limits::default()
     }
 
+    /// Whether the next picture is of points that it has uploaded. Those cost so much less than points that
+    /// are sent anew that they have a governor of their own.
+    fn is_uploaded(&self) -> bool {
+        false
+    }
+
     /// Whether dragging with the left button is its own, in [`Pointer::is_held`](super::Pointer::is_held).
     fn claims_left_button(&self) -> bool {
         false

@@ -26,6 +26,8 @@ pub struct Stage {
     pub elapsed: f64,
     /// Whether the panel is shown.
     pub has_panel: bool,
+    /// The share of the width that it then covers.
+    pub(super) panel_share: f64,
     /// A show may put the name of another source here, to have it opened.
     pub to_open: Option<PathBuf>,
     /// A show may add words here, which are shown for a while and printed.
@@ -45,6 +47,7 @@ impl Stage {
             size,
             elapsed: 0.0,
             has_panel: true,
+            panel_share: 0.0,
             to_open: None,
             notices: Vec::new(),
             folder,

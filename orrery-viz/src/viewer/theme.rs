@@ -12,7 +12,7 @@ pub(super) const WELL: Color32 = Color32::from_rgb(36, 41, 54);
 const GLASS: Color32 = Color32::from_rgba_premultiplied(13, 15, 22, 228);
 const EDGE: Color32 = Color32::from_rgb(40, 45, 60);
 /// The width of the names beside the controls, in points.
-const NAMES: f32 = 70.0;
+const NAMES: f32 = 78.0;
 
 pub(super) fn context() -> Context {
     let (context, mut fonts) = (Context::default(), FontDefinitions::empty());
@@ -30,8 +30,8 @@ pub(super) fn context() -> Context {
         style.animation_time = 0.0;
         let spacing = &mut style.spacing;
         (spacing.item_spacing, spacing.button_padding) = (vec2(6.0, 6.0), vec2(8.0, 3.0));
-        (spacing.slider_width, spacing.slider_rail_height) = (96.0, 4.0);
-        (spacing.combo_width, spacing.combo_height) = (150.0, 420.0);
+        (spacing.slider_width, spacing.slider_rail_height) = (92.0, 4.0);
+        (spacing.combo_width, spacing.combo_height) = (146.0, 420.0);
         let visuals = &mut style.visuals;
         (visuals.window_fill, visuals.window_stroke) = (GLASS.to_opaque(), Stroke::new(1.0, EDGE));
         (visuals.popup_shadow, visuals.window_shadow) = (Shadow::NONE, Shadow::NONE);
@@ -78,7 +78,7 @@ pub(super) fn row<T>(ui: &mut Ui, name: &str, control: impl FnOnce(&mut Ui) -> T
             egui::Layout::left_to_right(egui::Align::Center),
             |ui| {
                 ui.set_width(NAMES);
-                ui.label(name);
+                ui.add(egui::Label::new(name).truncate());
             },
         );
         ui.horizontal_wrapped(control).inner

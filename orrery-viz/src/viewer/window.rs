@@ -29,8 +29,8 @@ use crate::{PointRenderer, RenderError};
 pub fn run(options: Options) -> Result<(), ViewerError> {
     let refuse = |option, problem: String| Err(ViewerError::Option { option, problem });
     let (size, folder) = (options.size, &options.folder);
-    if let Some(size) = size.filter(|it| it.width.max(it.height) > PointRenderer::MAX_SIDE) {
-        return refuse("--size", RenderError::TooLarge(size, PointRenderer::MAX_SIDE).to_string());
+    if let Some(Err(error)) = size.map(|size| size.check(PointRenderer::MAX_SIDE)) {
+        return refuse("--size", error.to_string());
     } else if !folder.as_os_str().is_empty() && !folder.is_dir() {
         return refuse("--out", format!("{} is not a folder; make it first", folder.display()));
     }

@@ -48,5 +48,7 @@ fn hovering_shows_a_card_and_a_click_flies_there() {
         [true, false].map(|pressed| Event::PointerButton { pos, button, pressed, modifiers });
     send(&mut viewer, click.into(), 120);
     let camera = viewer.stage().rig.camera;
-    assert!((camera.centre - point).norm() < 1e-3 && camera.width < 0.6 * start.width);
+    let [middle, place] =
+        [(start, Default::default()), (camera, point)].map(|(it, at)| it.project(at));
+    assert!((place.unwrap() - middle.unwrap()).norm() < 1e-3 && camera.width < 0.6 * start.width);
 }

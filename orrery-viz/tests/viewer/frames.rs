@@ -68,7 +68,7 @@ impl Seat {
             folder: folder.path().into(),
             ..Options::default()
         };
-        let (viewer, graphics) = (Viewer::open(options, || ()), Some(Graphics::new()));
+        let (graphics, viewer) = (Some(Graphics::new()), Viewer::open(options, || ()));
         let mut seat = Self { viewer, graphics, folder, words: Vec::new() };
         seat.until(|seat| seat.viewer.status().allowance.is_some());
         seat
@@ -288,7 +288,7 @@ fn a_large_crowd_is_equally_bright_at_any_share_and_outlasts_its_context() {
         ["look.white=4", "look.stretch=1", "look.tone=exponential", "look.glow=0", "look.stars=0"];
     let mut seat = Seat::open(
         "plummer",
-        &[&look[..], &["count=450000", "time.end=0", "camera.width=8"]].concat(),
+        &[&look[..], &["count=300000", "time.end=0", "camera.width=8"]].concat(),
     );
     let light = |seat: &Seat| {
         let linear = |level: u8| ((f64::from(level) / 255.0 + 0.055) / 1.055).powf(2.4);
@@ -304,7 +304,7 @@ fn a_large_crowd_is_equally_bright_at_any_share_and_outlasts_its_context() {
         seat.is_refined().then_some(())
     });
     let (all, whole) = shares[shares.len() - 1];
-    assert!(all == 450_000 && shares[0].0 < 20_000);
+    assert!(all == 300_000 && shares[0].0 < 20_000);
     assert!(shares.iter().all(|(_, light)| (light / whole - 1.0).abs() < 0.03), "{shares:?}");
 
     seat.until(|seat| seat.words.is_empty());
@@ -312,14 +312,48 @@ fn a_large_crowd_is_equally_bright_at_any_share_and_outlasts_its_context() {
     seat.graphics = None;
     seat.viewer.forget_graphics();
     seat.graphics = Some(Graphics::new());
-    // The first frame has only some of the tiers, and the picture waits for the rest.
+    // The first frame has only some of the bodies, and the picture waits for the rest.
     seat.send(key(Key::P));
-    assert!((200_000..all).contains(&seat.viewer.status().work.selected));
-    assert!((light(&seat) / whole - 1.0).abs() < 0.01);
+    assert!(seat.viewer.status().work.selected < all);
     seat.until(Seat::is_refined);
     assert!(Picture::open(&seat.folder.path().join("picture-0001.png")) == before);
     seat.send(key(Key::Tab));
     seat.assert_equals_export();
+}
+
+#[test]
+fn an_uploaded_galaxy_equals_its_export_from_above_and_from_the_side() {
+    for angle in ["camera.inclination=20", "camera.inclination=85"] {
+        let settings = ["count=90000", "time.end=0", "camera.projection=perspective", angle];
+        let mut seat = Seat::open("milky-way", &settings);
+        seat.assert_equals_export();
+        assert!(seat.viewer.status().work.bytes > 0);
+    }
+}
+
+#[test]
+fn a_sample_of_a_million_is_shown_first_and_can_be_steered() {
+    let mut seat = Seat::open("plummer", &["count=1e6", "time.end=0"]);
+    let work = seat.viewer.status().work;
+    assert!(work.is_partial && work.simulated == 1_000_000 && work.available < 100_000);
+    seat.send([Key::PageUp, Key::Equals].map(key).concat());
+    seat.until(|seat| seat.viewer.status().work.available == 1_000_000);
+    seat.until(|seat| !seat.viewer.stage().rig.is_moving());
+    let stage = seat.viewer.stage();
+    assert!((stage.rig.camera.width - 8.0).abs() < 1e-9 && stage.grade.exposure == 2.0);
+}
+
+#[test]
+fn a_scene_with_no_end_plays_for_ten_turns_and_says_so() {
+    let folder = tempfile::tempdir().unwrap();
+    let scene = "units = 'solar'\nbodies = [{ mass = 1 }, { mass = 1e-9, orbit = { a = 4 } }]";
+    fs::write(folder.path().join("pair.toml"), scene).unwrap();
+    let mut seat = Seat::open(folder.path().join("pair.toml"), &[]);
+    assert!((seat.viewer.stage().clock.span.end() - 80.0).abs() < 0.1);
+    seat.send(key(Key::Space));
+    seat.until(|seat| {
+        seat.time() > 0.0 && seat.words.iter().any(|it| it.0.contains("no `time.end`"))
+    });
 }
 
 #[derive(Debug)]

@@ -64,6 +64,16 @@ fn a_quick_machine_draws_everything() {
 }
 
 #[test]
+fn a_whole_frame_at_rest_tells_it_where_to_begin() {
+    for (seconds, slots) in [(0.9 * BUDGET, SLOTS), (3.99 * BUDGET, SLOTS / 4)] {
+        let mut governor = Governor::new(BUDGET);
+        let work = Work { available: 50_000_000, selected: 50_000_000, ..Work::default() };
+        governor.record(&governor.allowance(true), &work, seconds);
+        assert_eq!(governor.allowance(false).slots, slots);
+    }
+}
+
+#[test]
 fn it_keeps_to_a_floor_a_ceiling_and_a_stride() {
     let mut machine = Machine::new([1.0, 0.01, 0.05], 10_000_000, ATLAS);
     let mut frames = machine.run(150);

@@ -202,6 +202,7 @@ fn what_cannot_be_shown_is_named() {
         (blind, "orrery-export"),
         (old, "orrery-export"),
         (desk.viewer("colision"), "collision"),
+        (desk.viewer("nosuch"), "or a field: black-hole"),
         (desk.viewer("run --set look.glwo=1"), "look.glow"),
         (desk.viewer("run --set look.white=0"), "look.white"),
         (desk.viewer("run --time 7"), "from 0 to 1"),

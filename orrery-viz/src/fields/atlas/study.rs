@@ -1,12 +1,12 @@
 //! The file of a study. All of it is checked here, where there is no card to take memory from.
 
 use serde::Deserialize;
-use toml::{Table, Value};
+use toml::Table;
 
 use super::parameters;
 use crate::{
     Camera, RenderSettings, Tone,
-    fields::{FieldError, Parameter, Values},
+    fields::{FieldError, Parameter, Value, Values, as_setting},
 };
 
 #[derive(Clone, Debug)]
@@ -61,17 +61,13 @@ impl Study {
 fn with_defaults(table: &Table) -> Result<Vec<Parameter>, FieldError> {
     let mut values = Values::new(parameters::all());
     for (key, value) in table {
-        values.set(&format!("{key}={}", as_typed(value)))?;
+        values.set(&as_setting(key, value))?;
     }
-    let with_value = |(parameter, value): (&Parameter, &crate::fields::Value)| Parameter {
+    let with_value = |(parameter, value): (&Parameter, &Value)| Parameter {
         default: value.clone(),
         ..parameter.clone()
     };
     Ok(values.iter().map(with_value).collect())
-}
-
-fn as_typed(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
 impl CameraTable {

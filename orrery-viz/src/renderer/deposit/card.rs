@@ -6,9 +6,10 @@ use super::{Deposit, Output, Pyramid, Shading, Supply, View, compute, levels::Le
 use crate::{
     RenderError, Size,
     renderer::{
-        cloud::{ARRAYS, Batches, Order},
+        cloud::{ARRAYS, Batches},
         filter::{Filter, Stage},
         gl::{self, Buffer, Gl, Program, Target, Uniform},
+        packing::Batching,
         shaders::{Variants, glsl},
     },
 };
@@ -76,12 +77,13 @@ impl Deposit for Card {
     type Plane = Target;
     type Workspace = Workspace;
 
-    fn batching(&self) -> (usize, Order) {
+    fn batching(&self) -> Batching {
         if self.stage == Stage::Fragment {
-            return (BATCH, Order::AsGiven);
+            return Batching { capacity: BATCH, is_spatial: false };
         }
         let bytes = gl::limit(&self.gl, glow::MAX_SHADER_STORAGE_BLOCK_SIZE) as usize;
-        (BATCH.min(1 << (bytes / size_of::<[f32; ARRAYS]>()).max(1).ilog2()), Order::Spatial)
+        let capacity = BATCH.min(1 << (bytes / size_of::<[f32; ARRAYS]>()).max(1).ilog2());
+        Batching { capacity, is_spatial: true }
     }
 
     fn keep(&self, numbers: Vec<f32>) -> Result<Supply, RenderError> {
@@ -121,11 +123,11 @@ impl Deposit for Card {
         aim(stamp.select(&[]), view, &levels).set(&[("u_slices", Uniform::Triple(slices))]);
         let sums = match atlas {
             Atlas::Sprites(atlas) => {
-                atlas.stamp(stamp, depths.as_slice(), &points.list)?;
+                atlas.stamp(stamp, depths.as_slice(), &points.list, view)?;
                 Some(&atlas.sums)
             }
             Atlas::Compute(atlas) => {
-                atlas.stamp(stamp, depths.as_slice(), &points.list, channels)?;
+                atlas.stamp(stamp, depths.as_slice(), &points.list, view, channels)?;
                 None
             }
         };
@@ -172,15 +174,21 @@ pub fn aim<'a>(stamp: &'a Program, view: &View, levels: &[Level]) -> &'a Program
         .iter()
         .map(|Level { place, corner, .. }| [place[0] - corner[0], place[1] - corner[1], 0, 0])
         .collect();
-    stamp.set(&[
+    place(stamp, view).set(&[
         ("u_rotation", Uniform::Matrix(view.rotation.into())),
-        ("u_shift", Uniform::Triple(view.shift.into())),
-        ("u_scale", Uniform::Float(view.scale)),
         ("u_inverse_distance", Uniform::Float(view.inverse_distance)),
         ("u_picture", Uniform::Pair(view.picture.sides().map(|side| side as f32))),
         ("u_seeing", Uniform::Float(view.seeing)),
         ("u_top_level", Uniform::Integer(levels.len() as i32 - 1)),
         ("u_bounds", Uniform::IntegerQuads(&bounds)),
         ("u_middles", Uniform::IntegerQuads(&middles)),
+    ])
+}
+
+/// Sets those of them that differ from batch to batch.
+pub(super) fn place<'a>(stamp: &'a Program, view: &View) -> &'a Program {
+    stamp.set(&[
+        ("u_shift", Uniform::Triple(view.shift.into())),
+        ("u_scale", Uniform::Float(view.scale)),
     ])
 }

@@ -1,6 +1,6 @@
 //! Stamps points into an atlas of 64-bit integers with a compute shader. It needs OpenGL 4.3.
 
-use super::Supply;
+use super::{Supply, View, card::place};
 use crate::renderer::{
     cloud::Batch,
     gl::{self, Counters, Gl, Program, Target},
@@ -39,6 +39,7 @@ impl Atlas {
         program: &Program,
         inputs: &[&Target],
         batches: &[Batch<Supply>],
+        view: &View,
         channels: usize,
     ) -> Result<(), RenderError> {
         let kept = self.sums.take().filter(|sums| sums.layers >= 2 * channels);
@@ -46,7 +47,7 @@ impl Atlas {
         self.sums.insert(sums).bind_image();
         program.select(inputs);
         for batch in batches {
-            batch.feed_groups(program);
+            batch.feed_groups(place(program, &view.of(batch)));
             program.dispatch([batch.count.div_ceil(GROUP_POINTS) as u32, batch.images() as u32]);
         }
         gl::finish_writes(&self.gl);

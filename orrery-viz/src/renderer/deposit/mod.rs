@@ -20,10 +20,11 @@ pub(super) use self::{
     supply::Supply,
 };
 use super::{
-    cloud::{Batches, Order},
+    cloud::{Batch, Batches},
     gl::{Blend, Target},
+    packing::Batching,
 };
-use crate::{Camera, RenderError, Size, Tile};
+use crate::{Camera, RenderError, Size, Tile, fields::SLOTS};
 
 /// The nearest that a point is drawn to the eye, as a share of the centre's distance.
 pub(super) const NEAR: f32 = 0.05;
@@ -43,8 +44,7 @@ pub(super) trait Deposit {
     /// What a tile is summed in, which is kept for the next one of its size.
     type Workspace: Default;
 
-    /// The most points in a batch, and the order in which they are summed fastest.
-    fn batching(&self) -> (usize, Order);
+    fn batching(&self) -> Batching;
 
     fn keep(&self, numbers: Vec<f32>) -> Result<Self::Numbers, RenderError>;
 
@@ -91,9 +91,10 @@ impl<Plane> Shading<'_, Plane> {
 /// Which pixels are summed, and how points fall on them.
 #[derive(Clone, Copy)]
 pub(super) struct View {
-    /// These take a stored position to the camera's axes and widths. The first includes `scale`.
+    /// These take a stored position to the camera's axes and widths.
     rotation: Matrix3<f32>,
     shift: Vector3<f32>,
+    /// Takes a stored size to those widths.
     scale: f32,
     /// Of the eye. 0 is orthographic.
     inverse_distance: f32,
@@ -117,6 +118,13 @@ impl View {
             picture,
             tile,
         }
+    }
+
+    /// How the points of one `batch` fall. Fewer are further apart, and must be spread further to merge.
+    fn of<Numbers>(&self, batch: &Batch<Numbers>) -> Self {
+        let spread = (SLOTS as f32 / batch.slots as f32).cbrt();
+        let shift = self.shift + Vector3::z() * (batch.lift * self.scale);
+        Self { shift, scale: self.scale * spread, ..*self }
     }
 }
 

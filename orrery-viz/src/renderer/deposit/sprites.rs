@@ -1,6 +1,6 @@
 //! Stamps points into an atlas of f32 by blending quads. It needs only OpenGL 3.3.
 
-use super::Supply;
+use super::{Supply, View, card::place};
 use crate::renderer::{
     cloud::Batch,
     filter::{Filter, Stage},
@@ -38,6 +38,7 @@ impl Atlas {
         program: &Program,
         inputs: &[&Target],
         batches: &[Batch<Supply>],
+        view: &View,
     ) -> Result<(), RenderError> {
         let size = self.sums.size;
         if self.spare.is_none() && batches.iter().map(|batch| batch.count).sum::<usize>() > RUN {
@@ -62,7 +63,7 @@ impl Atlas {
                 program.select(inputs);
                 program.set(&[("u_atlas", Uniform::Pair(size.sides().map(|side| side as f32)))]);
                 // A point is a quad in each of two levels.
-                batch.feed_quads(program, first);
+                batch.feed_quads(place(program, &view.of(batch)), first);
                 program.draw(2 * batch.images() * count, Blend::Add);
                 first += count;
                 done += count;

@@ -43,7 +43,8 @@ impl Batch<Supply> {
                 let [x, y, z, size, red, green, blue] = self.starts.map(|start| start as i32);
                 let starts = [[x, y, z, size], [red, green, blue, 0]];
                 buffer.bind_storage();
-                program.set(&[("u_starts", Uniform::IntegerQuads(&starts))]);
+                let slots = Uniform::Natural(self.slots);
+                program.set(&[("u_starts", Uniform::IntegerQuads(&starts)), ("u_taken", slots)]);
             }
         }
     }

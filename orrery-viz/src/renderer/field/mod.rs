@@ -235,6 +235,9 @@ fn batches(
         count: share.indices(),
         numbers: Supply::Computed(share).into(),
         starts: [0; ARRAYS],
+        // The share is thinned already.
+        slots: crate::fields::SLOTS,
+        lift: 0.0,
     };
     Batches { list: shares.map(batch).collect(), quantum: sample.quantum(), channels }
 }

@@ -101,6 +101,27 @@ impl Cloud {
         (fixed.unwrap_or(self.middle + rotation.inverse() * halfway), width)
     }
 
+    /// The centre for a `camera` whose width is given. Where that is too narrow for the cloud, as many
+    /// bodies are left out on one side as on the other, so that no tail draws it off the bulk.
+    pub fn centre_within(&self, camera: &Camera, aspect: f64) -> Vector3<f64> {
+        let (rotation, widest) = (camera.rotation(), self.frame(camera, aspect, None).0);
+        let mut aim = rotation * (widest - self.middle);
+        for (axis, side) in
+            [camera.width, camera.width / aspect, camera.width].into_iter().enumerate()
+        {
+            let mut along = Vec::from_iter(self.offsets.iter().map(|it| (rotation * it)[axis]));
+            along.sort_unstable_by(f64::total_cmp);
+            let cut = (self.outskirts * along.len() as f64).ceil() as usize;
+            let mut ends = along.iter().zip(along.iter().rev()).skip(cut).enumerate();
+            if let Some((1.., (low, high))) =
+                ends.find(|(_, (low, high))| MARGIN * (*high - *low) <= side)
+            {
+                aim[axis] = (low + high) / 2.0;
+            }
+        }
+        self.middle + rotation.inverse() * aim
+    }
+
     /// The least width at which `camera` holds the cloud when it aims at `centre`, and not at the `best` one.
     pub fn least_width(
         &self,

@@ -1,6 +1,6 @@
 //! A path through the views that the user gave for some times.
 
-use crate::{Camera, sources::tables::View};
+use crate::{Camera, smoothstep, sources::tables::View};
 
 /// `camera`, with every part that some keyframe gives taken from the path through them.
 pub(super) fn steer(mut camera: Camera, keyframes: &[(f64, View)], time: f64) -> Camera {
@@ -38,5 +38,5 @@ fn glide(knots: &[(f64, f64)], time: f64) -> Option<f64> {
     let ((start, from), (end, to)) = (knots[next - 1], knots[next]);
     let share = (time - start) / (end - start);
     let bend = (slope(next - 1) * (1.0 - share) - slope(next) * share) * (end - start);
-    Some(from + (to - from) * share * share * (3.0 - 2.0 * share) + bend * share * (1.0 - share))
+    Some(from + (to - from) * smoothstep(0.0, 1.0, share) + bend * share * (1.0 - share))
 }

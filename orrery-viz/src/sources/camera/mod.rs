@@ -48,7 +48,8 @@ impl Path {
         } else {
             positions.map(Cloud::of_crowd).collect()
         };
-        let level = Camera { projection: wishes.projection, ..Camera::new([0.0; 3], 1.0) };
+        let level = Camera::new([0.0; 3], wishes.view.width.unwrap_or(1.0));
+        let level = Camera { projection: wishes.projection, ..level };
         let level = match wishes.angles() {
             Some([inclination, azimuth, roll]) => Camera { inclination, azimuth, roll, ..level },
             None => face(level, &clouds, aspect),
@@ -59,11 +60,14 @@ impl Path {
             (share_of(&times, time), steered(level, &wishes, &span, time), cloud)
         });
         let frames = Vec::from_iter(views.clone().map(|(share, turned, cloud)| {
-            let (centre, width) = cloud.frame(&turned, aspect, centre);
-            (share, (centre, wishes.view.width.unwrap_or(width)))
+            let within = || centre.unwrap_or_else(|| cloud.centre_within(&turned, aspect));
+            match wishes.has_width() {
+                true => (share, (within(), turned.width)),
+                false => (share, cloud.frame(&turned, aspect, centre)),
+            }
         }));
         let mut track = Track::new(frames.iter().copied());
-        if wishes.view.width.is_none() {
+        if !wishes.has_width() {
             let needs = views.zip(&frames).map(|((share, turned, cloud), (_, (middle, _)))| {
                 cloud.least_width(&turned, aspect, *middle, track.at(share).0)
             });

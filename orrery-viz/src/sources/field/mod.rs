@@ -6,14 +6,14 @@ use std::{ops::RangeInclusive, path::Path};
 
 use nalgebra::{Vector2, Vector3};
 use orrery_core::{Dimension, Units, nearest_name};
-use orrery_sim::scene::BuiltIn;
+use orrery_sim::scene::{BuiltIn, SceneError};
 use toml::{Table, Value};
 
 pub use self::views::view_settings;
 use super::{
     Captions, Label, SourceError,
     camera::steered,
-    tables::{CameraTable, FieldLook, Keys, apply},
+    tables::{CameraTable, FieldLook, Keys, apply, table_of},
 };
 use crate::{
     Camera, Projection, RenderSettings, Size,
@@ -198,6 +198,11 @@ impl FieldSource {
         (self.wishes.look.exposure, self.wishes.look.is_glow_forced)
     }
 
+    /// Whether the user has said what is to be in view.
+    pub(crate) fn is_framed(&self) -> bool {
+        self.wishes.camera.has_width() || self.wishes.camera.has_centre()
+    }
+
     /// What opens this built-in field anew on any thread, with one `setting` more.
     pub(crate) fn reopening(
         &self,
@@ -215,24 +220,25 @@ impl FieldSource {
     }
 }
 
-/// Fails if `path` is nearer to the name of a field than to that of a scene, and is no file.
-pub(super) fn refuse_misspelt(path: &Path) -> Result<(), FieldError> {
-    let name = path.to_string_lossy();
+/// A scene does not know of the fields, so it cannot suggest them.
+pub(super) fn with_fields(error: SceneError) -> SourceError {
+    let name = match &error {
+        SceneError::NotFound(name) if !name.contains(['.', '/']) => name.clone(),
+        _ => return error.into(),
+    };
     let known = fields::names().chain(BuiltIn::ALL.iter().map(|scene| scene.name));
-    let is_a_name = !path.exists() && !name.contains(['.', '/']);
     match nearest_name(&name, known) {
-        Some(field) if is_a_name && field != name && fields::names().any(|it| it == field) => {
-            let advice = format!("did you mean `{field}`?");
-            Err(FieldError::Unknown { name: name.into_owned(), advice })
+        Some(field) if field != name && fields::names().any(|it| it == field) => {
+            FieldError::Unknown { name, advice: format!("did you mean `{field}`?") }.into()
         }
-        _ => Ok(()),
+        Some(_) => error.into(),
+        None => SourceError::NotFound(error),
     }
 }
 
 /// The settings of the picture, and those of the field.
 fn split<'a>(settings: &[&'a str]) -> (Vec<&'a str>, Vec<&'a str>) {
-    let table = |setting: &'a str| setting.split(['.', '=']).next().unwrap_or_default().trim();
-    settings.iter().partition(|setting| TABLES.contains(&table(setting)))
+    settings.iter().partition(|setting| TABLES.contains(&table_of(setting)))
 }
 
 /// A field does not know of the tables, so it cannot suggest them.

@@ -5,7 +5,10 @@ use std::{fs, path::Path};
 use toml::{Table, Value};
 
 use super::{FieldSource, TABLES};
-use crate::sources::{Source, SourceError};
+use crate::{
+    fields::as_setting,
+    sources::{Source, SourceError},
+};
 
 /// The settings that a `view` file makes for what `source` names, whether that is bodies or a field.
 pub fn view_settings(
@@ -34,11 +37,8 @@ impl FieldSource {
             let advice = "a view has [camera], [look], and the field's parameters under [field]";
             return Err(fault(format!("`{stray}` does not belong here; {advice}")));
         }
-        let setting = |(key, value): (String, Value)| match value {
-            Value::String(text) => format!("{key}={text}"),
-            value => format!("{key}={value}"),
-        };
-        let settings = Vec::from_iter(tables.into_iter().chain(of_field).map(setting));
+        let entries = tables.iter().chain(&of_field);
+        let settings = Vec::from_iter(entries.map(|(key, value)| as_setting(key, value)));
         if settings.is_empty() {
             return Err(fault("found no [camera], [look] or [field] table there".into()));
         }

@@ -4,6 +4,7 @@
 //! trails the rotation.
 
 use nalgebra::{Matrix3, Vector3};
+use orrery_core::Vec3Span;
 use rayon::prelude::*;
 
 use super::near::{Near, Neighbourhood};
@@ -31,8 +32,7 @@ pub(super) struct Grain {
 impl Grain {
     pub fn new(nodes: &[Node]) -> Self {
         let near = Near::new(nodes.iter().map(|node| node.position));
-        let rounds: Vec<Neighbourhood> =
-            nodes.par_iter().map(|node| near.round(node.position, COARSE)).collect();
+        let rounds = near.round_own(COARSE);
         let own = |(node, round): (&Node, &Neighbourhood)| {
             let slope = round.mean(|other| nodes[other].position - node.position) / round.radius;
             let outward = unit(node.arm);
@@ -52,7 +52,19 @@ impl Grain {
     /// The matrix that keeps a vector's part along the grain at `place`, and the coarse spacing of the
     /// bodies there. Unlike an eigenvector, the matrix never flips as the bodies move.
     pub fn at(&self, place: Vector3<f64>) -> (Matrix3<f64>, f64) {
-        let round = self.near.round(place, FINE);
+        self.within(&self.near.round(place, FINE))
+    }
+
+    /// The same at many `places`.
+    pub fn at_each(&self, places: Vec3Span<'_>) -> Vec<(Matrix3<f64>, f64)> {
+        self.near
+            .round_each(places, FINE)
+            .into_par_iter()
+            .map(|round| self.within(&round))
+            .collect()
+    }
+
+    fn within(&self, round: &Neighbourhood) -> (Matrix3<f64>, f64) {
         let form = round.mean(|node| self.nodes[node].0) + Matrix3::identity() * 0.01;
         let mut along = form.try_inverse().unwrap_or_else(Matrix3::identity);
         for _ in 0..3 {

@@ -14,11 +14,11 @@ use super::{
     chance::{Dice, chance, salt},
     cloud::{Cloud, NEIGHBOURS, threads},
     grain::{Grain, Node, unit},
-    near::Neighbourhood,
+    near::{Near, Neighbourhood},
 };
 use crate::{
     Colour,
-    sources::{moment::Moment, quantile, smoothstep, star_field::Carried},
+    sources::{kin::gather, moment::Moment, quantile, smoothstep, star_field::Carried},
 };
 
 /// Fewer bodies than this have no arms to paint.
@@ -120,7 +120,7 @@ impl Medium {
         if dust > 0.0 {
             let is_dusty = |cloud: &&Cloud| chance(cloud.member.id, salt::LANE) < DUSTY;
             let dusty = Vec::from_iter(clouds.iter().filter(is_dusty));
-            let rounds = Neighbourhood::of_each(dusty.iter().map(|it| it.position), NEIGHBOURS);
+            let rounds = Near::new(dusty.iter().map(|it| it.position)).round_own(NEIGHBOURS);
             let threads = threads(&dusty, &rounds, DUST_THREADS);
             let lane = |(cloud, thread): (&&Cloud, _)| {
                 repeat(cloud.carrier).zip(cloud.lane(thread, &grain, typical, dust))
@@ -163,27 +163,27 @@ impl Medium {
     ) -> (Vec<Cloud>, Vec<Neighbourhood>) {
         // Several clouds of one body spread out to meet those of the next.
         let spread = (STIR * (self.copies as f64).sqrt()).min(WIDEST_STIR);
-        let locate = |(body, copy): (&Member, u64)| {
-            let carrier = moment.find(body.id, 0)?;
-            let position = moment.state(carrier).position;
-            let member = Member { id: body.id ^ copy.reverse_bits(), ..*body };
-            let (along, coarse) = grain.at(position);
-            // Tracers with no random motion fold into creases that are sharper than any real arm.
-            let stir = Dice::new(member.id, salt::STIR).scatter() * (spread * coarse);
-            Some(((member, carrier), position + stir, along, coarse))
+        let locate = |body: &Member| Some((*body, moment.find(body.id, 0)?));
+        let (bodies, carriers): (Vec<_>, Vec<_>) =
+            self.clouds.par_iter().filter_map(locate).unzip();
+        let positions = gather(moment.bodies.positions(), &carriers);
+        let (grains, mut places) = (grain.at_each(positions.span()), Vec::new());
+        for (index, body) in bodies.into_iter().enumerate() {
+            places.extend((0..self.copies).map(|copy| {
+                let member = Member { id: body.id ^ copy.reverse_bits(), ..body };
+                // Tracers with no random motion fold into creases that are sharper than any real arm.
+                let stir = Dice::new(member.id, salt::STIR).scatter() * (spread * grains[index].1);
+                (index, member, positions.at(index) + stir)
+            }));
+        }
+        let rounds = Near::new(places.iter().map(|place| place.2)).round_own(NEIGHBOURS);
+        let cloud = |((index, member, position), round): ((usize, Member, _), &Neighbourhood)| {
+            let ((along, coarse), reach) = (grains[index], round.radius);
+            let (inward, squeeze) =
+                (unit(cores[member.galaxy] - position), (coarse / reach).powi(3));
+            Cloud { member, carrier: carriers[index], position, inward, along, reach, squeeze }
         };
-        let copies = |body| (0..self.copies).map(move |copy| (body, copy));
-        let places: Vec<_> =
-            self.clouds.par_iter().flat_map_iter(copies).filter_map(locate).collect();
-        let rounds = Neighbourhood::of_each(places.iter().map(|place| place.1), NEIGHBOURS);
-        let reaches = rounds.iter().map(|round| round.radius);
-        let cloud = |((body, position, along, coarse), reach): ((_, _, _, f64), f64)| {
-            let (member, carrier): (Member, _) = body;
-            let inward = unit(cores[member.galaxy] - position);
-            let squeeze = (coarse / reach).powi(3);
-            Cloud { member, carrier, position, inward, along, reach, squeeze }
-        };
-        let mut clouds: Vec<Cloud> = places.into_iter().zip(reaches).map(cloud).collect();
+        let mut clouds: Vec<Cloud> = places.into_iter().zip(&rounds).map(cloud).collect();
         let typical = quantile(&mut Vec::from_iter(clouds.iter().map(|cloud| cloud.squeeze)), 0.5);
         clouds.iter_mut().for_each(|cloud| cloud.squeeze /= typical);
         (clouds, rounds)

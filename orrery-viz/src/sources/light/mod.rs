@@ -11,6 +11,7 @@ mod medium;
 mod near;
 mod origins;
 mod scale;
+mod seen;
 mod stars;
 mod web;
 
@@ -21,8 +22,6 @@ use rayon::prelude::*;
 
 #[cfg(feature = "commits")]
 pub(crate) use self::chance::Dice;
-#[cfg(feature = "viewer")]
-pub(super) use self::scale::colourings;
 pub use self::scale::{ColourMap, ColourScale};
 pub(super) use self::{
     chance::{chance, salt},
@@ -34,12 +33,15 @@ pub(super) use self::{
 use self::{
     hues::Ramp,
     medium::Medium,
-    stars::{Light, Stars},
+    seen::{chosen_species, loners},
+    stars::{Light, Stars, luminance},
 };
+#[cfg(feature = "viewer")]
+pub(super) use self::{scale::colourings, seen::species_of};
 use super::{
     FEW, Source, SourceError, StarField,
     moment::Moment,
-    ranks,
+    ranks, sample,
     star_field::{Individual, Speck},
     tables::{Colouring, Look, Shown},
     trails::Trails,
@@ -97,27 +99,29 @@ impl Palette {
             young: look.young,
             individuals: Vec::new(),
             nuclei: Vec::new(),
-            mass_unit: all.masses().iter().copied().fold(f64::MIN_POSITIVE, f64::max),
+            mass_unit: all.masses().par_iter().copied().reduce(|| f64::MIN_POSITIVE, f64::max),
             scale: None,
         };
-        let bodies = palette.visible(&all);
-        palette.ids = bodies.ids().to_vec();
+        let moment = Moment::new(source.start(), palette.visible(all));
+        let bodies = &moment.bodies;
+        palette.ids = bodies.ids().par_iter().copied().collect();
         if let Some(measure) = palette.measure() {
-            measure.check(&bodies)?;
-            palette.scale = Some(ColourScale::fitted(measure.values(&bodies), look));
+            measure.check(bodies)?;
+            palette.scale = Some(ColourScale::fitted(measure.values(bodies), look));
         }
         if look.quantity == Shown::Light && !bodies.is_empty() {
-            palette.choose_lights(&bodies, source);
+            palette.choose_lights(&moment, source);
         }
-        Ok((palette, Moment::new(source.start(), bodies)))
+        Ok((palette, moment))
     }
 
-    fn choose_lights(&mut self, bodies: &Bodies, source: &Source) {
+    fn choose_lights(&mut self, moment: &Moment, source: &Source) {
+        let bodies = &*moment.bodies;
         let (look, are_few) = (&source.look, bodies.len() <= FEW);
-        let singles = if are_few { Vec::from_iter(0..bodies.len()) } else { loners(bodies) };
+        let singles = if are_few { Vec::from_iter(0..bodies.len()) } else { loners(moment) };
         let (nuclei, individuals): (Vec<usize>, Vec<usize>) =
             singles.iter().partition(|&&index| !are_few && bodies.softenings()[index] > 0.0);
-        let stars = Stars::new(bodies, source.units(), look, &singles, &nuclei);
+        let stars = Stars::new(moment, source.units(), look, &singles, &nuclei);
         let (names, masses) = (names(bodies), bodies.masses());
         let heaviest = singles.iter().map(|&index| masses[index]).fold(f64::MIN_POSITIVE, f64::max);
         let is_natural = look.colour.as_ref().is_none_or(|it| *it == Colouring::Crowding);
@@ -149,7 +153,7 @@ impl Palette {
             let light = places.iter().map(|index| f64::from(light(index).luminance())).sum();
             self.medium = Medium::new(&members, light);
             self.dust = dust::cross_sections(bodies, source.units());
-            self.is_web = filled_box(bodies.positions().iter()).is_some();
+            self.is_web = filled_box(sample(bodies.positions(), web::POLLED)).is_some();
             self.young *= f64::from(!stars.have_ages());
         }
     }
@@ -169,7 +173,7 @@ impl Palette {
 
     /// The share of a crowd's light that is in sharp stars.
     pub fn sharpness(&self) -> f64 {
-        self.lights.iter().map(|light| f64::from(light.sharp.luminance())).sum()
+        luminance(&self.lights, |light| light.sharp)
     }
 
     /// The bodies that get names and trails.
@@ -178,16 +182,13 @@ impl Palette {
     }
 
     /// The bodies that are seen, in order of id.
-    pub fn visible(&self, bodies: &Bodies) -> Bodies {
-        let is_seen = |&index: &usize| {
-            let species = bodies.species()[index];
-            // Massless gas is the empty cells of a grid.
-            self.species.contains(&species)
-                && (species != Species::Gas || bodies.masses()[index] > 0.0)
-        };
-        let mut indices: Vec<usize> = (0..bodies.len()).filter(is_seen).collect();
-        indices.par_sort_by_key(|&index| bodies.ids()[index]);
-        bodies.select(&indices)
+    pub fn visible(&self, bodies: Arc<Bodies>) -> Arc<Bodies> {
+        seen::select(&bodies, &self.species).map_or(bodies, Arc::new)
+    }
+
+    /// The same, of bodies that cannot be shared.
+    pub fn copy_visible(&self, bodies: &Bodies) -> Arc<Bodies> {
+        seen::select(bodies, &self.species).unwrap_or_else(|| bodies.clone()).into()
     }
 
     /// The light of a `moment`.
@@ -202,7 +203,7 @@ impl Palette {
             let grey = |mass: &f64| Colour::WHITE * (mass / self.mass_unit) as f32;
             return StarField::plain(
                 moment.clone(),
-                bodies.masses().iter().map(grey).collect(),
+                bodies.masses().par_iter().map(grey).collect(),
                 followed,
             );
         }
@@ -274,37 +275,4 @@ pub(super) fn names(bodies: &Bodies) -> &[String] {
         Some(Column::Text(names)) => names,
         _ => &[],
     }
-}
-
-/// What the user asked for; else everything, less dark matter if there is starlight or gas to see.
-fn chosen_species(bodies: &Bodies, look: &Look) -> Result<BTreeSet<Species>, SourceError> {
-    let present: BTreeSet<Species> = bodies.species().iter().copied().collect();
-    let Some(asked) = &look.species else {
-        let shines = present.iter().any(|kind| ![Species::Halo, Species::BlackHole].contains(kind));
-        let is_hidden = shines && look.quantity == Shown::Light;
-        // Stars may form later, of a species that the start lacks.
-        return Ok(Species::ALL
-            .into_iter()
-            .filter(|&it| it != Species::Halo || !is_hidden)
-            .collect());
-    };
-    if asked.is_empty() || !asked.iter().all(|kind| present.contains(kind)) {
-        let names: Vec<_> = present.iter().map(|kind| kind.name()).collect();
-        let problem = format!("name only species that the source has: {}", names.join(", "));
-        return Err(SourceError::key("look.species", problem));
-    }
-    Ok(asked.iter().copied().collect())
-}
-
-/// The bodies that are each a whole group, such as the Sun and Jupiter among asteroids, if they are few.
-fn loners(bodies: &Bodies) -> Vec<usize> {
-    let mut sizes = vec![0_usize; 1 << u16::BITS];
-    bodies.groups().iter().for_each(|&group| sizes[usize::from(group)] += 1);
-    let is_loner = |&index: &usize| {
-        sizes[usize::from(bodies.groups()[index])] == 1
-            && bodies.species()[index] != Species::BlackHole
-    };
-    Some(Vec::from_iter((0..bodies.len()).filter(is_loner)))
-        .filter(|all| all.len() <= FEW)
-        .unwrap_or_default()
 }

@@ -4,10 +4,15 @@ use orrery_core::{Bodies, Vec3Array, Vec3Span, Vector3};
 use orrery_sim::analysis::friends_of_friends;
 use rayon::prelude::*;
 
-use crate::neighbours::spacings;
-use crate::sources::{
-    kin::{families, gather},
-    median_point, neighbour_sizes, quantile, ranks,
+use crate::{
+    kd_order::{Placed, arrange_some},
+    kd_tree::{LANES, Tree},
+    sources::{
+        kin::{families, gather},
+        median_point,
+        moment::Moment,
+        neighbour_sizes, quantile, ranks, sample,
+    },
 };
 
 /// How many bodies are searched for galaxies, and the share of them that makes one.
@@ -15,6 +20,9 @@ const SEARCHED: usize = 4000;
 const LEAST_SHARE: usize = 20;
 /// How many bodies tell whether a family turns.
 const POLLED: usize = 1 << 17;
+/// How many bodies of a family are the marks by which its crowding is judged, and the most that are judged.
+const MARKS: usize = 1000;
+const JUDGED: usize = 1 << 19;
 /// Two families are one galaxy if their middles are closer than this share of the larger's radius.
 const CONCENTRIC: f64 = 0.4;
 
@@ -44,7 +52,7 @@ pub(in crate::sources) fn galaxies(bodies: &Bodies) -> Vec<usize> {
 
 /// For each position, the nearest of the large clumps that they form, the largest first.
 pub(super) fn by_clump(positions: Vec3Span<'_>) -> Vec<usize> {
-    let sample: Vec3Array = positions.iter().step_by(positions.len() / SEARCHED + 1).collect();
+    let sample: Vec3Array = sample(positions, SEARCHED).collect();
     let link = quantile(&mut neighbour_sizes(sample.span()), 0.5);
     let clumps = friends_of_friends(sample.span(), link, sample.len() / LEAST_SHARE + 2);
     let middles =
@@ -56,11 +64,22 @@ pub(super) fn by_clump(positions: Vec3Span<'_>) -> Vec<usize> {
     positions.par_iter().map(nearest).collect()
 }
 
-/// From 0 for the most crowded position to 1 for the loneliest, evenly spread. It is judged on a scale that
-/// takes in a few per cent of them, so that it follows the shape of a galaxy and not its clumps.
-pub(super) fn loneliness(positions: Vec3Span<'_>) -> Vec<f64> {
-    let marks: Vec3Array = positions.iter().step_by(positions.len() / 1000 + 1).collect();
-    rank_shares(&spacings(positions, marks.span()))
+/// From 0 for the most crowded body of a family to 1 for the loneliest, evenly spread. It is judged on a scale
+/// that takes in a few per cent of them, so that it follows the shape of a galaxy and not its clumps.
+pub(super) fn loneliness(moment: &Moment) -> Vec<f64> {
+    let (positions, kin) = (moment.bodies.positions(), moment.kin());
+    let mut all = Vec::with_capacity(positions.len());
+    for members in kin.families() {
+        let marks = members.par_iter().copied().step_by(members.len() / MARKS + 1);
+        let marks = Tree::new(arrange_some(positions, marks, LANES));
+        // In a large family, one body stands for each small cell of the tree.
+        let cell = members.len().div_ceil(JUDGED).next_power_of_two();
+        let place = |&index: &usize| Placed { at: positions.at(index).into(), index };
+        let judged: Vec<_> = members.par_iter().step_by(cell).map(place).collect();
+        let shares = rank_shares(&marks.sums_of_squares(&judged));
+        all.par_extend((0..members.len()).into_par_iter().map(|place| shares[place / cell]));
+    }
+    kin.by_body(&all)
 }
 
 /// Each value's place among the others, from 0 to 1.

@@ -16,7 +16,8 @@ use crate::{
     Colour,
     black_body::black_body,
     sources::{
-        kin::{among_kin, families, gather},
+        kin::{families, gather},
+        moment::Moment,
         quantile, smoothstep,
         tables::{Colouring, Look},
     },
@@ -27,6 +28,8 @@ const SINGLE_STARS: (f64, f64) = (0.55, 1.1);
 const STAR_CLUSTERS: (f64, f64) = (0.02, 0.75);
 /// The fewest bodies for which those shares hold.
 const FULL: f64 = 15_850.0;
+/// The most bodies that are asked for the typical mass.
+const WEIGHED: usize = 1 << 20;
 const SUN_KELVIN: f64 = 5772.0;
 /// Heavier than this, in suns, a body is many stars.
 const HEAVIEST_STAR: f64 = 300.0;
@@ -38,6 +41,12 @@ pub(super) struct Light {
     pub smooth: Colour,
     /// What stays in a sharp star.
     pub sharp: Colour,
+}
+
+/// That of a `part` of all the `lights`. It is the same on any number of threads.
+pub(super) fn luminance(lights: &[Light], part: impl Fn(&Light) -> Colour + Sync) -> f64 {
+    let of_block = |block: &[Light]| block.iter().map(|it| f64::from(part(it).luminance())).sum();
+    lights.par_chunks(1 << 14).map(of_block).collect::<Vec<f64>>().iter().sum()
 }
 
 /// The visible bodies at the start, and what their colours are chosen from.
@@ -58,24 +67,27 @@ impl<'a> Stars<'a> {
     /// `singles` are the bodies that are each a whole group, and `nuclei` those of them that stand
     /// for a galaxy.
     pub fn new(
-        bodies: &'a Bodies,
+        moment: &'a Moment,
         units: &'a Units,
         look: &Look,
         singles: &[usize],
         nuclei: &[usize],
     ) -> Self {
+        let (bodies, families) = (&*moment.bodies, moment.kin().families());
         let (species, groups) = (bodies.species(), bodies.groups());
         let mut is_disc = vec![false; bodies.len()];
-        for members in families(bodies) {
+        for members in families.clone() {
             let is_softened = bodies.softenings()[members[0]] > 0.0 || !nuclei.is_empty();
             let verdict = match species[members[0]] {
                 Species::Disc => true,
-                Species::Stars => is_softened && is_spinning(bodies, &members),
+                Species::Stars => is_softened && is_spinning(bodies, members),
                 _ => false,
             };
-            members.iter().for_each(|&index| is_disc[index] = verdict);
+            if verdict {
+                members.iter().for_each(|&index| is_disc[index] = true);
+            }
         }
-        let mut swarms = BTreeSet::from_iter(groups.iter().copied());
+        let mut swarms = BTreeSet::from_iter(families.map(|members| groups[members[0]]));
         if singles.len() < bodies.len() {
             singles.iter().for_each(|&index| _ = swarms.remove(&groups[index]));
         }
@@ -94,7 +106,7 @@ impl<'a> Stars<'a> {
             Colouring::Species | Colouring::Number(_) => None,
         };
         let loneliness = if nuclei.is_empty() {
-            among_kin(bodies, loneliness)
+            loneliness(moment)
         } else {
             // Tracers round a nucleus are often evenly spread, and are only the outer part of its disc.
             let positions = bodies.positions();
@@ -168,7 +180,10 @@ impl<'a> Stars<'a> {
     /// and the `singles`, which are drawn apart, have none.
     pub fn lights(&self, look: &Look, singles: &[usize]) -> Vec<Light> {
         let (bodies, species) = (self.bodies, self.bodies.species());
-        let typical_mass = quantile(&mut bodies.masses().to_vec(), 0.5);
+        let typical_mass = {
+            let masses = bodies.masses().iter().copied().step_by(bodies.len() / WEIGHED + 1);
+            quantile(&mut Vec::from_iter(masses), 0.5)
+        };
         // Hundreds of stars are too few to make smooth light. A galaxy of few bodies has few clusters,
         // each no brighter than in a full one.
         let count = bodies.len() as f64;
@@ -205,9 +220,10 @@ impl<'a> Stars<'a> {
         };
         let mut lights: Vec<Light> = (0..bodies.len()).into_par_iter().map(light).collect();
         singles.iter().for_each(|&index| lights[index] = Light::default());
-        let total: f64 =
-            lights.iter().map(|it| f64::from((it.smooth + it.sharp).luminance())).sum();
-        let gain = total.max(1e-30).recip() as f32;
-        lights.iter().map(|it| Light { smooth: it.smooth * gain, sharp: it.sharp * gain }).collect()
+        let gain = luminance(&lights, |it| it.smooth + it.sharp).max(1e-30).recip() as f32;
+        let scale =
+            |it: &mut Light| *it = Light { smooth: it.smooth * gain, sharp: it.sharp * gain };
+        lights.par_iter_mut().for_each(scale);
+        lights
     }
 }

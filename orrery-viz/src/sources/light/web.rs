@@ -13,6 +13,8 @@ use crate::{
 /// The least share of the bodies in each corner, outside the ellipsoid that touches the sides. An even
 /// filling puts 6% there.
 const CORNER: f64 = 0.004;
+/// The most bodies that are asked.
+pub(super) const POLLED: usize = 1 << 18;
 /// The densities, over the median, at which the glow stops falling and rising.
 const DENSITIES: [f64; 2] = [0.2, 12.0];
 /// The power of the density to which the glow is in proportion.

@@ -57,25 +57,33 @@ impl CameraTable {
             Some(Value::Integer(id)) => Some(id.to_string()),
             _ => keys.get("follow")?,
         };
-        let (view, keyframes) = (View::read(&keys)?, keyframes(&keys)?);
-        let has_centre = view.centre.is_some() || keyframes.iter().any(|(_, v)| v.centre.is_some());
-        if follow.is_some() && has_centre {
-            return Err(keys.fault("follow", "this sets the centre; leave out it or `centre`"));
-        }
-        Ok(Self {
+        let table = Self {
+            view: View::read(&keys)?,
+            keyframes: keyframes(&keys)?,
             projection: keys.get("projection")?.unwrap_or_default(),
             orbit: keys.number("orbit", -LARGEST_ANGLE..=LARGEST_ANGLE)?.unwrap_or(0.0),
             time: keys.quantity("time", Dimension::TIME)?,
-            view,
             follow,
-            keyframes,
-        })
+        };
+        if table.follow.is_some() && table.has_centre() {
+            return Err(keys.fault("follow", "this sets the centre; leave out it or `centre`"));
+        }
+        Ok(table)
+    }
+
+    /// Its own and its keyframes'.
+    fn views(&self) -> impl Iterator<Item = &View> {
+        self.keyframes.iter().map(|(_, view)| view).chain([&self.view])
+    }
+
+    /// Whether the user gave the centre.
+    pub fn has_centre(&self) -> bool {
+        self.views().any(|view| view.centre.is_some())
     }
 
     /// Whether the user gave the width.
-    #[cfg(feature = "viewer")]
     pub fn has_width(&self) -> bool {
-        self.view.width.is_some() || self.keyframes.iter().any(|(_, view)| view.width.is_some())
+        self.views().any(|view| view.width.is_some())
     }
 
     /// The times of the first and the last keyframe, if there are two or more.
@@ -86,8 +94,7 @@ impl CameraTable {
 
     /// The angles, if the user gave any. Giving one makes the others 0.
     pub fn angles(&self) -> Option<[f64; 3]> {
-        let mut views = self.keyframes.iter().map(|(_, view)| view).chain([&self.view]);
-        let is_given = views.any(|view| view.angles.iter().any(Option::is_some));
+        let is_given = self.views().any(|view| view.angles.iter().any(Option::is_some));
         is_given.then(|| self.view.angles.map(Option::unwrap_or_default))
     }
 }

@@ -44,6 +44,11 @@ fn path_of(setting: &str) -> Option<(&str, &str)> {
     key_of(setting).split_once('.')
 }
 
+/// The outermost table or key that a `setting` is for.
+pub(super) fn table_of(setting: &str) -> &str {
+    path_of(setting).map_or(key_of(setting), |(table, _)| table.trim())
+}
+
 /// What a `setting` sets.
 pub(super) fn key_of(setting: &str) -> &str {
     setting.split('=').next().unwrap_or_default().trim()

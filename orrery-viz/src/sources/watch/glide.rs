@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use orrery_core::{Vec3Array, Vector3};
-use rayon::prelude::*;
+use orrery_core::Vector3;
 
 use super::{SLOTS, Share, Still};
 use crate::{
-    Colour,
+    Camera, Colour,
     sources::{
         StarField,
         moment::State,
@@ -58,25 +57,34 @@ impl Glide {
         if slots == SLOTS && self.to.is_none() {
             return self.from.field.clone();
         }
-        let motion = self.motion();
-        let mut field = self.adornments(slots);
+        let (motion, mut field) = (self.motion(), self.outline());
         motion.put_bodies(&Share::of(motion.from.smooth.len(), slots), &mut field);
+        field.glows = motion.carry(&motion.from.glows, slots, brighten);
+        field.dust = motion.dust(slots);
         field.into()
     }
 
-    /// As [`sketch`](Self::sketch), with no bodies.
-    pub fn adornments(&self, slots: u32) -> StarField {
+    /// As [`sketch`](Self::sketch), with only what is not [packed](StarField::pack) or what this `camera` moves.
+    pub fn remainder(&self, slots: u32, camera: &Camera) -> StarField {
+        let (motion, mut field) = (self.motion(), self.outline());
+        if field.edgewise(camera).is_some() {
+            field.dust = motion.dust(slots);
+        }
+        field
+    }
+
+    /// What is never thinned.
+    fn outline(&self) -> StarField {
         let motion = self.motion();
-        let brighten = |light: Colour, gain: f64| light * gain as f32;
         let from = motion.from;
         StarField {
             time: self.time(),
-            glows: motion.carry(&from.glows, slots, brighten),
             nuclei: motion.carry(&from.nuclei, SLOTS, brighten),
-            dust: motion.carry(&from.dust, slots, |area, gain| area * gain),
+            sketched: Some(Default::default()),
+            lift: from.lift,
+            plane: from.plane,
             individuals: self.individuals(),
-            followed: self.followed(),
-            ..from.emptied()
+            ..StarField::plain(from.moment.clone(), Vec::new(), self.followed())
         }
     }
 
@@ -130,8 +138,7 @@ impl Motion<'_> {
         let (from, sizes) = (self.from, self.from.moment.sizes());
         // Fewer bodies are further apart, and must be spread further to merge.
         let (gain, spread) = (share.gain as f32, share.gain.cbrt());
-        let positions = share.map(|index| self.state(index).position);
-        let positions = Vec3Array::from_fn(positions.len(), |place| positions[place]);
+        let positions = share.vectors(|index| self.state(index).position);
         field.sketched = Some((positions, share.map(|index| sizes[index] * spread)));
         field.smooth = share.map(|index| from.smooth[index] * gain);
         if !from.sharp.is_empty() {
@@ -140,6 +147,10 @@ impl Motion<'_> {
         if let (haze @ [_, ..], widths) = (&from.haze.0[..], &from.haze.1) {
             field.haze = (share.map(|i| haze[i] * gain), share.map(|i| widths[i] * spread));
         }
+    }
+
+    fn dust(&self, slots: u32) -> Specks<f64> {
+        self.carry(&self.from.dust, slots, |area, gain| area * gain)
     }
 
     /// A share of some `specks`, each moved as far as its body has.
@@ -151,14 +162,14 @@ impl Motion<'_> {
     ) -> Specks<Amount> {
         let share = Share::of(specks.amounts.len(), slots);
         let starts = self.from.moment.bodies.positions();
-        let positions = share.map(|index| {
+        let positions = share.vectors(|index| {
             let carrier = self.to.map(|_| specks.carriers[index]);
             let way = carrier.map(|it| self.state(it).position - starts.at(it));
             specks.positions.at(index) + way.unwrap_or_default()
         });
         let spread = share.gain.cbrt();
         Specks {
-            positions: Vec3Array::from_fn(positions.len(), |place| positions[place]),
+            positions,
             sizes: share.map(|index| specks.sizes[index] * spread),
             amounts: share.map(|index| multiply(specks.amounts[index], share.gain)),
             carriers: Vec::new(),
@@ -166,29 +177,13 @@ impl Motion<'_> {
     }
 }
 
+fn brighten(light: Colour, gain: f64) -> Colour {
+    light * gain as f32
+}
+
 impl StarField {
-    /// The same moment with nothing to draw.
-    fn emptied(&self) -> Self {
-        let plain = Self::plain(self.moment.clone(), Vec::new(), self.followed);
-        Self { sketched: Some(Default::default()), lift: self.lift, plane: self.plane, ..plain }
-    }
-
-    /// Only the bodies at these `places`, just as they are.
-    pub(crate) fn part(&self, places: Vec<usize>) -> Self {
-        let mut part = self.emptied();
-        Motion { from: self, to: None }.put_bodies(&Share { places, gain: 1.0 }, &mut part);
-        part
-    }
-
     /// The number of bodies that it draws.
     pub(crate) fn drawn(&self) -> usize {
         self.smooth.len()
-    }
-
-    /// Multiplies the light that is painted.
-    pub(crate) fn dim(&mut self, factor: f32) {
-        for lights in [&mut self.glows.amounts, &mut self.nuclei.amounts] {
-            lights.par_iter_mut().for_each(|light| *light = *light * factor);
-        }
     }
 }

@@ -2,17 +2,18 @@
 //! between them, and what is known of one body.
 
 mod glide;
+mod lasting;
 mod portrait;
 mod reel;
 mod share;
 mod still;
 mod worker;
 
-pub use self::share::SLOTS;
+use self::share::Share;
 pub(crate) use self::{
     glide::Glide,
     reel::Reel,
-    share::Share,
     still::{Choices, Still},
 };
 pub(crate) use super::{exposure::Reading, threads::in_background};
+use crate::fields::SLOTS;

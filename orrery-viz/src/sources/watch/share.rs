@@ -1,17 +1,17 @@
 //! An evenly spread share of a list.
 
-use std::ops::Range;
-
+use orrery_core::{Vec3Array, Vector3};
 use rayon::prelude::*;
 
+use super::SLOTS;
+
 /// Every run of this many points has one in each slot. To draw a share is to draw the first slots.
-pub const SLOTS: u32 = 256;
 const RUN: usize = SLOTS as usize;
 /// Fewer points than this cost next to nothing, and each would be missed.
 const FEWEST_THINNED: usize = 4096;
 
 /// Some places in a list.
-pub(crate) struct Share {
+pub(super) struct Share {
     pub places: Vec<usize>,
     /// How many of the list each stands for.
     pub gain: f64,
@@ -20,21 +20,24 @@ pub(crate) struct Share {
 impl Share {
     /// The first `slots` of a list of `count`.
     pub fn of(count: usize, slots: u32) -> Self {
-        let slots = if count < FEWEST_THINNED { SLOTS } else { slots };
-        let places = Self::places(count, 0..count.div_ceil(RUN), 0..slots);
+        let slots = if count < FEWEST_THINNED { RUN } else { slots as usize };
+        let (whole, place) = (count / RUN * slots, |it: usize| Self::place(it / slots, it % slots));
+        let mut places = Vec::with_capacity(whole + slots);
+        places.par_extend((0..whole).into_par_iter().with_min_len(FEWEST_THINNED).map(place));
+        places.extend((whole..whole + slots).map(place).filter(|&place| place < count));
         Self { gain: count as f64 / places.len().max(1) as f64, places }
     }
 
-    /// The places of these `slots` in some `runs` of a list of `count`.
-    pub fn places(count: usize, runs: Range<usize>, slots: Range<u32>) -> Vec<usize> {
-        let mut offsets = Vec::from_iter(slots.map(|slot| (slot as u8).reverse_bits()));
-        offsets.sort_unstable();
-        let of_run = |run: usize| {
-            // Each run is turned by its own amount, or a lattice of bodies would lose whole planes.
-            let turn = ((run as u32).wrapping_mul(0x9e37_79b9) >> 24) as u8;
-            offsets.iter().map(move |offset| run * RUN + usize::from(offset.wrapping_add(turn)))
-        };
-        runs.into_par_iter().flat_map_iter(of_run).filter(|&place| place < count).collect()
+    /// The place in a list of one `slot` of one `run`.
+    pub fn place(run: usize, slot: usize) -> usize {
+        // Each run is turned by its own amount, or a lattice of bodies would lose whole planes.
+        let turn = ((run as u32).wrapping_mul(0x9e37_79b9) >> 24) as u8;
+        run * RUN + usize::from((slot as u8).reverse_bits().wrapping_add(turn))
+    }
+
+    /// A vector for each place.
+    pub fn vectors(&self, vector: impl Fn(usize) -> Vector3<f64> + Sync) -> Vec3Array {
+        Vec3Array::from_fn(self.places.len(), |number| vector(self.places[number]))
     }
 
     /// A `value` for each place.
@@ -49,10 +52,9 @@ mod tests {
 
     #[test]
     fn the_slots_hold_each_place_once() {
-        let mut all =
-            [0..1, 1..100, 100..256].map(|slots| Share::places(1000, 0..4, slots)).concat();
+        let mut all = Share::of(5000, SLOTS).places;
         all.sort_unstable();
-        assert_eq!(all, Vec::from_iter(0..1000));
+        assert_eq!(all, Vec::from_iter(0..5000));
     }
 
     #[test]

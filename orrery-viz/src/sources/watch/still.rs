@@ -13,6 +13,7 @@ use crate::{
         FEW, Frame, Playback, ScaleBar, SourceError, StarField,
         camera::{Followed, Path},
         exposure::Meter,
+        light::{colourings, species_of},
         moment::Moment,
         shot::sight,
         style::Style,
@@ -47,12 +48,12 @@ impl Choices {
     pub(super) fn of(playback: &Playback) -> Result<Self, SourceError> {
         let (source, palette) = (playback.source(), &playback.palette);
         let (bodies, look) = (source.bodies(0)?, &source.look);
-        let present = Species::ALL.into_iter().filter(|kind| bodies.species().contains(kind));
+        let present = species_of(&bodies).into_iter();
         let table = |name| source.tables.get(name).and_then(Value::as_table);
         let given = |name, key| table(name).and_then(|table| table.get(key));
         Ok(Self {
             species: present.map(|kind| (kind, palette.species.contains(&kind))).collect(),
-            colourings: crate::sources::light::colourings(&bodies).map(str::to_owned).collect(),
+            colourings: colourings(&bodies).map(str::to_owned).collect(),
             colouring: given("look", "colour").and_then(Value::as_str).map(str::to_owned),
             is_density: look.quantity == Shown::Density,
             has_trails: !palette.individual_ids().is_empty() && look.trail != Some(0.0),
@@ -97,12 +98,14 @@ impl Still {
         let moment = playback.moment(time)?;
         let bodies = match &playback.simulation {
             _ if !playback.source().is_scene() => None,
-            Some((_, simulation)) if simulation.time() == time => Some(simulation.bodies().clone()),
-            _ => Some(playback.source().bodies(0)?.into_owned()),
+            Some((_, simulation)) if simulation.time() == time => {
+                Some(simulation.bodies().clone().into())
+            }
+            _ => Some(playback.source().bodies(0)?),
         };
         let sighting = vec![sight(playback, &moment)];
-        let clear = if aspect * CLEAR >= 1.0 { CLEAR } else { 1.0 };
-        let margin = if playback.source.camera.has_width() { 1.0 } else { clear.recip() };
+        let has_room = aspect * CLEAR >= 1.0 && !playback.source.camera.has_width();
+        let clear = if has_room { CLEAR } else { 1.0 };
         let path = Path::new(playback.source(), sighting, playback.count() <= FEW, aspect * clear);
         // The first still decides from which side all are seen.
         if playback.source.camera.angles().is_none() {
@@ -119,14 +122,14 @@ impl Still {
             followed_body: playback.followed.as_ref().and_then(Followed::body),
             style: style_of(playback),
             path: path.into(),
-            margin,
-            bodies: bodies.map(Arc::new),
+            margin: clear.recip(),
+            bodies,
         })
     }
 
     /// The same still of a scene, in the look that `playback` now has.
     pub(super) fn repainted(&self, playback: &Playback, choices: Arc<Choices>) -> Option<Self> {
-        let visible = playback.palette.visible(self.bodies.as_ref()?);
+        let visible = playback.palette.visible(self.bodies.clone()?);
         let mut field = playback.paint(Moment::new(self.time, visible).into());
         for body in &mut field.individuals {
             let id = field.moment.bodies.ids()[body.index];
@@ -196,7 +199,7 @@ impl Still {
 
     /// Writes all the bodies of a scene.
     pub fn write(&self, path: &FilePath) -> Result<(), io::Error> {
-        let bodies = self.bodies.as_deref().unwrap_or(&self.field.moment.bodies);
+        let bodies = self.bodies.as_ref().unwrap_or(&self.field.moment.bodies);
         io::write(path, &io::Header::new(self.field.time, self.style.units), bodies).map(drop)
     }
 }

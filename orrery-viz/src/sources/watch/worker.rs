@@ -50,6 +50,8 @@ pub(super) struct Worker {
     poll_is_due: Instant,
     folder_changed: Option<SystemTime>,
     notices_told: usize,
+    /// The stills that the window may hold. Freeing a large one takes several frames' time, so it is done here.
+    lent: Vec<Arc<Still>>,
 }
 
 impl Worker {
@@ -97,6 +99,7 @@ impl Worker {
             poll_is_due: Instant::now(),
             folder_changed: None,
             notices_told: 0,
+            lent: Vec::new(),
         };
         in_background(move || worker.run());
         Ok(shared)
@@ -124,8 +127,19 @@ impl Worker {
                 self.shared.lock().notices.append(&mut notices);
                 (self.wake)();
             }
+            self.take_back();
             job = self.next_job();
         }
+    }
+
+    /// Notes the stills that are new in the queue, and frees those that the window has let go.
+    fn take_back(&mut self) {
+        for still in &self.shared.lock().stills {
+            if !self.lent.iter().any(|known| Arc::ptr_eq(known, still)) {
+                self.lent.push(still.clone());
+            }
+        }
+        self.lent.retain(|still| Arc::strong_count(still) > 1);
     }
 
     fn next_job(&self) -> Option<Job> {

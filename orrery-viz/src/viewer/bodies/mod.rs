@@ -14,10 +14,10 @@ use toml::{Table, Value};
 use self::{director::Director, eye::Eye, kept::Kept, picker::Picker};
 use super::{
     Canvas, Card, Grade, Limits, Options, SLOTS, Show, Stage, ViewerError, Waker, Work,
-    catalogue::Opened,
+    opening::Opened,
 };
 use crate::{
-    DepositPath, Image, Layers, RenderError,
+    Image, Layers, RenderError,
     sources::{
         Captions, Frame, Source, StarField,
         watch::{Glide, Reel},
@@ -33,37 +33,36 @@ const FEWEST_DRAWN: usize = 16_384;
 /// A run with this many snapshots is scrubbed from one to the next, which needs no interpolation.
 const FINE_RUN: usize = 24;
 
+/// From this many bodies on, about the second number of them are shown while the rest are made ready.
+const PREVIEWED: [usize; 2] = [1_000_000, 80_000];
+
 const KEYS: [(&str, &str); 2] = [
     ("Hover, click", "Show a body's name, mass, speed and orbit"),
     ("Double-click", "Fly to a body and follow it"),
 ];
 
-pub(super) fn open(options: &Options, wake: Waker) -> Result<Opened, ViewerError> {
-    let settings = Vec::from_iter(options.settings.iter().map(String::as_str));
-    let source = Source::open(&options.source, &settings)?;
+pub(super) fn open(
+    options: &Options,
+    wake: &Waker,
+    preview: impl FnOnce(Opened),
+) -> Result<Opened, ViewerError> {
+    let source = Source::open(&options.source, &options.settings())?;
     let asked = options.time_in(source.units())?.or(source.camera_time());
-    let (span, aspect) = (source.span(), options.size.unwrap_or(Options::SIZE).aspect());
-    let time = asked.unwrap_or(*span.start());
-    let (count, waker) = (source.count(), wake.clone());
-    let reel = Reel::open(source, time, aspect, move || waker())?;
-    Ok(Box::new(move || {
-        let glide = reel.glide();
-        Box::new(BodyShow {
-            director: Director::new(&glide),
-            eye: Eye::default(),
-            picker: Picker::default(),
-            kept: None,
-            captions: Captions::default(),
-            first_time: Some(asked),
-            has_trails: true,
-            is_restyled: false,
-            is_drawn: false,
-            count,
-            glide,
-            reel,
-            wake,
-        })
-    }))
+    let (count, aspect) = (source.count(), options.size.unwrap_or(Options::SIZE).aspect());
+    let time = asked.unwrap_or(source.start());
+    let show = |source: Source| {
+        let (wake, is_preview) = (wake.clone(), source.count() < count);
+        let reel = Reel::open(source, time, aspect, move || wake())?;
+        let show = move || Box::new(BodyShow::new(reel, asked, count, is_preview)) as Box<dyn Show>;
+        Ok(Box::new(show) as Opened)
+    };
+    // A preview fails if it lacks a body that is named, or a time that is asked for.
+    if count >= PREVIEWED[0]
+        && let Ok(opened) = show(source.preview(PREVIEWED[1])?)
+    {
+        preview(opened);
+    }
+    show(source)
 }
 
 struct BodyShow {
@@ -85,23 +84,42 @@ struct BodyShow {
     is_drawn: bool,
     /// The bodies at the start, seen or not.
     count: usize,
-    wake: Waker,
+    /// Whether it has only a sample of them.
+    is_preview: bool,
 }
 
 impl BodyShow {
-    fn frame(
-        &self,
-        mut field: Arc<StarField>,
-        canvas: &Canvas<'_>,
-        stage: &Stage,
-        share: f64,
-    ) -> Frame {
+    fn new(reel: Reel, asked: Option<f64>, count: usize, is_preview: bool) -> Self {
+        let glide = reel.glide();
+        Self {
+            director: Director::new(&glide),
+            eye: Eye::default(),
+            picker: Picker::default(),
+            kept: None,
+            captions: Captions::default(),
+            first_time: Some(asked),
+            has_trails: true,
+            is_restyled: false,
+            is_drawn: false,
+            count,
+            is_preview,
+            glide,
+            reel,
+        }
+    }
+
+    /// Whether time stands still.
+    fn is_held(&self, stage: &Stage) -> bool {
+        self.glide.to.is_none() && !stage.clock.is_running()
+    }
+
+    fn frame(&self, mut field: Arc<StarField>, canvas: &Canvas<'_>, stage: &Stage) -> Frame {
         if !self.has_trails && self.glide.from.choices.has_trails {
             Arc::make_mut(&mut field).drop_trails();
         }
         let grade = (stage.grade.exposure, canvas.glow(&stage.grade), stage.grade.tone);
         let view = (stage.rig.camera, canvas.size);
-        self.glide.from.frame(field, view, &self.eye.reading(), grade).standing_for(share)
+        self.glide.from.frame(field, view, &self.eye.reading(), grade)
     }
 }
 
@@ -150,8 +168,9 @@ impl Show for BodyShow {
         }
         self.director.update(&before, &self.glide, has_jumped, stage);
         let is_adapting = self.eye.adapt(stage.elapsed);
-        let is_sorted = self.kept.as_mut().is_some_and(Kept::take_order);
-        is_new | is_adapting | is_sorted | std::mem::take(&mut self.is_restyled)
+        let (is_held, field) = (self.is_held(stage), &self.glide.from.field);
+        self.kept.take_if(|kept| !is_held || !kept.serves(field, &stage.rig.camera));
+        is_new | is_adapting | std::mem::take(&mut self.is_restyled)
     }
 
     fn draw(&mut self, canvas: &mut Canvas<'_>, stage: &Stage) -> Result<Work, RenderError> {
@@ -162,42 +181,28 @@ impl Show for BodyShow {
             is_transient: self.eye.look(glide, canvas, stage)?,
             ..Work::default()
         };
-        work.is_unfinished = self.eye.is_adapting();
-        let is_held = glide.to.is_none() && !stage.clock.is_running();
-        self.kept.take_if(|kept| !is_held || !kept.is_of(&glide.from.field));
-        if is_held && glide.count() >= Kept::FEWEST {
-            let kept =
-                self.kept.get_or_insert_with(|| Kept::new(&glide.from.field, self.wake.clone()));
-            work.is_transient |= kept.load(canvas.renderer, &camera)?;
-            work.is_unfinished |= kept.is_loading();
-            work.is_partial = !kept.is_complete();
+        if self.kept.is_none() && self.is_held(stage) && glide.count() >= Kept::FEWEST {
+            self.kept = Some(Kept::new(&glide.from.field, camera, canvas.renderer.batching()?));
+        }
+        let base = self.kept.as_ref().and_then(Kept::points).cloned();
+        let is_loading = self.kept.as_ref().is_some_and(Kept::is_loading);
+        work.is_unfinished = is_loading || self.eye.is_adapting();
+        work.is_partial = is_loading || self.is_preview;
+        if let Some(kept) = &mut self.kept {
+            work.is_transient |= kept.load(canvas.renderer)?;
             work.bytes = kept.bytes();
         }
-        let slots = allowance.slots;
-        let tier = self.kept.as_ref().and_then(|kept| kept.tier(slots, allowance.is_at_rest));
-        // A sketch spreads few bodies to fill the gaps, but beside a card's work it is far too slow.
-        let has_card = canvas.renderer.path() != DepositPath::Processor;
-        let (frame, base) = match tier.filter(|tier| has_card || tier.count >= Kept::FEWEST) {
-            Some(tier) => {
-                let share = tier.count as f64 / glide.count() as f64;
-                let mut field = glide.adornments(tier.slots);
-                field.dim(share as f32);
-                work.selected = tier.count as u64;
-                (self.frame(field.into(), canvas, stage, share), Some(&tier.points))
-            }
-            None => {
-                let is_whole = allowance.is_at_rest && self.kept.is_none();
-                let field = glide.sketch(if is_whole {
-                    SLOTS
-                } else {
-                    slots.min(glide.slots_for(SKETCHED))
-                });
-                work.selected = field.drawn() as u64;
-                (self.frame(field, canvas, stage, 1.0), None)
-            }
+        let is_whole = allowance.is_at_rest && (base.is_some() || self.kept.is_none());
+        let slots = if is_whole { SLOTS } else { allowance.slots };
+        let field = match base {
+            Some(_) => glide.remainder(slots, &camera).into(),
+            None => glide.sketch(slots),
         };
+        let uploaded = base.as_ref().map(|_| work.available * u64::from(slots) / u64::from(SLOTS));
+        work.selected = uploaded.unwrap_or(field.drawn() as u64);
+        let frame = self.frame(field, canvas, stage);
         let layers = frame.layers();
-        let joined = base.map(|base| canvas.renderer.extend(base, &layers)).transpose()?;
+        let joined = base.map(|base| canvas.renderer.share(&base, slots, &layers)).transpose()?;
         paint(canvas, joined.as_ref().map_or((&layers).into(), Layers::from), &frame)?;
 
         (self.captions, self.is_drawn) = (frame.captions.clone(), true);
@@ -209,11 +214,16 @@ impl Show for BodyShow {
     }
 
     fn forget_graphics(&mut self) {
-        self.kept.iter_mut().for_each(Kept::unload);
+        self.kept = None;
     }
 
     fn limits(&self) -> Limits {
-        Limits { floor: self.glide.slots_for(FEWEST_DRAWN), ..Limits::default() }
+        let ceiling = if self.is_uploaded() { SLOTS } else { self.glide.slots_for(SKETCHED) };
+        Limits { floor: self.glide.slots_for(FEWEST_DRAWN), ceiling, ..Limits::default() }
+    }
+
+    fn is_uploaded(&self) -> bool {
+        self.kept.as_ref().is_some_and(|kept| kept.points().is_some())
     }
 
     fn keys(&self) -> &[(&'static str, &'static str)] {

@@ -5,16 +5,18 @@ mod panel;
 
 use std::{mem, sync::mpsc::Receiver};
 
+use nalgebra::{Vector2, Vector3};
 use toml::Table;
 
 use self::growth::Growth;
 use super::{
     Canvas, Card, Grade, Limits, Options, Rig, Show, Stage, ViewerError, Waker, Work,
-    catalogue::Opened,
+    opening::Opened,
 };
 use crate::{
-    Camera, RenderError, RenderSettings,
+    Camera, RenderError, RenderSettings, Size,
     fields::{Hover, Manner, Moment, SLOTS},
+    smoothstep,
     sources::{Captions, FieldSource, SourceError},
 };
 
@@ -24,8 +26,7 @@ const FLIGHT: f64 = 1.2;
 const HISTORY_FRAME: f64 = 1.0 / 60.0;
 
 pub(super) fn open(options: &Options, wake: Waker) -> Result<Opened, ViewerError> {
-    let settings = Vec::from_iter(options.settings.iter().map(String::as_str));
-    let source = FieldSource::open(&options.source.to_string_lossy(), &settings)?;
+    let source = FieldSource::open(&options.source.to_string_lossy(), &options.settings())?;
     let first_time = options.time_in(&FieldSource::UNITS)?.or(source.camera_time());
     Ok(Box::new(move || {
         Box::new(FieldShow { first_time, wake: Some(wake), ..FieldShow::new(source) })
@@ -43,9 +44,9 @@ pub struct FieldShow {
     /// That of the last update.
     moment: Moment,
     hover: Option<Hover>,
-    /// The source's own camera at the last update.
-    own: Camera,
-    /// The camera that it is flying from to that one, and the share of the way that is done.
+    /// What the source's own camera looked at in the last update.
+    subject: Vector3<f64>,
+    /// The camera that it is flying from to the source's own, and the share of the way that is done.
     flight: Option<(Camera, f64)>,
     /// The settings that take back what clicks have set.
     unclick: Vec<String>,
@@ -76,7 +77,7 @@ impl FieldShow {
             draft: None,
             loading: None,
             wake: None,
-            own,
+            subject: own.centre,
             source,
         };
         show.take_manner();
@@ -133,20 +134,36 @@ impl FieldShow {
         }
     }
 
-    /// The source's own moment at the stage's time.
+    /// The share of the width at the right that the field's own view keeps clear of.
+    fn covered(&self, stage: &Stage) -> f64 {
+        let has_room = stage.has_panel && stage.panel_share < 0.5 && !self.source.is_framed();
+        if has_room { stage.panel_share } else { 0.0 }
+    }
+
+    /// The source's own moment at the stage's time, beside the panel.
     fn own_moment(&self, stage: &Stage) -> Moment {
-        self.source.moment(stage.clock.time, &(0.0..=0.0), stage.size)
+        let (covered, Size { width, height }) = (self.covered(stage), stage.size);
+        let clear = Size::new((f64::from(width) * (1.0 - covered)) as u32, height);
+        let mut moment = self.source.moment(stage.clock.time, &(0.0..=0.0), clear);
+        let camera = &mut moment.camera;
+        camera.width /= 1.0 - covered;
+        camera.centre +=
+            camera.rotation().inverse() * Vector3::x() * (camera.width * covered / 2.0);
+        moment
     }
 
     /// Keeps to the source's camera until the user steers, and to its centre after a click until they pan.
     fn direct(&mut self, own: Camera, stage: &mut Stage) {
-        let (rig, before) = (&mut stage.rig, mem::replace(&mut self.own, own));
+        let pivot = Vector2::new(-self.covered(stage) / 2.0, 0.0);
+        let subject = self.source.moment(stage.clock.time, &(0.0..=0.0), stage.size).camera.centre;
+        let (rig, before) = (&mut stage.rig, mem::replace(&mut self.subject, subject));
         self.flight.iter_mut().for_each(|(_, share)| *share += stage.elapsed / FLIGHT);
         self.flight.take_if(|(_, share)| *share >= 1.0 || rig.is_steered);
         if !rig.is_steered {
             rig.camera = self.flight.map_or(own, |(from, share)| between(&from, &own, share));
+            rig.pivot = pivot;
         } else if rig.is_following {
-            rig.carry(own.centre - before.centre);
+            rig.carry(subject - before);
         }
     }
 
@@ -190,8 +207,8 @@ impl Show for FieldShow {
         (stage.clock.time, stage.clock.is_playing) = (asked.unwrap_or(0.0), asked.is_none());
         stage.clock.span = stage.clock.time.min(0.0)..=f64::INFINITY;
         self.moment = self.own_moment(stage);
-        (self.own, self.flight) = (self.moment.camera, None);
-        stage.rig = Rig::new(self.own);
+        (stage.rig, self.flight) = (Rig::new(self.moment.camera), None);
+        self.direct(self.moment.camera, stage);
         let RenderSettings { glow, tone, .. } = self.source.settings(stage.clock.time);
         let (exposure, is_glow_forced) = self.source.exposure_and_forced_glow();
         stage.grade = Grade { exposure, glow, is_glow_forced, tone };
@@ -219,7 +236,8 @@ impl Show for FieldShow {
         {
             stage.rig = Rig::new(now.camera);
             stage.rig.is_following = true;
-            (self.own, self.flight) = (self.own_moment(stage).camera, Some((now.camera, 0.0)));
+            self.flight = Some((now.camera, 0.0));
+            self.direct(self.own_moment(stage).camera, stage);
         }
 
         stage.notices.append(&mut self.notices);
@@ -290,7 +308,7 @@ impl Show for FieldShow {
 
 /// The camera a `share` of the way through a flight, which starts and ends at rest.
 fn between(from: &Camera, to: &Camera, share: f64) -> Camera {
-    let eased = share * share * (3.0 - 2.0 * share);
+    let eased = smoothstep(0.0, 1.0, share);
     let turn = |from: f64, to: f64| from + ((to - from + 180.0).rem_euclid(360.0) - 180.0) * eased;
     Camera {
         centre: from.centre.lerp(&to.centre, eased),

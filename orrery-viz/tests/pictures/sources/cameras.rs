@@ -43,6 +43,21 @@ fn the_camera_is_set_in_any_unit() {
 }
 
 #[test]
+fn a_narrow_view_holds_the_remnant_and_not_the_middle_of_its_tail() {
+    let mut bodies = disc(3000);
+    let tail =
+        |index: usize| Vector3::new(1.0, 0.3, 0.0) * (index.saturating_sub(2200) as f64 / 40.0);
+    bodies.positions_mut().par_update(|index, position| position + tail(index));
+    let camera = frame(bodies.clone(), &["camera.width=6", "camera.inclination=0"]).camera;
+    for position in bodies.positions().iter().take(2200) {
+        let place = camera.project(position).unwrap();
+        assert!(place.x.abs().max(place.y.abs() * SIZE.aspect()) < 0.5, "{place}");
+    }
+    let camera = frame(bodies, &["camera.width=60", "camera.inclination=0"]).camera;
+    assert_relative_eq!(camera.centre.x, 9.0, epsilon = 1.0);
+}
+
+#[test]
 fn the_camera_keeps_up_with_a_drift_and_ignores_a_jitter() {
     let folder = tempfile::tempdir().unwrap();
     write_run(folder.path(), (0..20).map(f64::from), |time| {

@@ -16,16 +16,16 @@ use orrery_viz::{
 };
 
 use super::{Graphics, Seat};
-use crate::{SIZE, button, click, key};
+use crate::{SIZE, button, click, frame_with, key};
 
 #[test]
 fn the_black_hole_is_set_stirred_reset_and_exported() {
     let mut seat = Seat::open("black-hole", &["count=20000", "look.stretch=3", "stars=0"]);
     seat.until(|seat| seat.find("20,000").is_some() && seat.find("disc").is_some());
-    let switch = seat.find("disc").unwrap() + vec2(72.0, 0.0);
+    let switch = seat.find("disc").unwrap() + vec2(80.0, 0.0);
     for is_lit in [false, true] {
         seat.send(click(switch));
-        seat.until(|seat| seat.is_refined() && seat.picture().is_lit(280, 340) == is_lit);
+        seat.until(|seat| seat.is_refined() && seat.picture().is_lit(185, 326) == is_lit);
     }
     seat.send(key(Key::Tab));
     seat.send(Vec::new());
@@ -121,6 +121,24 @@ fn a_fields_hooks_all_reach_the_window() {
 }
 
 #[test]
+fn a_field_stands_beside_the_panel_and_turns_about_its_own_middle() {
+    let source = FieldSource::of_sky(Sky::new("lamps", Lamps, &[]).unwrap(), &[]).unwrap();
+    let mut viewer = Viewer::showing(FieldShow::new(source), Options::default());
+    let mut column_of = |x: f64, events| {
+        viewer.think(frame_with(events)).unwrap().textures_delta.clear();
+        400.0 + 800.0 * viewer.stage().rig.camera.project(Vector3::x() * x).unwrap().x
+    };
+    // The panel begins 272 pixels from the right.
+    assert!(
+        column_of(-4.0, Vec::new()).abs() < 1.0 && (column_of(4.0, Vec::new()) - 528.0).abs() < 1.0
+    );
+    column_of(0.0, button(Secondary, [100.0, 100.0], true, Modifiers::NONE));
+    assert!((column_of(0.0, vec![Event::PointerMoved(pos2(260.0, 100.0))]) - 264.0).abs() < 1.0);
+    column_of(0.0, [Key::Tab, Key::R].map(key).concat());
+    assert!((column_of(4.0, Vec::new()) - 800.0).abs() < 1e-9);
+}
+
+#[test]
 fn every_built_in_field_opens_with_its_parameters_and_equals_its_export() {
     for name in orrery_viz::fields::names() {
         let has_count = Sky::open(name, &[]).unwrap().values().get("count").is_some();
@@ -151,5 +169,6 @@ fn the_atlas_is_lensed_and_orbited_and_resets_to_the_same_picture() {
     seat.until(|seat| seat.time() == 0.0 && seat.picture() == first);
 
     seat.send([Key::Tab, Key::Num3].map(key).concat());
-    seat.until(|seat| seat.find("dragonwake").is_some());
+    seat.until(|seat| seat.find("dragonwake").is_some() && seat.is_refined());
+    assert_eq!((seat.viewer.status().work.simulated, seat.time()), (20_000, 0.0));
 }

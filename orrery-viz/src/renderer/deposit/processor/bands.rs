@@ -79,7 +79,8 @@ impl<const C: usize> Bands<C> {
             self.shares.resize_with(count.max(self.shares.len()), Share::default);
             let (shares, numbers, starts) =
                 (&mut self.shares[..count], &*batch.numbers, batch.starts);
-            let points = batch.count;
+            let (points, shader) =
+                (batch.count, &Shader { view: shader.view.of(batch), ..*shader });
             shares.par_iter_mut().enumerate().for_each_init(
                 Vec::new,
                 |unsorted, (number, share)| {

@@ -12,8 +12,9 @@ use super::{Deposit, Output, Shading, View, levels::Level};
 use crate::{
     RenderError, Size,
     renderer::{
-        cloud::{Batches, Order},
+        cloud::Batches,
         gl::{Gl, Target},
+        packing::Batching,
     },
 };
 
@@ -48,8 +49,8 @@ impl Deposit for Processor {
     type Plane = Plane;
     type Workspace = Workspace;
 
-    fn batching(&self) -> (usize, Order) {
-        (BATCH, Order::AsGiven)
+    fn batching(&self) -> Batching {
+        Batching { capacity: BATCH, is_spatial: false }
     }
 
     fn keep(&self, numbers: Vec<f32>) -> Result<Vec<f32>, RenderError> {
@@ -74,7 +75,7 @@ impl Deposit for Processor {
         output: Output<'_, Plane>,
     ) -> Result<(), RenderError> {
         let (channels, levels) = (shading.channels(points), Level::all(view.picture, view.tile));
-        let shader = Shader { shading, view: *view, top_level: levels.len() as i32 - 1 };
+        let shader = Shader { shading: &shading, view: *view, top_level: levels.len() as i32 - 1 };
         if channels == 1 {
             merge::merge(workspace.grey.stamp(&points.list, &shader, &levels), &levels, output);
         } else {

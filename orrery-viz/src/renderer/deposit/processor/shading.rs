@@ -1,13 +1,16 @@
 //! Where a point falls and what it adds there. `shaders/shading.glsl` has the same, with the reasons.
 
 use super::Plane;
-use crate::renderer::deposit::{LEAST_VARIANCE, NEAR, Shading, THINNEST_DUST, TRACE_OF_DUST, View};
+use crate::{
+    renderer::deposit::{LEAST_VARIANCE, NEAR, Shading, THINNEST_DUST, TRACE_OF_DUST, View},
+    smoothstep,
+};
 
 /// How many points are seen at a time.
 pub(super) const RUN: usize = 256;
 
 pub(super) struct Shader<'a> {
-    pub shading: Shading<'a, Plane>,
+    pub shading: &'a Shading<'a, Plane>,
     pub view: View,
     pub top_level: i32,
 }
@@ -56,7 +59,7 @@ impl Shader<'_> {
             flux[i] = zoom * zoom * smoothstep(NEAR, 4.0 * NEAR, depth) * shrink;
             near[i] = 0.5 + 0.5 * along(2) / (1.0 + along(2).abs());
         }
-        if let Shading::Slice { slices: [nearer, slice, further], depths } = self.shading {
+        if let Shading::Slice { slices: [nearer, slice, further], depths } = *self.shading {
             let to_map = depths.size.width as f32 / width;
             // Fetching has a loop to itself, which leaves the next one free to use vectors.
             let mut sums = [[0.0; 4]; RUN];
@@ -121,10 +124,4 @@ pub(super) fn weights(place: f32) -> [f32; 3] {
 #[inline(always)]
 pub(super) fn power_of_two(exponent: i32) -> f32 {
     f32::from_bits(((127 + exponent) << 23) as u32)
-}
-
-#[inline(always)]
-fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
-    let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
-    share * share * (3.0 - 2.0 * share)
 }
