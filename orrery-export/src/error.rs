@@ -46,7 +46,7 @@ pub enum ExportError {
     Duration(f64),
     /// A film was asked of a single moment.
     #[error(
-        "a film needs a run with two snapshots or more, or a scene with a `time.end`; for one moment, export a .png"
+        "a film needs a run with two snapshots or more, or a scene that ends after it starts; for one moment, export a .png"
     )]
     NothingMoves,
     /// H.264 keeps colour for blocks of two by two pixels.

@@ -48,18 +48,18 @@ impl Headless {
     /// Opens the first device that gives OpenGL 3.3, trying GPUs before software, and takes the fastest
     /// path for it.
     pub fn new() -> Result<Self, RenderError> {
-        let context = first_context()?;
-        // SAFETY: the context is current, and every method makes it so before it uses the renderer.
-        let renderer = unsafe { PointRenderer::new(|name| entry_point(&context, name)) }?;
-        Ok(Self { device: renderer.device(), renderer, context })
+        Self::build(None)
     }
 
     /// As [`new`](Self::new), on the path of the caller's choice.
     pub fn with_path(path: DepositPath) -> Result<Self, RenderError> {
+        Self::build(Some(path))
+    }
+
+    fn build(path: Option<DepositPath>) -> Result<Self, RenderError> {
         let context = first_context()?;
-        // SAFETY: as in `new`.
-        let renderer =
-            unsafe { PointRenderer::with_path(|name| entry_point(&context, name), path) }?;
+        // SAFETY: the context is current, and every method makes it so before it uses the renderer.
+        let renderer = unsafe { PointRenderer::build(|name| entry_point(&context, name), path) }?;
         Ok(Self { device: renderer.device(), renderer, context })
     }
 

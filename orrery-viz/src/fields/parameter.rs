@@ -108,11 +108,6 @@ impl Parameter {
         Self { name, help, kind: Kind::Text, default: Value::Text(default.into()) }
     }
 
-    /// The same with another default, which is checked as a user's value is.
-    pub fn with_default(self, text: &str) -> Result<Self, FieldError> {
-        Ok(Self { default: self.parse(text)?, ..self })
-    }
-
     /// The value that `text` stands for, if this parameter takes it.
     pub fn parse(&self, text: &str) -> Result<Value, FieldError> {
         let word = text.trim().trim_matches('"');

@@ -80,9 +80,7 @@ impl PointRenderer {
     #[expect(unsafe_code, reason = "the OpenGL edge")]
     pub unsafe fn new(loader: impl FnMut(&str) -> *const c_void) -> Result<Self, RenderError> {
         // SAFETY: the caller's promise.
-        let gl = unsafe { gl::load(loader) }?;
-        let path = DepositPath::fastest(&gl);
-        Self::build(gl, path)
+        unsafe { Self::build(loader, None) }
     }
 
     /// As [`new`](Self::new), on the path of the caller's choice.
@@ -95,10 +93,19 @@ impl PointRenderer {
         path: DepositPath,
     ) -> Result<Self, RenderError> {
         // SAFETY: the caller's promise.
-        Self::build(unsafe { gl::load(loader) }?, path)
+        unsafe { Self::build(loader, Some(path)) }
     }
 
-    fn build(gl: Gl, path: DepositPath) -> Result<Self, RenderError> {
+    /// # Safety
+    /// As for [`new`](Self::new).
+    #[expect(unsafe_code, reason = "the OpenGL edge")]
+    pub(crate) unsafe fn build(
+        loader: impl FnMut(&str) -> *const c_void,
+        path: Option<DepositPath>,
+    ) -> Result<Self, RenderError> {
+        // SAFETY: the caller's promise.
+        let gl = unsafe { gl::load(loader) }?;
+        let path = path.unwrap_or_else(|| DepositPath::fastest(&gl));
         if path == DepositPath::Compute && !gl::has_compute(&gl) {
             return Err(RenderError::NoCompute);
         }

@@ -86,9 +86,14 @@ fn round_below(value: f64) -> f64 {
     power * [5.0, 2.0].into_iter().find(|digit| digit * power <= value).unwrap_or(1.0)
 }
 
+/// `value` to so many significant `figures`.
+pub(crate) fn rounded(value: f64, figures: usize) -> f64 {
+    format!("{value:.*e}", figures - 1).parse().unwrap_or(value)
+}
+
 /// A round number without the noise of its last bits, and as a power of ten if it would be long.
 fn figure(value: f64) -> String {
-    let value: f64 = format!("{value:.5e}").parse().unwrap_or(value);
+    let value = rounded(value, 6);
     let is_short = value == 0.0 || (1e-3..1e5).contains(&value.abs());
     let text = if is_short { (value + 0.0).to_string() } else { format!("{value:e}") };
     text.replace('-', "−")
@@ -98,8 +103,7 @@ fn figure(value: f64) -> String {
 #[cfg(feature = "viewer")]
 pub(super) fn amount(value: f64, dimension: Dimension, units: &Units) -> String {
     let (unit, size) = unit_for(value, 0.05, dimension, units);
-    let rounded = format!("{:.2e}", value / size).parse().unwrap_or(value / size);
-    format!("{} {unit}", figure(rounded)).trim_end().to_owned()
+    format!("{} {unit}", figure(rounded(value / size, 3))).trim_end().to_owned()
 }
 
 /// What a source's times count.

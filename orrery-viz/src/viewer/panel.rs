@@ -15,7 +15,7 @@ use super::{
     theme::{self, facts, faint, glass, row, section},
     transport,
 };
-use crate::{Projection, Tone};
+use crate::{Projection, Tone, sources::watch::rounded};
 
 /// In points: the panel's width within its frame, and its distance from the window's edges.
 const WIDTH: f32 = 232.0;
@@ -80,7 +80,9 @@ impl Panel {
                 });
             });
         }
-        show.card(stage).into_iter().for_each(|card| lay_out_card(ui, card));
+        if let Some(card) = show.card(stage).filter(|_| !self.has_help) {
+            lay_out_card(ui, card);
+        }
         if self.has_help {
             float("help", Align2::CENTER_CENTER, Vec2::ZERO).order(Order::Foreground).show(
                 ui,
@@ -185,7 +187,7 @@ impl Panel {
 }
 
 fn grade(ui: &mut Ui, grade: &mut Grade) {
-    let figures = |value: f64, _| rounded(value);
+    let figures = |value: f64, _| rounded(value, 2).to_string();
     row(ui, "Exposure", |ui| {
         let slider = Slider::new(&mut grade.exposure, 0.01..=100.0).logarithmic(true);
         ui.add(slider.clamping(SliderClamping::Edits).custom_formatter(figures));
@@ -259,11 +261,6 @@ pub(super) fn tone_name(tone: Tone) -> &'static str {
         Tone::Aces => "aces",
         Tone::Exponential => "exponential",
     }
-}
-
-/// To two figures.
-pub(super) fn rounded(value: f64) -> String {
-    format!("{value:.1e}").parse().unwrap_or(value).to_string()
 }
 
 /// With commas between the thousands.

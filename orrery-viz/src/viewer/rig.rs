@@ -51,13 +51,21 @@ impl Rig {
         }
     }
 
+    /// Has it turn about the middle of what is left when a share of the width is `covered` at the right. It
+    /// gives the `camera` that shows there what this one has in its middle.
+    pub(super) fn beside(&mut self, covered: f64, camera: Camera) -> Camera {
+        self.pivot = Vector2::new(-covered / 2.0, 0.0);
+        Camera { centre: camera.centre - offset(&camera, self.pivot), ..camera }
+    }
+
     /// Turns what is seen as a hand would turn a ball.
     pub fn orbit(&mut self, drag: Vector2<f64>) {
         let turn = Rotation3::new(Vector3::new(-drag.y, drag.x, 0.0) * TURN);
         let axes = (turn * self.camera.rotation()).inverse();
-        let before = self.offset(self.pivot);
+        let before = offset(&self.camera, self.pivot);
         self.camera = self.camera.facing(axes * Vector3::z(), axes * Vector3::x());
-        self.camera.centre += before - self.offset(self.pivot);
+        let after = offset(&self.camera, self.pivot);
+        self.camera.centre += before - after;
         self.is_steered = true;
     }
 
@@ -68,7 +76,8 @@ impl Rig {
 
     /// Slides what is seen along with a `drag`.
     pub fn pan(&mut self, drag: Vector2<f64>) {
-        self.camera.centre -= self.offset(drag);
+        let way = offset(&self.camera, drag);
+        self.camera.centre -= way;
         (self.is_steered, self.is_following, self.flight) = (true, false, None);
     }
 
@@ -85,7 +94,7 @@ impl Rig {
 
     /// Begins a flight to this `centre` and `width`.
     pub fn fly_to(&mut self, centre: Vector3<f64>, width: f64) {
-        (self.is_steered, self.zoom.0) = (true, 0.0);
+        (self.is_steered, self.zoom.0, self.pivot) = (true, 0.0, Vector2::zeros());
         self.flight = Some((centre, self.bounded(width)));
     }
 
@@ -107,7 +116,8 @@ impl Rig {
         {
             let step = if left.abs() < ARRIVED { left } else { left * done(ZOOMING) };
             let width = self.bounded(self.camera.width * step.exp());
-            self.camera.centre += self.offset(place) * (1.0 - width / self.camera.width);
+            let way = offset(&self.camera, place) * (1.0 - width / self.camera.width);
+            self.camera.centre += way;
             (self.camera.width, self.zoom.0) = (width, left - step);
         }
         if let Some((centre, width)) = self.flight {
@@ -126,12 +136,12 @@ impl Rig {
         self.spin.norm() * COASTING > ARRIVED || self.zoom.0 != 0.0 || self.flight.is_some()
     }
 
-    /// From the centre to a `place` in the picture.
-    fn offset(&self, place: Vector2<f64>) -> Vector3<f64> {
-        self.camera.rotation().inverse() * place.push(0.0) * self.camera.width
-    }
-
     fn bounded(&self, width: f64) -> f64 {
         width.max(ZOOMS[0] * self.first_width).min(ZOOMS[1] * self.first_width)
     }
+}
+
+/// From the centre to a `place` in the picture.
+fn offset(camera: &Camera, place: Vector2<f64>) -> Vector3<f64> {
+    camera.rotation().inverse() * place.push(0.0) * camera.width
 }

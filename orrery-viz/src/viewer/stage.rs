@@ -53,6 +53,11 @@ impl Stage {
             folder,
         }
     }
+
+    /// The share of the width at the right that is under the panel, unless that leaves too little to use.
+    pub(super) fn covered(&self) -> f64 {
+        if self.has_panel && self.panel_share < 0.5 { self.panel_share } else { 0.0 }
+    }
 }
 
 /// The time that is shown, and what the user has asked of it. The show moves it.

@@ -3,6 +3,7 @@
 use egui::{Align, Button, Label, Layout, Sense, Stroke, Ui, pos2, vec2};
 
 use super::{Clock, controls::Command, theme};
+use crate::sources::watch::rounded;
 
 /// `time` is the clock's in words.
 pub(super) fn lay_out(ui: &mut Ui, clock: &mut Clock, time: &str, commands: &mut Vec<Command>) {
@@ -19,7 +20,7 @@ pub(super) fn lay_out(ui: &mut Ui, clock: &mut Clock, time: &str, commands: &mut
         commands.extend(button(ui, "↺", "Reset (R)").then_some(Command::Reset));
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             let speed = egui::DragValue::new(&mut clock.speed).range(Clock::SPEEDS).suffix("×");
-            let speed = speed.custom_formatter(|speed, _| super::panel::rounded(speed));
+            let speed = speed.custom_formatter(|speed, _| rounded(speed, 2).to_string());
             ui.add(speed.speed(0.01)).on_hover_text("Speed ([ and ])");
             ui.add_sized([76.0, 22.0], Label::new(time));
             if clock.span.end().is_finite() {

@@ -324,11 +324,18 @@ fn a_large_crowd_is_equally_bright_at_any_share_and_outlasts_its_context() {
 #[test]
 fn an_uploaded_galaxy_equals_its_export_from_above_and_from_the_side() {
     for angle in ["camera.inclination=20", "camera.inclination=85"] {
-        let settings = ["count=90000", "time.end=0", "camera.projection=perspective", angle];
+        let settings = ["count=200000", "time.end=0", "camera.projection=perspective", angle];
         let mut seat = Seat::open("milky-way", &settings);
         seat.assert_equals_export();
         assert!(seat.viewer.status().work.bytes > 0);
     }
+}
+
+#[test]
+fn bodies_stand_beside_the_panel() {
+    let seat = Seat::open("hernquist", &["count=500", "time.end=0", "camera={}"]);
+    let middle = seat.viewer.stage().rig.camera.project(Default::default()).unwrap();
+    assert!((middle.x + 0.125).abs() < 0.05, "{middle}");
 }
 
 #[test]

@@ -15,5 +15,5 @@ pub(crate) use self::{
     reel::Reel,
     still::{Choices, Still},
 };
-pub(crate) use super::{exposure::Reading, threads::in_background};
+pub(crate) use super::{captions::rounded, exposure::Reading, threads::in_background};
 use crate::fields::SLOTS;

@@ -21,7 +21,7 @@ use crate::{
     },
 };
 
-/// The share of a window's width that the bodies are framed in, which keeps most of them clear of its panel.
+/// The share of a window's width that the bodies are framed in, to keep them clear of its panel.
 const CLEAR: f64 = 0.75;
 
 /// What can be changed in a source's look, and how that now stands.
@@ -84,6 +84,8 @@ pub(crate) struct Still {
     pub(super) path: Arc<Path>,
     /// Multiplies the path's width.
     pub(super) margin: f64,
+    /// The share of the width by which that leaves the bodies free to be moved aside.
+    pub spare: f64,
     /// Those of a scene, seen or not. They are stored nowhere else.
     pub(super) bodies: Option<Arc<Bodies>>,
 }
@@ -104,8 +106,9 @@ impl Still {
             _ => Some(playback.source().bodies(0)?),
         };
         let sighting = vec![sight(playback, &moment)];
-        let has_room = aspect * CLEAR >= 1.0 && !playback.source.camera.has_width();
-        let clear = if has_room { CLEAR } else { 1.0 };
+        let wishes = &playback.source.camera;
+        let clear = if aspect * CLEAR >= 1.0 && !wishes.has_width() { CLEAR } else { 1.0 };
+        let spare = if wishes.has_centre() || wishes.follow.is_some() { 0.0 } else { 1.0 - clear };
         let path = Path::new(playback.source(), sighting, playback.count() <= FEW, aspect * clear);
         // The first still decides from which side all are seen.
         if playback.source.camera.angles().is_none() {
@@ -123,6 +126,7 @@ impl Still {
             style: style_of(playback),
             path: path.into(),
             margin: clear.recip(),
+            spare,
             bodies,
         })
     }

@@ -49,7 +49,7 @@ impl Director {
     }
 
     pub fn update(&mut self, before: &Glide, now: &Glide, has_jumped: bool, stage: &mut Stage) {
-        let rig = &mut stage.rig;
+        let (covered, rig) = (stage.covered().min(now.from.spare), &mut stage.rig);
         let anchor = self.chosen.map_or_else(|| now.followed(), |id| now.locate(id));
         let way =
             anchor.zip(std::mem::replace(&mut self.anchor, anchor)).map(|(to, from)| to - from);
@@ -67,6 +67,6 @@ impl Director {
             self.lag *= (-stage.elapsed / CATCHING_UP).exp();
         }
         let (centre, width) = (new.centre + self.lag.xyz(), new.width * self.lag.w.exp());
-        rig.camera = Camera { centre, width, ..new };
+        rig.camera = rig.beside(covered, Camera { centre, width, ..new });
     }
 }

@@ -1,27 +1,24 @@
 //! The show of a field.
 
+mod director;
 mod growth;
 mod panel;
 
 use std::{mem, sync::mpsc::Receiver};
 
-use nalgebra::{Vector2, Vector3};
 use toml::Table;
 
-use self::growth::Growth;
+use self::{director::Director, growth::Growth};
 use super::{
     Canvas, Card, Grade, Limits, Options, Rig, Show, Stage, ViewerError, Waker, Work,
     opening::Opened,
 };
 use crate::{
-    Camera, RenderError, RenderSettings, Size,
+    RenderError, RenderSettings,
     fields::{Hover, Manner, Moment, SLOTS},
-    smoothstep,
     sources::{Captions, FieldSource, SourceError},
 };
 
-/// The seconds that the flight after a click takes.
-const FLIGHT: f64 = 1.2;
 /// The longest frame that keeps all of a field's history.
 const HISTORY_FRAME: f64 = 1.0 / 60.0;
 
@@ -44,10 +41,7 @@ pub struct FieldShow {
     /// That of the last update.
     moment: Moment,
     hover: Option<Hover>,
-    /// What the source's own camera looked at in the last update.
-    subject: Vector3<f64>,
-    /// The camera that it is flying from to the source's own, and the share of the way that is done.
-    flight: Option<(Camera, f64)>,
+    director: Director,
     /// The settings that take back what clicks have set.
     unclick: Vec<String>,
     has_changed: bool,
@@ -70,14 +64,13 @@ impl FieldShow {
             first_time: source.camera_time(),
             moment: Moment::new(0.0, own),
             hover: None,
-            flight: None,
+            director: Director::default(),
             unclick: Vec::new(),
             has_changed: false,
             notices: source.sky().field().notices(),
             draft: None,
             loading: None,
             wake: None,
-            subject: own.centre,
             source,
         };
         show.take_manner();
@@ -134,39 +127,6 @@ impl FieldShow {
         }
     }
 
-    /// The share of the width at the right that the field's own view keeps clear of.
-    fn covered(&self, stage: &Stage) -> f64 {
-        let has_room = stage.has_panel && stage.panel_share < 0.5 && !self.source.is_framed();
-        if has_room { stage.panel_share } else { 0.0 }
-    }
-
-    /// The source's own moment at the stage's time, beside the panel.
-    fn own_moment(&self, stage: &Stage) -> Moment {
-        let (covered, Size { width, height }) = (self.covered(stage), stage.size);
-        let clear = Size::new((f64::from(width) * (1.0 - covered)) as u32, height);
-        let mut moment = self.source.moment(stage.clock.time, &(0.0..=0.0), clear);
-        let camera = &mut moment.camera;
-        camera.width /= 1.0 - covered;
-        camera.centre +=
-            camera.rotation().inverse() * Vector3::x() * (camera.width * covered / 2.0);
-        moment
-    }
-
-    /// Keeps to the source's camera until the user steers, and to its centre after a click until they pan.
-    fn direct(&mut self, own: Camera, stage: &mut Stage) {
-        let pivot = Vector2::new(-self.covered(stage) / 2.0, 0.0);
-        let subject = self.source.moment(stage.clock.time, &(0.0..=0.0), stage.size).camera.centre;
-        let (rig, before) = (&mut stage.rig, mem::replace(&mut self.subject, subject));
-        self.flight.iter_mut().for_each(|(_, share)| *share += stage.elapsed / FLIGHT);
-        self.flight.take_if(|(_, share)| *share >= 1.0 || rig.is_steered);
-        if !rig.is_steered {
-            rig.camera = self.flight.map_or(own, |(from, share)| between(&from, &own, share));
-            rig.pivot = pivot;
-        } else if rig.is_following {
-            rig.carry(subject - before);
-        }
-    }
-
     fn draw_with(
         &self,
         count: Option<u32>,
@@ -206,9 +166,9 @@ impl Show for FieldShow {
         let asked = self.first_time.take();
         (stage.clock.time, stage.clock.is_playing) = (asked.unwrap_or(0.0), asked.is_none());
         stage.clock.span = stage.clock.time.min(0.0)..=f64::INFINITY;
-        self.moment = self.own_moment(stage);
-        (stage.rig, self.flight) = (Rig::new(self.moment.camera), None);
-        self.direct(self.moment.camera, stage);
+        (stage.rig.is_steered, self.director) = (false, Director::default());
+        self.moment = self.director.direct(&self.source, stage);
+        stage.rig = Rig::new(self.moment.camera);
         let RenderSettings { glow, tone, .. } = self.source.settings(stage.clock.time);
         let (exposure, is_glow_forced) = self.source.exposure_and_forced_glow();
         stage.grade = Grade { exposure, glow, is_glow_forced, tone };
@@ -223,27 +183,23 @@ impl Show for FieldShow {
             stage.digit.and_then(|it| self.manner.siblings.get(usize::from(it).checked_sub(1)?));
         stage.to_open = sibling.map(Into::into).or(stage.to_open.take());
 
-        let own = self.own_moment(stage);
-        self.direct(own.camera, stage);
+        let own = self.director.direct(&self.source, stage);
         let place = stage.pointer.place.map(<[f64; 2]>::from);
         let pointer = place.filter(|_| stage.pointer.is_held).or(own.pointer);
-        let now = Moment { camera: stage.rig.camera, pointer, ..own };
+        let now = Moment { pointer, ..own };
         let (field, values) = (self.source.sky().field(), self.source.sky().values());
         self.hover = place.and_then(|place| field.hover(values, &now, place));
         let clicked = place.filter(|_| stage.pointer.is_clicked);
         if let Some(settings) = clicked.and_then(|place| field.click(values, &now, place))
             && self.take_click(&settings)
         {
-            stage.rig = Rig::new(now.camera);
-            stage.rig.is_following = true;
-            self.flight = Some((now.camera, 0.0));
-            self.direct(self.own_moment(stage).camera, stage);
+            self.director.fly(&self.source, stage);
         }
 
         stage.notices.append(&mut self.notices);
         let now = Moment { hovered: self.hover.as_ref().map(|hover| hover.id), ..now };
         let is_another = mem::replace(&mut self.moment, now) != now;
-        is_another | self.flight.is_some() | mem::take(&mut self.has_changed)
+        is_another | self.director.is_flying() | mem::take(&mut self.has_changed)
     }
 
     fn draw(&mut self, canvas: &mut Canvas<'_>, stage: &Stage) -> Result<Work, RenderError> {
@@ -303,19 +259,5 @@ impl Show for FieldShow {
         // A film equals no one window, so it has the field's own count, whatever the window could afford.
         let is_path = view.get("camera").is_some_and(|it| it.get("keyframes").is_some());
         self.source.complete(view, self.count_at_rest(stage).filter(|_| !is_path));
-    }
-}
-
-/// The camera a `share` of the way through a flight, which starts and ends at rest.
-fn between(from: &Camera, to: &Camera, share: f64) -> Camera {
-    let eased = smoothstep(0.0, 1.0, share);
-    let turn = |from: f64, to: f64| from + ((to - from + 180.0).rem_euclid(360.0) - 180.0) * eased;
-    Camera {
-        centre: from.centre.lerp(&to.centre, eased),
-        width: from.width * (to.width / from.width).powf(eased),
-        inclination: turn(from.inclination, to.inclination),
-        azimuth: turn(from.azimuth, to.azimuth),
-        roll: turn(from.roll, to.roll),
-        projection: to.projection,
     }
 }

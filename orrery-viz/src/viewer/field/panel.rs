@@ -8,6 +8,7 @@ use super::FieldShow;
 use crate::{
     Colour,
     fields::{Kind, Parameter, Value},
+    sources::watch::rounded,
     viewer::theme::{faint, row, section},
 };
 
@@ -61,7 +62,8 @@ impl FieldShow {
                 let is_wide = *range.start() > 0.0 && range.end() / range.start() >= WIDE;
                 let slider = Slider::new(number, range).logarithmic(is_wide);
                 let slider = slider.clamping(SliderClamping::Edits).update_while_editing(false);
-                ui.add(slider.custom_formatter(|number, _| to_four_figures(number))).changed()
+                ui.add(slider.custom_formatter(|number, _| rounded(number, 4).to_string()))
+                    .changed()
             }
             (Value::Integer(number), Kind::Integer(range))
                 if range.end() - range.start() > MANY =>
@@ -125,8 +127,4 @@ impl FieldShow {
         });
         self.loading = Some(receiver);
     }
-}
-
-fn to_four_figures(number: f64) -> String {
-    format!("{number:.3e}").parse().unwrap_or(number).to_string()
 }

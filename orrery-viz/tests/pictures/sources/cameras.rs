@@ -53,8 +53,9 @@ fn a_narrow_view_holds_the_remnant_and_not_the_middle_of_its_tail() {
         let place = camera.project(position).unwrap();
         assert!(place.x.abs().max(place.y.abs() * SIZE.aspect()) < 0.5, "{place}");
     }
-    let camera = frame(bodies, &["camera.width=60", "camera.inclination=0"]).camera;
-    assert_relative_eq!(camera.centre.x, 9.0, epsilon = 1.0);
+    let [wide, free] = [&["camera.width=60"][..], &[]]
+        .map(|width| frame(bodies.clone(), &[width, &["camera.inclination=0"]].concat()).camera);
+    assert!(free.centre.x > 4.0 && (wide.centre - free.centre).norm() < 1e-9);
 }
 
 #[test]

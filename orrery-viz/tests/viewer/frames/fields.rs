@@ -28,7 +28,7 @@ fn the_black_hole_is_set_stirred_reset_and_exported() {
         seat.until(|seat| seat.is_refined() && seat.picture().is_lit(185, 326) == is_lit);
     }
     seat.send(key(Key::Tab));
-    seat.send(Vec::new());
+    seat.until(|seat| seat.words.is_empty() && seat.is_refined());
     let first = seat.picture();
 
     let camera = seat.viewer.stage().rig.camera;
