@@ -30,9 +30,8 @@ fn cloud(count: usize, softening: f64) -> Bodies {
 /// energy error.
 fn after_failure(integrator: IntegratorKind, number: usize) -> (Simulation, f64) {
     let calls = AtomicUsize::new(0);
-    let thrust = Closure::new("thrust", move |time, _: &Bodies, body| {
-        let is_counted = body == 0 && (integrator != Leapfrog || !OUTPUTS.contains(&time));
-        let is_failing = is_counted && calls.fetch_add(1, Relaxed) == number;
+    let thrust = Closure::new("thrust", move |_, _: &Bodies, body| {
+        let is_failing = body == 0 && calls.fetch_add(1, Relaxed) == number;
         Vector3::y() * if is_failing { f64::NAN } else { 2e-3 * body as f64 }
     });
     let mut simulation = start(&kepler_pair(0.3), with(integrator, Some(0.02)));
