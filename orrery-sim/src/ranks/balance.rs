@@ -16,8 +16,8 @@ const IN_PATCHES: Costs = Costs { source: 0.15 * SOURCE_COST, work: 4.0 };
 /// The most bodies that a rank is given for the sake of speed, over the mean.
 const FULLEST: f64 = 1.04;
 /// The ways to put bins into classes: the least work of a body in each but the quietest, over the mean.
-const CLASSES: [&[f64]; 7] =
-    [&[1.0], &[2.0], &[4.0], &[0.6, 2.0], &[1.0, 3.0], &[1.0, 8.0], &[2.0, 16.0]];
+const CLASSES: [&[f64]; 8] =
+    [&[1.0], &[2.0], &[4.0], &[0.6, 2.0], &[1.0, 3.0], &[1.0, 8.0], &[2.0, 16.0], &[0.3, 1.0, 3.0]];
 /// The share of the time that the surface of one more stretch costs.
 const STRETCH_COST: f64 = 0.05;
 

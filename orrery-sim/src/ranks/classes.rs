@@ -3,12 +3,12 @@
 //! The cuts are found together: a rank whose stretch of quiet bins happens to be dear gets fewer busy
 //! ones. The quietest class makes up the number of bodies.
 
-use std::iter;
+use std::{array, iter};
 
 use super::balance::{LEVELS, Load, add, count, work};
 
 /// The most classes beside the quietest.
-const BUSY: usize = 2;
+const BUSY: usize = 3;
 /// How much more an uneven number of bodies weighs than uneven work.
 const WEIGHT_OF_COUNT: f64 = 10.0;
 
@@ -53,13 +53,16 @@ impl Search {
         // A search on a grid that grows finer whenever no neighbour is better.
         let mut strides = self.sums.each_ref().map(|sums| sums.len().div_ceil(2 * self.ranks));
         while strides[1..] != [0; BUSY] {
-            let (misfit, [_, busy, busiest]) = best;
-            let about = |cut: usize, stride: usize| [cut, cut.saturating_sub(stride), cut + stride];
-            for busy in about(busy, strides[1].max(1)) {
-                for busiest in about(busiest, strides[2].max(1)) {
-                    let other = self.complete([0, busy, busiest], earlier, share);
-                    best = if other.0 < best.0 { other } else { best };
-                }
+            let (misfit, centre) = best;
+            for neighbour in 1..3_usize.pow(BUSY as u32) {
+                // Its digits in base three say which way each busy class's cut moves.
+                let cuts = array::from_fn(|class| {
+                    let (cut, stride) = (centre[class], strides[class].max(1));
+                    let way = neighbour / 3_usize.pow((BUSY - class) as u32) % 3;
+                    [cut, cut.saturating_sub(stride), cut + stride][way]
+                });
+                let other = self.complete(cuts, earlier, share);
+                best = if other.0 < best.0 { other } else { best };
             }
             let is_better = best.0 < misfit;
             strides = strides.map(|stride| if is_better { stride } else { stride / 2 });
