@@ -139,13 +139,40 @@ impl Host<'_, '_> {
         let System { bodies, forces, domain } = self.system;
         self.tracks.activate(level);
         let own = (self.tracks.active.len(), bodies.len());
-        let (active, all) = forces.ranks.reduce(own, |a, b| (a.0 + b.0, a.1 + b.1));
-        if forces.ranks.are_several() && domain.grows_stale(active as f64 / all as f64) {
+        if !forces.ranks.are_several() {
+            return own.0 == own.1;
+        }
+        let own = Vector3::new(own.0 as f64, own.1 as f64, domain.work_of(&self.tracks.active));
+        let [active, all, work] = forces.ranks.sum(own).into();
+        if domain.grows_stale(work, all as usize, &forces.ranks) {
             let routes = domain.redraw(bodies, &self.tracks.levels, &forces.ranks);
             self.tracks.follow(&routes);
             self.tracks.activate(level);
         }
         active == all
+    }
+
+    fn find_forces(&mut self, clock: &Clock, are_all_active: bool) -> Result<(), IntegrationError> {
+        let active = &self.tracks.active;
+        let targets = if are_all_active { Targets::All } else { Targets::Bodies(active) };
+        self.system.evaluate_gravity(targets)?;
+        for (&body, cost) in active.iter().zip(self.system.forces.gravity.costs()) {
+            self.system.domain.charge(body as usize, cost);
+        }
+        if self.system.forces.extras.is_empty() { Ok(()) } else { self.extra_forces(clock) }
+    }
+
+    /// Gives the active bodies their closing and opening kicks by the forces that they had, as new
+    /// ones cannot be found. They have drifted, and would otherwise be left with stale velocities.
+    #[cold]
+    fn coast(&mut self, clock: &Clock) {
+        let Tracks { levels, accelerations, powers, work, active, .. } = self.tracks;
+        for body in active.iter().map(|&body| body as usize) {
+            let (own, step) = (self.system.bodies.at(body), clock.step(levels[body]));
+            let velocity = own.velocity + accelerations.at(body) * step;
+            self.system.bodies.velocities_mut().set(body, velocity);
+            *work += powers.get(body).map_or(0.0, |power| own.mass * power * step);
+        }
     }
 
     /// Finds the extra forces on the active bodies, at the velocities that these will about have
@@ -189,13 +216,7 @@ impl Backend for Host<'_, '_> {
 
     fn forces(&mut self, clock: &Clock, level: u8) -> Result<(), IntegrationError> {
         let are_all_active = self.activate(level);
-        let active = &self.tracks.active;
-        let targets = if are_all_active { Targets::All } else { Targets::Bodies(active) };
-        self.system.evaluate_gravity(targets)?;
-        for (&body, cost) in active.iter().zip(self.system.forces.gravity.costs()) {
-            self.system.domain.charge(body as usize, cost);
-        }
-        if self.system.forces.extras.is_empty() { Ok(()) } else { self.extra_forces(clock) }
+        self.find_forces(clock, are_all_active).inspect_err(|_| self.coast(clock))
     }
 
     fn kick(&mut self, clock: &Clock) {
@@ -221,14 +242,9 @@ impl Backend for Host<'_, '_> {
                 let (body, acceleration) = (active[place] as usize, pulls.acceleration(place));
                 let level = &mut levels[body % CHUNK];
                 if let StepRule::Adaptive(accuracy) = *rule {
-                    let motion = Motion {
-                        softening: bodies.softenings()[body],
-                        velocity: bodies.velocities().at(body) - Vector3::from(*frame),
-                        acceleration,
-                        jerk: (acceleration - accelerations.at(body % CHUNK)) / clock.step(*level),
-                        potential: pulls.depth(place, bodies.velocities().at(body)),
-                        field_time: pulls.time_scale(time, bodies, body),
-                    };
+                    let jerk = (acceleration - accelerations.at(body % CHUNK)) / clock.step(*level);
+                    let motion =
+                        Motion::of((bodies, body), (pulls, place), time, (*frame).into(), jerk);
                     match clock.level_for(motion.longest_step(accuracy)) {
                         // A step at most doubles, so one quiet moment cannot launch a long one.
                         Some(needed) => *level = needed.min(*level + 1).min(ceiling),
@@ -240,7 +256,9 @@ impl Backend for Host<'_, '_> {
             stalled
         });
         match stalled.min() {
-            Some(body) => Err(IntegrationError::stall_among(bodies, body, time)),
+            Some(body) => {
+                Err(IntegrationError::stall_among(self.system, body, clock.step(0), time))
+            }
             None => Ok(self.tracks.settle(&self.system.forces.ranks)),
         }
     }

@@ -7,14 +7,20 @@ mod filter;
 mod finish;
 mod gl;
 mod light;
+mod packing;
 mod pipeline;
 mod shaders;
+#[cfg_attr(not(feature = "viewer"), expect(dead_code))]
+mod slotted;
+mod tally;
 
 use std::{ffi::c_void, mem};
 
 use self::gl::{Gl, SavedState};
 #[cfg(feature = "headless")]
 pub(crate) use self::light::Scene;
+#[cfg(feature = "viewer")]
+pub(crate) use self::packing::{Batching, Packer, Parcel};
 pub(crate) use self::pipeline::Pipeline;
 use crate::{
     Camera, Colour, Image, Layers, Points, RenderError, RenderSettings, Size, Tile, Uploaded,
@@ -74,9 +80,7 @@ impl PointRenderer {
     #[expect(unsafe_code, reason = "the OpenGL edge")]
     pub unsafe fn new(loader: impl FnMut(&str) -> *const c_void) -> Result<Self, RenderError> {
         // SAFETY: the caller's promise.
-        let gl = unsafe { gl::load(loader) }?;
-        let path = DepositPath::fastest(&gl);
-        Self::build(gl, path)
+        unsafe { Self::build(loader, None) }
     }
 
     /// As [`new`](Self::new), on the path of the caller's choice.
@@ -89,10 +93,19 @@ impl PointRenderer {
         path: DepositPath,
     ) -> Result<Self, RenderError> {
         // SAFETY: the caller's promise.
-        Self::build(unsafe { gl::load(loader) }?, path)
+        unsafe { Self::build(loader, Some(path)) }
     }
 
-    fn build(gl: Gl, path: DepositPath) -> Result<Self, RenderError> {
+    /// # Safety
+    /// As for [`new`](Self::new).
+    #[expect(unsafe_code, reason = "the OpenGL edge")]
+    pub(crate) unsafe fn build(
+        loader: impl FnMut(&str) -> *const c_void,
+        path: Option<DepositPath>,
+    ) -> Result<Self, RenderError> {
+        // SAFETY: the caller's promise.
+        let gl = unsafe { gl::load(loader) }?;
+        let path = path.unwrap_or_else(|| DepositPath::fastest(&gl));
         if path == DepositPath::Compute && !gl::has_compute(&gl) {
             return Err(RenderError::NoCompute);
         }
@@ -121,17 +134,6 @@ impl PointRenderer {
         near: &Camera,
     ) -> Result<Uploaded, RenderError> {
         self.work(|pipeline| pipeline.upload(layers, near))
-    }
-
-    /// The points of `base`, which are shared and not copied, with `layers` in the order given. Light is
-    /// counted in the quanta of `base`, which leave room for several hundred times its own.
-    #[cfg(feature = "viewer")]
-    pub(crate) fn extend(
-        &mut self,
-        base: &Uploaded,
-        layers: &[Points<'_>],
-    ) -> Result<Uploaded, RenderError> {
-        self.work(|pipeline| pipeline.extend(base, layers))
     }
 
     /// Draws the sum of `layers` over the current viewport of the bound framebuffer, within the scissor

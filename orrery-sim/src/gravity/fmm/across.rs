@@ -16,6 +16,7 @@ use super::{
     far::Multipoles,
     forecast::Expected,
     job::{Buffers, Job, RETRIES, least_in_cells, slots},
+    judge::Budget,
     outline::Region,
     resize_in_parallel,
     stage::{Stage, Tally},
@@ -39,8 +40,9 @@ impl Job<'_> {
     ) {
         let (ranks, wanted) = (&self.problem.ranks, self.part.targets);
         self.grow::<T, P, LEN>(buffers, multipoles);
-        let Buffers { sources, sorted, stand_ins, targets, expected, places, tallies, grove } =
-            buffers;
+        let Buffers { sources, sorted, stand_ins, targets, expected, places, tallies } = buffers;
+        // What the others send is the peak of a rank's memory, and these are not needed until after it.
+        *places = Vec::new();
         let own_cells = sources.cells.len();
         let tops = add_tops(ranks, &mut sources.cells, detail(ranks.count()));
         let (forest, sources_order) = (&sources.cells[..], &sources.order);
@@ -57,7 +59,7 @@ impl Job<'_> {
         let own = self.walk::<T, P, LEN>(whole, cells, fetch, expected);
         let own = Walk { roots: root, stage: Stage::First, ..own };
         resize_in_parallel(tallies, wanted.len());
-        let doubts = self.walk_twice(own, (forest, &tops), field, tallies, grove);
+        let doubts = self.walk_twice(own, (forest, &tops), field, tallies);
         self.settle_across(own, order, doubts, slots(field));
         self.deliver(order, places, sorted.scratch(wanted.len()), field);
     }
@@ -70,23 +72,23 @@ impl Job<'_> {
         tops: (&[Cell], &[u32]),
         field: &mut Field,
         tallies: &mut [Tally],
-        grove: &mut Grove,
     ) -> Vec<Doubt> {
         let ranks = &self.problem.ranks;
         let most = tallies.len() / detail(ranks.count());
         let outline = if own.cells.is_empty() { Vec::new() } else { own.outline(0, most, tops) };
         let (regions, lengths) =
             ranks.concat(&Vec::from_iter(outline.into_iter().map(Region::to_numbers)));
+        let abroad = Walk { budget: Budget { is_foreign: true, ..own.budget }, ..own };
         let outlines = Vec::from_iter(consecutive(lengths)).into_par_iter().enumerate();
-        let cuttings =
-            outlines.map(|(rank, range)| match rank == ranks.rank() || range.is_empty() {
-                true => Default::default(),
-                false => own.cutting(&regions[range]),
-            });
+        // A rank with no regions may still have stray targets, which must find this tree's root.
+        let cuttings = outlines.map(|(rank, range)| match rank == ranks.rank() {
+            true => Default::default(),
+            false => abroad.cutting(&regions[range]),
+        });
         let (cuttings, sources) = (cuttings.collect(), (own.sources, own.bodies, own.stand_ins));
 
-        thread::scope(|scope| {
-            let trade = scope.spawn(|| grove.trade(ranks, cuttings, sources, P * P));
+        let grove = thread::scope(|scope| {
+            let trade = scope.spawn(|| Grove::trade(ranks, cuttings, sources, P * P));
             own.run(Slots { tallies, ..slots(field) });
             trade.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
         });
@@ -99,8 +101,9 @@ impl Job<'_> {
                 (own.fetch)(first, slots);
                 slots.iter_mut().for_each(|slot| *slot = slot.at_home(false));
             },
+            background: None,
             stage: Stage::Last,
-            ..own
+            ..abroad
         };
         others.run(Slots { tallies, ..slots(field) })
     }
@@ -114,6 +117,12 @@ impl Job<'_> {
         mut results: Slots<'_>,
     ) {
         let target = |doubt: &Doubt| self.part.targets.at(order.point(doubt.place as usize));
+        let far = |doubt: &Doubt| {
+            let (mut point, mut pull) = ([Point::default()], [Pull::default()]);
+            (own.fetch)(doubt.place as usize, &mut point);
+            own.background.inspect(|background| background.add_to(&point, &mut pull));
+            pull[0]
+        };
         // One more try, as the first may have failed only for lack of a source.
         for _ in 0..=RETRIES {
             let questions = doubts.iter().map(|doubt| {
@@ -121,7 +130,7 @@ impl Job<'_> {
                     (target(doubt).to_numbers(), doubt.expected.to_numbers());
                 [x, y, z, softening, mass, acceleration, depth, magnitudes]
             });
-            let mut sums = vec![(Pull::default(), 0.0); doubts.len()];
+            let mut sums = Vec::from_iter(doubts.iter().map(|doubt| (far(doubt), 0.0)));
             let were_any = self.problem.ranks.ask(
                 &Vec::from_iter(questions),
                 |all, home| self.answer(own, all, home),
@@ -168,7 +177,7 @@ impl Job<'_> {
         let fetch = &|first, slots: &mut [Point]| self.fetch(targets, &tree.order, first, slots);
         let (mut field, mut tallies) = (Field::default(), vec![Tally::default(); count]);
         field.resize(count);
-        let walk = Walk { cells: &tree.cells, fetch, expected, ..own };
+        let walk = Walk { cells: &tree.cells, fetch, expected, background: None, ..own };
         walk.run(Slots { tallies: &mut tallies, ..slots(&mut field) });
 
         let mut answers = vec![[0.0; 5]; count];

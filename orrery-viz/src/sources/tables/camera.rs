@@ -1,5 +1,7 @@
 //! The `[camera]` table.
 
+use std::ops::RangeInclusive;
+
 use orrery_core::{Dimension, Units, Vector3};
 use toml::{Table, Value};
 
@@ -7,7 +9,9 @@ use super::{Keys, SourceError};
 use crate::Projection;
 
 /// The keys that the table and its keyframes share.
-const VIEW: [&str; 5] = ["centre", "width", "inclination", "azimuth", "roll"];
+pub(super) const VIEW: [&str; 5] = ["centre", "width", "inclination", "azimuth", "roll"];
+/// The keys of the table alone.
+pub(super) const OWN: [&str; 5] = ["projection", "follow", "orbit", "keyframes", "time"];
 /// A hundred turns, which keyframes may count past 360 to go round.
 const LARGEST_ANGLE: f64 = 36_000.0;
 
@@ -49,37 +53,50 @@ pub(in crate::sources) struct CameraTable {
 
 impl CameraTable {
     pub fn read(scene: &Table, units: &Units) -> Result<Self, SourceError> {
-        let known = [&VIEW[..], &["projection", "follow", "orbit", "keyframes", "time"]].concat();
+        let known = [&VIEW[..], &OWN].concat();
         let keys = Keys::of(scene.get("camera"), "camera", &known, units)?;
         let follow = match keys.get("follow")? {
             Some(Value::Integer(id)) => Some(id.to_string()),
             _ => keys.get("follow")?,
         };
-        let (view, keyframes) = (View::read(&keys)?, keyframes(&keys)?);
-        let has_centre = view.centre.is_some() || keyframes.iter().any(|(_, v)| v.centre.is_some());
-        if follow.is_some() && has_centre {
-            return Err(keys.fault("follow", "this sets the centre; leave out it or `centre`"));
-        }
-        Ok(Self {
+        let table = Self {
+            view: View::read(&keys)?,
+            keyframes: keyframes(&keys)?,
             projection: keys.get("projection")?.unwrap_or_default(),
             orbit: keys.number("orbit", -LARGEST_ANGLE..=LARGEST_ANGLE)?.unwrap_or(0.0),
             time: keys.quantity("time", Dimension::TIME)?,
-            view,
             follow,
-            keyframes,
-        })
+        };
+        if table.follow.is_some() && table.has_centre() {
+            return Err(keys.fault("follow", "this sets the centre; leave out it or `centre`"));
+        }
+        Ok(table)
+    }
+
+    /// Its own and its keyframes'.
+    fn views(&self) -> impl Iterator<Item = &View> {
+        self.keyframes.iter().map(|(_, view)| view).chain([&self.view])
+    }
+
+    /// Whether the user gave the centre.
+    pub fn has_centre(&self) -> bool {
+        self.views().any(|view| view.centre.is_some())
     }
 
     /// Whether the user gave the width.
-    #[cfg(feature = "viewer")]
     pub fn has_width(&self) -> bool {
-        self.view.width.is_some() || self.keyframes.iter().any(|(_, view)| view.width.is_some())
+        self.views().any(|view| view.width.is_some())
+    }
+
+    /// The times of the first and the last keyframe, if there are two or more.
+    pub fn keyframed(&self) -> Option<RangeInclusive<f64>> {
+        let [first, .., last] = &self.keyframes[..] else { return None };
+        Some(first.0..=last.0)
     }
 
     /// The angles, if the user gave any. Giving one makes the others 0.
     pub fn angles(&self) -> Option<[f64; 3]> {
-        let mut views = self.keyframes.iter().map(|(_, view)| view).chain([&self.view]);
-        let is_given = views.any(|view| view.angles.iter().any(Option::is_some));
+        let is_given = self.views().any(|view| view.angles.iter().any(Option::is_some));
         is_given.then(|| self.view.angles.map(Option::unwrap_or_default))
     }
 }

@@ -3,6 +3,8 @@
 mod camera;
 mod field_look;
 mod look;
+#[cfg(feature = "schema")]
+mod schema;
 
 use std::{fmt::Display, ops::RangeInclusive};
 
@@ -11,6 +13,8 @@ use orrery_sim::scene::apply_setting;
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
+#[cfg(feature = "schema")]
+pub use self::schema::scene_schema;
 pub(super) use self::{
     camera::{CameraTable, View},
     field_look::FieldLook,
@@ -41,7 +45,17 @@ pub(super) fn apply(tables: &mut Table, settings: &[&str]) -> Result<(), SourceE
 
 /// The table that a setting is for and its key there, unless it sets a whole table.
 fn path_of(setting: &str) -> Option<(&str, &str)> {
-    setting.split('=').next()?.trim().split_once('.')
+    key_of(setting).split_once('.')
+}
+
+/// The outermost table or key that a `setting` is for.
+pub(super) fn table_of(setting: &str) -> &str {
+    path_of(setting).map_or(key_of(setting), |(table, _)| table.trim())
+}
+
+/// What a `setting` sets.
+pub(super) fn key_of(setting: &str) -> &str {
+    setting.split('=').next().unwrap_or_default().trim()
 }
 
 /// Refuses the first key of `table` that is not `known`. `prefix` is the way to the table.

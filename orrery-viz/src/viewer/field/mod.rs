@@ -1,5 +1,6 @@
 //! The show of a field.
 
+mod director;
 mod growth;
 mod panel;
 
@@ -7,25 +8,22 @@ use std::{mem, sync::mpsc::Receiver};
 
 use toml::Table;
 
-use self::growth::Growth;
+use self::{director::Director, growth::Growth};
 use super::{
     Canvas, Card, Grade, Limits, Options, Rig, Show, Stage, ViewerError, Waker, Work,
-    catalogue::Opened,
+    opening::Opened,
 };
 use crate::{
-    Camera, RenderError, RenderSettings,
+    RenderError, RenderSettings,
     fields::{Hover, Manner, Moment, SLOTS},
     sources::{Captions, FieldSource, SourceError},
 };
 
-/// The seconds that the flight after a click takes.
-const FLIGHT: f64 = 1.2;
 /// The longest frame that keeps all of a field's history.
 const HISTORY_FRAME: f64 = 1.0 / 60.0;
 
 pub(super) fn open(options: &Options, wake: Waker) -> Result<Opened, ViewerError> {
-    let settings = Vec::from_iter(options.settings.iter().map(String::as_str));
-    let source = FieldSource::open(&options.source.to_string_lossy(), &settings)?;
+    let source = FieldSource::open(&options.source.to_string_lossy(), &options.settings())?;
     let first_time = options.time_in(&FieldSource::UNITS)?.or(source.camera_time());
     Ok(Box::new(move || {
         Box::new(FieldShow { first_time, wake: Some(wake), ..FieldShow::new(source) })
@@ -43,10 +41,7 @@ pub struct FieldShow {
     /// That of the last update.
     moment: Moment,
     hover: Option<Hover>,
-    /// The source's own camera at the last update.
-    own: Camera,
-    /// The camera that it is flying from to that one, and the share of the way that is done.
-    flight: Option<(Camera, f64)>,
+    director: Director,
     /// The settings that take back what clicks have set.
     unclick: Vec<String>,
     has_changed: bool,
@@ -69,14 +64,13 @@ impl FieldShow {
             first_time: source.camera_time(),
             moment: Moment::new(0.0, own),
             hover: None,
-            flight: None,
+            director: Director::default(),
             unclick: Vec::new(),
             has_changed: false,
             notices: source.sky().field().notices(),
             draft: None,
             loading: None,
             wake: None,
-            own,
             source,
         };
         show.take_manner();
@@ -133,23 +127,6 @@ impl FieldShow {
         }
     }
 
-    /// The source's own moment at the stage's time.
-    fn own_moment(&self, stage: &Stage) -> Moment {
-        self.source.moment(stage.clock.time, &(0.0..=0.0), stage.size)
-    }
-
-    /// Keeps to the source's camera until the user steers, and to its centre after a click until they pan.
-    fn direct(&mut self, own: Camera, stage: &mut Stage) {
-        let (rig, before) = (&mut stage.rig, mem::replace(&mut self.own, own));
-        self.flight.iter_mut().for_each(|(_, share)| *share += stage.elapsed / FLIGHT);
-        self.flight.take_if(|(_, share)| *share >= 1.0 || rig.is_steered);
-        if !rig.is_steered {
-            rig.camera = self.flight.map_or(own, |(from, share)| between(&from, &own, share));
-        } else if rig.is_following {
-            rig.carry(own.centre - before.centre);
-        }
-    }
-
     fn draw_with(
         &self,
         count: Option<u32>,
@@ -189,9 +166,9 @@ impl Show for FieldShow {
         let asked = self.first_time.take();
         (stage.clock.time, stage.clock.is_playing) = (asked.unwrap_or(0.0), asked.is_none());
         stage.clock.span = stage.clock.time.min(0.0)..=f64::INFINITY;
-        self.moment = self.own_moment(stage);
-        (self.own, self.flight) = (self.moment.camera, None);
-        stage.rig = Rig::new(self.own);
+        (stage.rig.is_steered, self.director) = (false, Director::default());
+        self.moment = self.director.direct(&self.source, stage);
+        stage.rig = Rig::new(self.moment.camera);
         let RenderSettings { glow, tone, .. } = self.source.settings(stage.clock.time);
         let (exposure, is_glow_forced) = self.source.exposure_and_forced_glow();
         stage.grade = Grade { exposure, glow, is_glow_forced, tone };
@@ -206,26 +183,23 @@ impl Show for FieldShow {
             stage.digit.and_then(|it| self.manner.siblings.get(usize::from(it).checked_sub(1)?));
         stage.to_open = sibling.map(Into::into).or(stage.to_open.take());
 
-        let own = self.own_moment(stage);
-        self.direct(own.camera, stage);
+        let own = self.director.direct(&self.source, stage);
         let place = stage.pointer.place.map(<[f64; 2]>::from);
         let pointer = place.filter(|_| stage.pointer.is_held).or(own.pointer);
-        let now = Moment { camera: stage.rig.camera, pointer, ..own };
+        let now = Moment { pointer, ..own };
         let (field, values) = (self.source.sky().field(), self.source.sky().values());
         self.hover = place.and_then(|place| field.hover(values, &now, place));
         let clicked = place.filter(|_| stage.pointer.is_clicked);
         if let Some(settings) = clicked.and_then(|place| field.click(values, &now, place))
             && self.take_click(&settings)
         {
-            stage.rig = Rig::new(now.camera);
-            stage.rig.is_following = true;
-            (self.own, self.flight) = (self.own_moment(stage).camera, Some((now.camera, 0.0)));
+            self.director.fly(&self.source, stage);
         }
 
         stage.notices.append(&mut self.notices);
         let now = Moment { hovered: self.hover.as_ref().map(|hover| hover.id), ..now };
         let is_another = mem::replace(&mut self.moment, now) != now;
-        is_another | self.flight.is_some() | mem::take(&mut self.has_changed)
+        is_another | self.director.is_flying() | mem::take(&mut self.has_changed)
     }
 
     fn draw(&mut self, canvas: &mut Canvas<'_>, stage: &Stage) -> Result<Work, RenderError> {
@@ -285,19 +259,5 @@ impl Show for FieldShow {
         // A film equals no one window, so it has the field's own count, whatever the window could afford.
         let is_path = view.get("camera").is_some_and(|it| it.get("keyframes").is_some());
         self.source.complete(view, self.count_at_rest(stage).filter(|_| !is_path));
-    }
-}
-
-/// The camera a `share` of the way through a flight, which starts and ends at rest.
-fn between(from: &Camera, to: &Camera, share: f64) -> Camera {
-    let eased = share * share * (3.0 - 2.0 * share);
-    let turn = |from: f64, to: f64| from + ((to - from + 180.0).rem_euclid(360.0) - 180.0) * eased;
-    Camera {
-        centre: from.centre.lerp(&to.centre, eased),
-        width: from.width * (to.width / from.width).powf(eased),
-        inclination: turn(from.inclination, to.inclination),
-        azimuth: turn(from.azimuth, to.azimuth),
-        roll: turn(from.roll, to.roll),
-        projection: to.projection,
     }
 }
