@@ -116,9 +116,9 @@ bench-card:
 	cargo run --locked --release -p orrery-benches --example card -- 10000000 100000000 black-hole=30000000 astral-crown=100000000
 	cargo run --locked --release -p orrery-benches --example viewer -- plummer count=5e7 time.end=0
 
-## Times gravity beside jzfmm, which needs an NVIDIA card and CUDA 13.
+## Times gravity beside jzfmm, which needs an NVIDIA card and CUDA 13, and fails with jztree 1.2.
 bench-card-gravity: build .venv/peers
-	$(VENV)/pip install --quiet --disable-pip-version-check "jzfmm[cuda13]==1.0.1" "jztree[cuda13]==1.2.0" "jax[cuda13]"
+	$(VENV)/pip install --quiet --disable-pip-version-check "jzfmm[cuda13]==1.0.1" "jztree[cuda13]==1.1.0" "jax[cuda13]"
 	XLA_PYTHON_CLIENT_PREALLOCATE=false $(VENV)/python benches/card_gravity.py "$(RELEASE)/orrery"
 
 ## Times MPI ranks beside threads, on all the cores. It takes 5 GB of memory.
