@@ -81,11 +81,10 @@ impl Job<'_> {
         let abroad = Walk { budget: Budget { is_foreign: true, ..own.budget }, ..own };
         let outlines = Vec::from_iter(consecutive(lengths)).into_par_iter().enumerate();
         // A rank with no regions may still have stray targets, which must find this tree's root.
-        let cuttings =
-            outlines.map(|(rank, range)| match rank == ranks.rank() {
-                true => Default::default(),
-                false => abroad.cutting(&regions[range]),
-            });
+        let cuttings = outlines.map(|(rank, range)| match rank == ranks.rank() {
+            true => Default::default(),
+            false => abroad.cutting(&regions[range]),
+        });
         let (cuttings, sources) = (cuttings.collect(), (own.sources, own.bodies, own.stand_ins));
 
         let grove = thread::scope(|scope| {

@@ -134,12 +134,12 @@ impl Array<f64> {
 }
 
 impl Array<u8> {
-    /// The `rows`, unless one of them is the number of no species.
-    pub fn read_species(&self, rows: Range<usize>) -> Result<Option<Vec<Species>>, Problem> {
-        let mut all = Vec::with_capacity(rows.len());
+    /// The first `count` rows, unless one of them is the number of no species.
+    pub fn read_species(&self, count: usize) -> Result<Option<Vec<Species>>, Problem> {
+        let mut all = Vec::with_capacity(count);
         prefer_huge_pages(all.spare_capacity_mut());
-        all.resize(rows.len(), Species::default());
-        let (spread, are_known) = (Spread::whole(rows, 1 << 18), AtomicBool::new(true));
+        all.resize(count, Species::default());
+        let (spread, are_known) = (Spread::whole(0..count, 1 << 18), AtomicBool::new(true));
         self.scatter_rows(&spread, all.par_chunks_mut(spread.batch), |batch, _, codes| {
             let most = codes.iter().fold(0, |most, &code| code.max(most));
             if usize::from(most) >= Species::ALL.len() {

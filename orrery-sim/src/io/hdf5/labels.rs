@@ -79,9 +79,9 @@ impl Labels {
         self.softenings.is_some()
     }
 
-    /// The species of the bodies in `rows`.
-    pub fn species(&self, rows: Range<usize>) -> Result<Vec<Species>, Problem> {
-        self.species.read_species(rows)?.ok_or_else(|| inconsistent("Species"))
+    /// The species of the first `count` bodies.
+    pub fn species(&self, count: usize) -> Result<Vec<Species>, Problem> {
+        self.species.read_species(count)?.ok_or_else(|| inconsistent("Species"))
     }
 
     /// Copies all but the species of `rows` into the `bodies` whose indices are in `at`.

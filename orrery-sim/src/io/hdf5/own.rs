@@ -130,7 +130,7 @@ impl Rows for Reader {
 
     fn fill(&mut self, rows: Range<usize>, bodies: &mut Bodies, at: usize) -> Result<(), Problem> {
         let at = at..at + rows.len();
-        let species = self.labels.species(0..rows.end)?;
+        let species = self.labels.species(rows.end)?;
         let (before, wanted) = species.split_at(rows.start);
         let mut filled = 0;
         for particles in &self.types {

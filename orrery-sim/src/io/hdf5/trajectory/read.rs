@@ -187,7 +187,7 @@ impl Loaded {
         let mut bodies = Bodies::zeros(own.len());
         Array::new(required(MASSES[0], &[count])?, seal)?.scatter(&all, bodies.masses_mut())?;
         Array::new(required(IDS[0], &[count])?, seal)?.scatter(&all, bodies.ids_mut())?;
-        bodies.species_mut().copy_from_slice(&labels.species(own.clone())?);
+        bodies.species_mut().copy_from_slice(&labels.species(own.end)?[own.start..]);
         labels.fill(own.clone(), &mut bodies, 0..own.len())?;
         Ok(Self { stretch, bodies, vectors, rows: 0..0, motion: Motion::default() })
     }
