@@ -28,6 +28,16 @@ pub(super) trait Rows {
     fn has_ids(&self) -> bool {
         false
     }
+
+    /// Puts the `time` and the motion of `bodies`, which are this file's in its order, into a `copy` of it.
+    fn replace_motion(
+        &self,
+        _copy: &Path,
+        _time: Option<f64>,
+        _bodies: &Bodies,
+    ) -> Result<(), Problem> {
+        Err(super::like::unlike())
+    }
 }
 
 /// A binary format's reader. The time chooses among the snapshots of a file that holds several.
@@ -105,6 +115,12 @@ impl Parts {
     pub fn read(mut self, path: &Path, range: Range<usize>) -> Result<Snapshot, Error> {
         ensure_fits(range.len(), Bodies::BYTES_EACH).in_file(path)?;
         let mut bodies = Bodies::unnumbered(range.len());
+        let (positions, velocities) = bodies.phase_space_mut();
+        [positions, velocities]
+            .into_iter()
+            .flat_map(|it| it.components())
+            .for_each(prefer_huge_pages);
+        prefer_huge_pages(bodies.masses_mut());
         prefer_huge_pages(bodies.ids_mut());
         prefer_huge_pages(bodies.softenings_mut());
         if !self.only.as_ref().is_some_and(|part| part.rows.has_ids()) {

@@ -4,7 +4,7 @@ use std::{fs::File, io::Write, ops::Range, path::Path};
 
 use super::{
     Error, Format, Header, Problem,
-    binary::{ByteOrder, bytes_at, for_each_row},
+    binary::{ByteOrder, bytes_at, edit_each_row, for_each_row},
     error::InFile,
     losses::{Losses, single_precision},
     parts::{Overlap, Part, Rows, overlaps},
@@ -126,6 +126,25 @@ impl Rows for Reader {
         }
         Ok(())
     }
+
+    fn replace_motion(
+        &self,
+        copy: &Path,
+        time: Option<f64>,
+        bodies: &Bodies,
+    ) -> Result<(), Problem> {
+        let (file, order) = (File::options().read(true).write(true).open(copy)?, self.order);
+        if let Some(time) = time {
+            edit_each_row(&file, 0, 8, 0..1, |_, bytes| order.put_reals(&[time], bytes))?;
+        }
+        for Overlap { run, at, .. } in overlaps(&self.counts, 0..bodies.len(), 0) {
+            edit_each_row(&file, self.offset(run, 0), 4 * FAMILIES[run].fields, at, |i, row| {
+                order.put_reals(bodies.positions().at(i).as_slice(), &mut row[4..16]);
+                order.put_reals(bodies.velocities().at(i).as_slice(), &mut row[16..28]);
+            })?;
+        }
+        Ok(())
+    }
 }
 
 /// Writes "standard" tipsy, which is big-endian.
@@ -137,25 +156,28 @@ pub(super) fn write(path: &Path, header: &Header, bodies: &Bodies) -> Result<Los
             Problem::Unsupported("there are too many bodies for tipsy; write .hdf5".to_owned())
         })
         .in_file(path)?;
-    let members = |family| bodies.iter().filter(move |body| family_of(body.species) == family);
+    let species = bodies.species();
+    let members = |family| (0..species.len()).filter(move |&i| family_of(species[i]) == family);
     let [gas, dark, stars] = [0, 1, 2].map(|family| members(family).count() as i32);
+    let ([x, y, z], [vx, vy, vz]) =
+        (bodies.positions().components(), bodies.velocities().components());
+    let state = [bodies.masses(), x, y, z, vx, vy, vz];
+    let single = |value: f64| (value as f32).to_be_bytes();
     write_atomically(path, |file| {
         file.write_all(&header.time.unwrap_or(0.0).to_be_bytes())?;
         file.write_all([total, 3, gas, dark, stars, 0].map(i32::to_be_bytes).as_flattened())?;
         for (index, family) in FAMILIES.iter().enumerate() {
-            for body in members(index) {
-                let mut record = [0.0; 12];
-                record[0] = body.mass;
-                record[1..4].copy_from_slice(body.position.as_slice());
-                record[4..7].copy_from_slice(body.velocity.as_slice());
-                record[family.softening] = body.softening * SOFTENING_RATIO;
-                let record = record.map(|value| (value as f32).to_be_bytes());
+            let mut record = [[0; 4]; 12];
+            for i in members(index) {
+                for (field, values) in record.iter_mut().zip(state) {
+                    *field = single(values[i]);
+                }
+                record[family.softening] = single(bodies.softenings()[i] * SOFTENING_RATIO);
                 file.write_all(record[..family.fields].as_flattened())?;
             }
         }
         Ok(())
     })?;
-    let species = bodies.species();
     let in_order = species.is_sorted_by_key(|&species| family_of(species));
     let merged = species.iter().any(|&species| FAMILIES[family_of(species)].species != species);
     losses.drop_if(!in_order || !bodies.ids().iter().copied().eq(1..=total as u64), "the ids");

@@ -9,12 +9,13 @@ use egui::{
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::{
-    Card, Grade, Show, Stage, Status, catalogue,
+    Card, Grade, Show, Stage, Status,
     controls::{CONTROLS, Command},
+    opening,
     theme::{self, facts, faint, glass, row, section},
     transport,
 };
-use crate::{Projection, Tone};
+use crate::{Projection, Tone, sources::watch::rounded};
 
 /// In points: the panel's width within its frame, and its distance from the window's edges.
 const WIDTH: f32 = 232.0;
@@ -27,6 +28,11 @@ const TONES: [Tone; 3] = [Tone::Asinh, Tone::Aces, Tone::Exponential];
 
 /// The source that is shown, the one that is being opened, the last picture, and the number of keyframes.
 pub(super) type About<'a> = (&'a Path, Option<&'a Path>, &'a Status, usize);
+
+/// The share of a window of this `width`, in points, that the panel takes at its right.
+pub(super) fn share_of(width: f32) -> f64 {
+    f64::from((WIDTH + glass().total_margin().sum().x + MARGIN) / width)
+}
 
 #[derive(Default)]
 pub(super) struct Panel {
@@ -74,7 +80,9 @@ impl Panel {
                 });
             });
         }
-        show.card(stage).into_iter().for_each(|card| lay_out_card(ui, card));
+        if let Some(card) = show.card(stage).filter(|_| !self.has_help) {
+            lay_out_card(ui, card);
+        }
         if self.has_help {
             float("help", Align2::CENTER_CENTER, Vec2::ZERO).order(Order::Foreground).show(
                 ui,
@@ -96,7 +104,7 @@ impl Panel {
         ComboBox::from_id_salt("scenes").selected_text(title).width(WIDTH).truncate().show_ui(
             ui,
             |ui| {
-                for (scene, summary) in catalogue::built_in() {
+                for (scene, summary) in opening::built_in() {
                     if ui.selectable_label(scene == name, scene).on_hover_text(summary).clicked() {
                         stage.to_open = Some(scene.into());
                     }
@@ -179,7 +187,7 @@ impl Panel {
 }
 
 fn grade(ui: &mut Ui, grade: &mut Grade) {
-    let figures = |value: f64, _| rounded(value);
+    let figures = |value: f64, _| rounded(value, 2).to_string();
     row(ui, "Exposure", |ui| {
         let slider = Slider::new(&mut grade.exposure, 0.01..=100.0).logarithmic(true);
         ui.add(slider.clamping(SliderClamping::Edits).custom_formatter(figures));
@@ -253,11 +261,6 @@ pub(super) fn tone_name(tone: Tone) -> &'static str {
         Tone::Aces => "aces",
         Tone::Exponential => "exponential",
     }
-}
-
-/// To two figures.
-pub(super) fn rounded(value: f64) -> String {
-    format!("{value:.1e}").parse().unwrap_or(value).to_string()
 }
 
 /// With commas between the thousands.

@@ -26,6 +26,8 @@ pub struct Stage {
     pub elapsed: f64,
     /// Whether the panel is shown.
     pub has_panel: bool,
+    /// The share of the width that it then covers.
+    pub(super) panel_share: f64,
     /// A show may put the name of another source here, to have it opened.
     pub to_open: Option<PathBuf>,
     /// A show may add words here, which are shown for a while and printed.
@@ -45,10 +47,16 @@ impl Stage {
             size,
             elapsed: 0.0,
             has_panel: true,
+            panel_share: 0.0,
             to_open: None,
             notices: Vec::new(),
             folder,
         }
+    }
+
+    /// The share of the width at the right that is under the panel, unless that leaves too little to use.
+    pub(super) fn covered(&self) -> f64 {
+        if self.has_panel && self.panel_share < 0.5 { self.panel_share } else { 0.0 }
     }
 }
 

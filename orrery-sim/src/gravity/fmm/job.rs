@@ -181,6 +181,7 @@ impl Job<'_> {
             expected,
             member_size,
             budget,
+            vigil: &problem.vigil,
         }
     }
 
