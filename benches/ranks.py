@@ -27,7 +27,7 @@ sys.exit(os.waitstatus_to_exitcode(status))"""
 # At ten million bodies, one has a softening like their spacing, and the other a far wider one.
 SCENES = {"hernquist": ["gravity.softening=0.01"], "collision": []}
 # How long each is run.
-SPANS = {"hernquist": 0.001, "collision": 0.002}
+SPANS = {"hernquist": 0.0006, "collision": 0.004}
 GADGET_TIMES = [0.5, 1.0, 1.5, 2.0, 2.5, 3.0]
 Report = dict[str, Any]
 
@@ -168,7 +168,8 @@ def gadget(bench: Bench) -> None:
             run, table, course = Path(folder, "run"), Path(folder, "table.csv"), []
             report = bench.launch(ranks, threads, ["run", bench.galaxies, "--out", run], *settings)
             for time in GADGET_TIMES:
-                bench.launch(1, threads, ["convert", f"{run}@{time}", table, "--force"])
+                convert = [bench.orrery, "convert", f"{run}@{time}", table, "--force"]
+                subprocess.run([*map(str, convert)], capture_output=True, check=True)
                 course.append(f"{separation(table):.2f}")
         error, seconds = report["energy_error"], report["seconds"]
         print(f"{ranks} ranks: {', '.join(course)}; energy error {error:.1e}, {seconds:.1f} s")
