@@ -76,12 +76,18 @@ pub(super) trait Light: Sum + Slotted {
 /// Points, and the handle that keeps them.
 type Kept<Numbers> = (Weak<Camera>, Rc<Cloud<Numbers>>);
 
-pub(super) struct Slices<D: Deposit> {
-    pub deposit: D,
-    clouds: Vec<Kept<D::Numbers>>,
+/// What the light is summed in. It is kept for the next tile of its size.
+struct Sheets<D: Deposit> {
     workspace: D::Workspace,
     light: Option<D::Plane>,
     dust: Option<D::Plane>,
+}
+
+pub(super) struct Slices<D: Deposit> {
+    pub deposit: D,
+    clouds: Vec<Kept<D::Numbers>>,
+    /// For pictures and for measurements, which a viewer takes in turn at different sizes.
+    sheets: [Sheets<D>; 2],
     depths_workspace: D::Workspace,
     /// The map of the last scene that was surveyed, if it had dust.
     depths: Option<D::Plane>,
@@ -92,9 +98,11 @@ impl<D: Deposit> Slices<D> {
         Self {
             deposit,
             clouds: Vec::new(),
-            workspace: Default::default(),
-            light: None,
-            dust: None,
+            sheets: [(); 2].map(|()| Sheets {
+                workspace: Default::default(),
+                light: None,
+                dust: None,
+            }),
             depths_workspace: Default::default(),
             depths: None,
         }
@@ -134,17 +142,19 @@ impl<D: Deposit> Slices<D> {
         scene: &Scene,
         picture: Size,
         tile: Tile,
+        is_measured: bool,
     ) -> Result<(&mut D, &D::Plane), RenderError> {
         let Cloud { light, dust } = &*self.cloud(&scene.points)?;
         let view = scene.view(scene.settings.seeing, picture, tile);
-        let (deposit, workspace) = (&mut self.deposit, &mut self.workspace);
+        let (deposit, sheets) = (&mut self.deposit, &mut self.sheets[usize::from(is_measured)]);
+        let workspace = &mut sheets.workspace;
         let whole = |plane| Output { plane, blend: Blend::Replace, weight: 1.0, veil: None };
-        let total = deposit.fit(&mut self.light, tile.size)?;
+        let total = deposit.fit(&mut sheets.light, tile.size)?;
         let Some(depths) = &self.depths else {
             deposit.run(light, Shading::All, &view, workspace, whole(total))?;
             return Ok((deposit, total));
         };
-        let column = deposit.fit(&mut self.dust, tile.size)?;
+        let column = deposit.fit(&mut sheets.dust, tile.size)?;
         deposit.run(dust, Shading::All, &view, workspace, whole(column))?;
         let mut blend = Blend::Replace;
         for &slices in SLICES.array_windows::<3>().rev() {
@@ -177,7 +187,8 @@ impl<D: Deposit> Light for Slices<D> {
     fn survey(&mut self, scene: &Scene) -> Result<(), RenderError> {
         let dust = &self.cloud(&scene.points)?.dust;
         if dust.list.is_empty() {
-            (self.depths, self.dust) = (None, None);
+            self.depths = None;
+            self.sheets.iter_mut().for_each(|sheets| sheets.dust = None);
             return Ok(());
         }
         let width = (DEPTH_MAP_SIDE * scene.size.aspect().min(1.0)).ceil();
@@ -194,12 +205,12 @@ impl<D: Deposit> Light for Slices<D> {
 
 impl<D: Deposit> Sum for Slices<D> {
     fn sum(&mut self, scene: &Scene, picture: Size, tile: Tile) -> Result<&Target, RenderError> {
-        let (deposit, plane) = self.compose(scene, picture, tile)?;
+        let (deposit, plane) = self.compose(scene, picture, tile, false)?;
         deposit.texture(plane)
     }
 
     fn measure(&mut self, scene: &Scene, tile: Tile) -> Result<Image<Colour>, RenderError> {
-        let quanta = D::pixels(self.compose(scene, scene.size, tile)?.1);
+        let quanta = D::pixels(self.compose(scene, scene.size, tile, true)?.1);
         Ok(colours(&quanta, scene.points.quantum, tile.size))
     }
 }

@@ -42,7 +42,8 @@ impl<'a> Packer<'a> {
     /// One for each of the `layers` that shows. Lengths will refer to `origin`.
     pub fn all(layers: &[Points<'a>], origin: &'a Camera) -> Result<Vec<Self>, RenderError> {
         let tally = |layer: &Points<'a>| layer.check().map(|()| (*layer, Tally::of(layer)));
-        let tallies = layers.iter().map(tally).collect::<Result<Vec<_>, _>>()?;
+        // Entering the pool takes longer than most of these many passes, so it is entered once.
+        let tallies = rayon::scope(|_| layers.iter().map(tally).collect::<Result<Vec<_>, _>>())?;
         let quanta = [false, true].map(|is_dust| {
             let kind = tallies.iter().filter(|(layer, _)| layer.is_dust() == is_dust);
             kind.fold(Tally::NONE, |all, (_, tally)| all.and(*tally)).quantum(origin.projection)

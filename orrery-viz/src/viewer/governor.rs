@@ -23,6 +23,10 @@ const SPARSE: (f64, f64) = (64.0, 0.35);
 /// By about what factors half the resolution and no glow lower the fixed cost.
 const COARSE_SAVING: f64 = 3.0;
 const GLOW_SAVING: f64 = 1.25;
+/// Nothing is given up for a frame that took less than this share of the budget, whatever the fit says.
+const STRAINED: f64 = 0.8;
+/// The factor by which the time of the quickest frame is let rise with each later one.
+const FORGETTING: f64 = 1.01;
 /// How many frames in a row must agree before either is given up, and before it is taken back.
 const PATIENCE: [i32; 2] = [4, 60];
 
@@ -113,13 +117,25 @@ pub struct Governor {
     fit: Option<(Vector3<f64>, Matrix3<f64>)>,
     /// How many frames in a row have had room to spare; below 0, have lacked it.
     streak: i32,
+    /// The seconds of the quickest recent frame at this size. While the counts stay the same the fit cannot
+    /// tell how much is fixed, but it is no more than this.
+    quickest: f64,
 }
 
 impl Governor {
     /// One that aims for frames of `budget` seconds.
     pub fn new(budget: f64) -> Self {
         let limits = Limits::default();
-        Self { budget, limits, slots: None, is_coarse: false, has_glow: true, fit: None, streak: 0 }
+        Self {
+            budget,
+            limits,
+            slots: None,
+            is_coarse: false,
+            has_glow: true,
+            fit: None,
+            streak: 0,
+            quickest: f64::INFINITY,
+        }
     }
 
     /// Keeps to these `limits` from now on. Slots that lie outside them move there a stride at a time.
@@ -164,7 +180,10 @@ impl Governor {
         self.slots = Some(wanted.clamp(slots.saturating_sub(stride), slots + stride));
 
         let sparse = SPARSE.0.clamp(floor.into(), ceiling.into());
-        let room_with = |saving: f64| affordable(fixed + costs.x * (1.15 * saving - 1.0));
+        self.quickest = seconds.min(FORGETTING * self.quickest);
+        let fixed = fixed.min(self.quickest);
+        let room_with =
+            |saving: f64| affordable(fixed + costs.x.min(fixed) * (1.15 * saving - 1.0));
         let can_coarsen =
             self.limits.may_coarsen && !self.is_coarse && fixed > SPARSE.1 * self.budget;
         let is_pressed = match can_coarsen {
@@ -175,7 +194,7 @@ impl Governor {
             false => room_with(GLOW_SAVING) > floor.into(),
             true => self.is_coarse && room_with(COARSE_SAVING) > sparse,
         };
-        self.streak = match (is_pressed, is_eased) {
+        self.streak = match (is_pressed && seconds > STRAINED * self.budget, is_eased) {
             (true, _) => self.streak.min(0) - 1,
             (_, true) => self.streak.max(0) + 1,
             _ => 0,
@@ -194,6 +213,7 @@ impl Governor {
     /// Goes over to frames whose fixed cost is expected to differ by a `factor`.
     fn switch(&mut self, is_coarse: bool, has_glow: bool, factor: f64) {
         (self.is_coarse, self.has_glow, self.streak) = (is_coarse, has_glow, 0);
+        self.quickest *= factor.max(1.0);
         if let Some((costs, covariance)) = &mut self.fit {
             covariance.m11 += costs.x.powi(2);
             costs.x *= factor;

@@ -14,7 +14,7 @@ use super::{
 use crate::{DepositPath, Image, PointRenderer, RenderError, Size};
 
 /// The seconds that a frame may take on a card, which leaves a margin at 60 a second, and without one.
-const BUDGETS: [f64; 2] = [0.0135, 0.043];
+const BUDGETS: [f64; 2] = [0.0145, 0.043];
 
 /// Where a [`Show`](super::Show) draws. Its framebuffer is bound, with the viewport set.
 pub struct Canvas<'a> {
@@ -80,8 +80,9 @@ struct Easel {
     overlay: Overlay,
     /// For points that are sent anew, and for those that are uploaded.
     governors: [Governor; 2],
-    /// Whether the card waited for the processor in the last frame, so that fewer pixels would save nothing.
-    is_card_idle: bool,
+    /// The share of the recent frames in which a card waited for the processor. In those, fewer pixels would
+    /// have saved nothing.
+    idleness: f64,
     /// That of the viewer's show, for which the governors were made.
     generation: u32,
     /// The last picture is kept, so that the panel can change without it being drawn again.
@@ -107,7 +108,7 @@ impl Screen {
                 painter: painter.map_err(|error| RenderError::Driver(error.to_string()))?,
                 overlay: Overlay::default(),
                 governors: governors(&renderer),
-                is_card_idle: false,
+                idleness: 0.0,
                 generation: 0,
                 framebuffer: gl.create_framebuffer().map_err(RenderError::Driver)?,
                 texture: gl.create_texture().map_err(RenderError::Driver)?,
@@ -139,7 +140,7 @@ impl Screen {
         let timed = timed?.into_iter().filter(|(drawn, _)| drawn.generation == viewer.generation);
         for (Drawn { allowance, work, governor, .. }, Timing { seconds, is_card_idle }) in timed {
             easel.governors[governor].record(&allowance, &work, seconds);
-            easel.is_card_idle = is_card_idle;
+            easel.idleness += 0.03 * (f64::from(is_card_idle) - easel.idleness);
             let shown = &mut viewer.status.seconds;
             *shown += (seconds - *shown) * if allowance.is_at_rest { 1.0 } else { 0.3 };
         }
@@ -213,7 +214,7 @@ impl Easel {
         }
         let (number, limits) = (usize::from(show.is_uploaded()), show.limits());
         let governor = &mut self.governors[number];
-        let is_worth_it = !self.is_card_idle || governor.allowance(false).is_coarse;
+        let is_worth_it = self.idleness < 0.2 || governor.allowance(false).is_coarse;
         governor.limit(Limits { may_coarsen: limits.may_coarsen && is_worth_it, ..limits });
         let allowance = governor.allowance(is_at_rest);
         let size = if allowance.is_coarse { window.halved() } else { window };

@@ -74,6 +74,19 @@ fn a_whole_frame_at_rest_tells_it_where_to_begin() {
 }
 
 #[test]
+fn a_slow_first_frame_costs_no_pixels_and_a_busy_spell_none_for_long() {
+    let mut machine = Machine::new([2.0, 0.0, 0.2], 50_000_000, Limits::default());
+    let work = Work { available: 50_000_000, selected: 50_000_000, ..Work::default() };
+    machine.governor.record(&machine.governor.allowance(true), &work, 0.15);
+    assert!(machine.run(300).iter().all(|(allowance, _)| !allowance.is_coarse));
+    machine.costs.fixed *= 20.0;
+    machine.run(30);
+    machine.costs.fixed /= 20.0;
+    let (last, _) = machine.run(200)[199];
+    assert!(last.slots > 240 && last.has_glow && !last.is_coarse, "{last:?}");
+}
+
+#[test]
 fn it_keeps_to_a_floor_a_ceiling_and_a_stride() {
     let mut machine = Machine::new([1.0, 0.01, 0.05], 10_000_000, ATLAS);
     let mut frames = machine.run(150);

@@ -58,9 +58,12 @@ impl Glide {
             return self.from.field.clone();
         }
         let (motion, mut field) = (self.motion(), self.outline());
-        motion.put_bodies(&Share::of(motion.from.smooth.len(), slots), &mut field);
-        field.glows = motion.carry(&motion.from.glows, slots, brighten);
-        field.dust = motion.dust(slots);
+        // Entering the pool takes longer than most of these many passes, so it is entered once.
+        rayon::scope(|_| {
+            motion.put_bodies(&Share::of(motion.from.smooth.len(), slots), &mut field);
+            field.glows = motion.carry(&motion.from.glows, slots, brighten);
+            field.dust = motion.dust(slots);
+        });
         field.into()
     }
 
@@ -68,7 +71,7 @@ impl Glide {
     pub fn remainder(&self, slots: u32, camera: &Camera) -> StarField {
         let (motion, mut field) = (self.motion(), self.outline());
         if field.edgewise(camera).is_some() {
-            field.dust = motion.dust(slots);
+            field.dust = rayon::scope(|_| motion.dust(slots));
         }
         field
     }

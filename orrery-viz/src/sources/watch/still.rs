@@ -214,15 +214,15 @@ fn style_of(playback: &Playback) -> Style {
 }
 
 impl Glide {
-    /// What a meter reads of so many `slots` from `camera`, unless nothing is in view.
+    /// What a meter reads from `camera` of a `field` that was made from it, unless nothing is in view.
     pub fn meter(
         &self,
-        slots: u32,
+        field: Arc<StarField>,
         camera: Camera,
         size: Size,
         measure: impl FnOnce(&Frame) -> Result<Image<Colour>, RenderError>,
     ) -> Result<Option<Reading>, RenderError> {
-        let trial = self.from.style.trial(self.sketch(slots), camera, size);
+        let trial = self.from.style.trial(field, camera, size);
         let mut meter = Meter::default();
         meter.read(&measure(&trial)?, &trial);
         Ok(meter.settle())

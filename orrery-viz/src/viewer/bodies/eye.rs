@@ -1,7 +1,8 @@
 //! An exposure that adapts as the view and the bodies change.
 
+use super::Selection;
 use crate::{
-    Camera, RenderError,
+    Camera, RenderError, Uploaded,
     sources::watch::{Glide, Reading},
     viewer::{Canvas, Stage},
 };
@@ -70,6 +71,7 @@ impl Eye {
     pub fn look(
         &mut self,
         glide: &Glide,
+        base: Option<&Uploaded>,
         canvas: &mut Canvas<'_>,
         stage: &Stage,
     ) -> Result<bool, RenderError> {
@@ -85,8 +87,11 @@ impl Eye {
             has_changed && adapts && (is_at_rest || self.seconds_since > SOONEST)
         }) || (self.is_rough && is_at_rest);
         if is_due {
-            let found = glide.meter(slots, camera, stage.size, |trial| {
-                canvas.renderer.measure(&trial.layers(), &camera, &trial.settings, trial.size)
+            let selection = Selection::new(glide, base, slots, &camera);
+            let found = glide.meter(selection.field.clone(), camera, stage.size, |trial| {
+                selection.with_layers(canvas.renderer, trial, |renderer, layers| {
+                    renderer.measure(layers, &camera, &trial.settings, trial.size)
+                })
             })?;
             let is_sound = |it: &Reading| it.exposure.is_normal() && it.levels[0].is_normal();
             let now = self.readings.filter(|_| self.last.is_some()).map(|[now, _]| now);

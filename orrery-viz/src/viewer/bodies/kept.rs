@@ -39,8 +39,7 @@ impl Kept {
     /// Begins to pack a `field`, for cameras near to `origin`.
     pub fn new(field: &Arc<StarField>, origin: Camera, liked: Batching) -> Self {
         let ((sender, parcels), packed) = (mpsc::sync_channel(AHEAD), field.clone());
-        let parcel = std::env::var("PARCEL").map_or(PARCEL, |it| 1 << it.parse::<u32>().unwrap()); // TRIAL
-        let batching = Batching { capacity: liked.capacity.min(parcel), ..liked };
+        let batching = Batching { capacity: liked.capacity.min(PARCEL), ..liked };
         in_background(move || {
             // Nobody listens if time has moved on meanwhile.
             let send = |it| sender.send(it).map_or(ControlFlow::Break(()), ControlFlow::Continue);

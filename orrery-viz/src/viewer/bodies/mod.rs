@@ -5,19 +5,20 @@ mod eye;
 mod kept;
 mod panel;
 mod picker;
+mod selection;
 
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use toml::{Table, Value};
 
-use self::{director::Director, eye::Eye, kept::Kept, picker::Picker};
+use self::{director::Director, eye::Eye, kept::Kept, picker::Picker, selection::Selection};
 use super::{
     Canvas, Card, Grade, Limits, Options, SLOTS, Show, Stage, ViewerError, Waker, Work,
     opening::Opened,
 };
 use crate::{
-    Image, Layers, RenderError,
+    Image, RenderError,
     sources::{
         Captions, Frame, Source, StarField,
         watch::{Glide, Reel},
@@ -175,16 +176,16 @@ impl Show for BodyShow {
 
     fn draw(&mut self, canvas: &mut Canvas<'_>, stage: &Stage) -> Result<Work, RenderError> {
         let (glide, allowance, camera) = (&self.glide, canvas.allowance, stage.rig.camera);
+        let base = self.kept.as_ref().and_then(Kept::points).cloned();
         let mut work = Work {
             simulated: glide.from.simulated().unwrap_or(self.count.max(glide.count())) as u64,
             available: glide.count() as u64,
-            is_transient: self.eye.look(glide, canvas, stage)?,
+            is_transient: self.eye.look(glide, base.as_ref(), canvas, stage)?,
             ..Work::default()
         };
         if self.kept.is_none() && self.is_held(stage) && glide.count() >= Kept::FEWEST {
             self.kept = Some(Kept::new(&glide.from.field, camera, canvas.renderer.batching()?));
         }
-        let base = self.kept.as_ref().and_then(Kept::points).cloned();
         let is_loading = self.kept.as_ref().is_some_and(Kept::is_loading);
         work.is_unfinished = is_loading || self.eye.is_adapting();
         work.is_partial = is_loading || self.is_preview;
@@ -194,16 +195,10 @@ impl Show for BodyShow {
         }
         let is_whole = allowance.is_at_rest && (base.is_some() || self.kept.is_none());
         let slots = if is_whole { SLOTS } else { allowance.slots };
-        let field = match base {
-            Some(_) => glide.remainder(slots, &camera).into(),
-            None => glide.sketch(slots),
-        };
-        let uploaded = base.as_ref().map(|_| work.available * u64::from(slots) / u64::from(SLOTS));
-        work.selected = uploaded.unwrap_or(field.drawn() as u64);
-        let frame = self.frame(field, canvas, stage);
-        let layers = frame.layers();
-        let joined = base.map(|base| canvas.renderer.share(&base, slots, &layers)).transpose()?;
-        paint(canvas, joined.as_ref().map_or((&layers).into(), Layers::from), &frame)?;
+        let selection = Selection::new(glide, base.as_ref(), slots, &camera);
+        let frame = self.frame(selection.field.clone(), canvas, stage);
+        paint(canvas, &selection, &frame)?;
+        work.selected = selection.count as u64;
 
         (self.captions, self.is_drawn) = (frame.captions.clone(), true);
         let scale = stage.size.width as f32 / canvas.size.width as f32;
@@ -279,11 +274,18 @@ impl Show for BodyShow {
     }
 }
 
-fn paint(canvas: &mut Canvas<'_>, layers: Layers<'_>, frame: &Frame) -> Result<(), RenderError> {
+fn paint(
+    canvas: &mut Canvas<'_>,
+    selection: &Selection<'_>,
+    frame: &Frame,
+) -> Result<(), RenderError> {
+    let Frame { camera, settings, size, .. } = frame;
     let Some(scale) = frame.density else {
-        return canvas.renderer.draw(layers, &frame.camera, &frame.settings);
+        return selection
+            .with_layers(canvas.renderer, frame, |it, all| it.draw(all, camera, settings));
     };
-    let light = canvas.renderer.measure(layers, &frame.camera, &frame.settings, frame.size)?;
+    let light = selection
+        .with_layers(canvas.renderer, frame, |it, all| it.measure(all, camera, settings, *size))?;
     let pixels = light.pixels().par_iter().map(|it| scale.pixel(f64::from(it.green) * frame.gain));
     canvas.fill(&Image::from_top_down(frame.size, pixels.collect()));
     Ok(())
