@@ -15,6 +15,11 @@ int slot_of(ivec2 pixel, int level) {
     return ((pixel.x + 37 * pixel.y) & (CACHE_SLOTS / 2 - 1)) + (level & 1) * (CACHE_SLOTS / 2);
 }
 
+// In the other half, which sharp stars leave empty, and half a row along.
+int second_choice(int slot) {
+    return (slot + CACHE_SLOTS / 2 + 18) % CACHE_SLOTS;
+}
+
 bool claim(int slot, ivec2 pixel) {
     uint name = uint(pixel.x | pixel.y << 16);
     uint owner = owners[slot];
@@ -55,7 +60,12 @@ void press(Stamp stamp, int level) {
             uvec3 low = uvec3(quanta + 0.5);
             uvec3 before = uvec3(0u);
             int slot = slot_of(pixel, level);
-            if (claim(slot, pixel)) {
+            bool is_cached = claim(slot, pixel);
+            if (!is_cached) {
+                slot = second_choice(slot);
+                is_cached = claim(slot, pixel);
+            }
+            if (is_cached) {
                 for (int c = 0; c < CHANNELS; c++) before[c] = atomicAdd(cache[c * CACHE_SLOTS + slot], low[c]);
             } else {
                 before = add_low(pixel, low);

@@ -1,16 +1,13 @@
 //! The viewer's state from frame to frame. It needs no window and no OpenGL.
 
-use std::{
-    path::PathBuf,
-    sync::{Arc, mpsc::TryRecvError},
-    time::Duration,
-};
+use std::{path::PathBuf, sync::mpsc::TryRecvError, time::Duration};
 
 use egui::{FullOutput, RawInput, ViewportCommand, ViewportId};
 
 use super::{
     Allowance, Canvas, Grade, Options, Show, Stage, ViewerError, Waker, Work,
     controls::{Command, Controls},
+    farewell::Farewell,
     opening::{News, Opening},
     panel::{self, Panel},
     saving::{self, Keyframes},
@@ -58,24 +55,27 @@ pub struct Viewer {
     wants_picture: bool,
     /// How many shows it has had.
     pub(super) generation: u32,
+    /// It comes last, so that all that tells the other threads to stop has been dropped before it.
+    _farewell: Farewell,
 }
 
 impl Viewer {
     /// Begins to open a source on another thread. `wake` is called, from any thread, to ask for a frame.
     pub fn open(options: Options, wake: impl Fn() + Send + Sync + 'static) -> Self {
-        let wake: Waker = Arc::new(wake);
-        let opening = Some(Opening::begin(options.clone(), wake.clone()));
-        Self { opening, ..Self::empty(options, wake) }
+        let mut viewer = Self::empty(options.clone(), wake);
+        viewer.opening = Some(Opening::begin(options, viewer.wake.clone()));
+        viewer
     }
 
     /// One with a `show` of the caller's own.
     pub fn showing(show: impl Show + 'static, options: Options) -> Self {
-        let mut viewer = Self::empty(options.clone(), Arc::new(|| ()));
+        let mut viewer = Self::empty(options.clone(), || ());
         viewer.put(Box::new(show), options);
         viewer
     }
 
-    fn empty(options: Options, wake: Waker) -> Self {
+    fn empty(options: Options, wake: impl Fn() + Send + Sync + 'static) -> Self {
+        let (wake, farewell) = Farewell::of(wake);
         Self {
             stage: Stage::new(options.size.unwrap_or(Options::SIZE), options.folder.clone()),
             options,
@@ -95,6 +95,7 @@ impl Viewer {
             was_idle: true,
             wants_picture: false,
             generation: 0,
+            _farewell: farewell,
         }
     }
 

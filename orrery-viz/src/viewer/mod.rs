@@ -12,6 +12,7 @@ mod app;
 mod bodies;
 mod controls;
 mod error;
+mod farewell;
 mod field;
 mod governor;
 mod opening;
