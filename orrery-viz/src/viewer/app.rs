@@ -247,7 +247,12 @@ impl Viewer {
                 stage.notices.push("This has only one time, so it can have no path".into());
             }
             (Command::AddKeyframe, Some(show)) => {
-                self.keyframes.add(stage.clock.time, stage.rig.camera);
+                let (time, camera) = (stage.clock.time, stage.rig.camera);
+                self.keyframes.add(saving::Keyframe {
+                    time,
+                    camera,
+                    followed: show.followed(stage),
+                });
                 let (count, time) = (self.keyframes.len(), show.clock(stage.clock.time));
                 stage.notices.push(format!("Keyframe at {time}; that makes {count}. V saves them"));
             }

@@ -43,24 +43,37 @@ pub(super) fn picture(folder: &Path, image: Image, captions: &Captions) -> Strin
 
 /// Cameras at some times, in rising order of those.
 #[derive(Default)]
-pub(super) struct Keyframes(Vec<(f64, Camera)>);
+pub(super) struct Keyframes(Vec<Keyframe>);
+
+pub(super) struct Keyframe {
+    pub time: f64,
+    pub camera: Camera,
+    /// What the camera was following, as `camera.follow` would name it.
+    pub followed: Option<Value>,
+}
 
 impl Keyframes {
     pub fn len(&self) -> usize {
         self.0.len()
     }
 
-    /// It replaces any at the same `time`.
-    pub fn add(&mut self, time: f64, camera: Camera) {
-        self.0.retain(|(other, _)| *other != time);
-        self.0.insert(self.0.partition_point(|(other, _)| *other < time), (time, camera));
+    /// It replaces any at the same time.
+    pub fn add(&mut self, keyframe: Keyframe) {
+        self.0.retain(|other| other.time != keyframe.time);
+        self.0.insert(self.0.partition_point(|other| other.time < keyframe.time), keyframe);
+    }
+
+    /// What all of them follow, which the path then follows between them too.
+    fn followed(&self) -> Option<&Value> {
+        let first = &self.0.first()?.followed;
+        first.as_ref().filter(|_| self.0.iter().all(|other| other.followed == *first))
     }
 
     /// Each is turned by whole turns, so that the path takes the short way from the one before.
     fn tables(&self) -> Vec<Value> {
         let near = |angle: f64, other: f64| angle + 360.0 * ((other - angle) / 360.0).round();
-        let mut before: Option<Camera> = None;
-        let table = |&(time, mut camera): &(f64, Camera)| {
+        let (mut before, is_following) = (None::<Camera>, self.followed().is_some());
+        let table = |&Keyframe { time, mut camera, .. }: &Keyframe| {
             if let Some(before) = before {
                 camera.azimuth = near(camera.azimuth, before.azimuth);
                 // Near a pole, azimuth and roll turn about one axis, and one should undo the other.
@@ -69,7 +82,11 @@ impl Keyframes {
                 camera.roll = near(camera.roll, before.roll - undone);
             }
             before = Some(camera);
-            Value::Table(view_table(time, &camera))
+            let mut table = view_table(time, &camera);
+            if is_following {
+                table.remove("centre");
+            }
+            Value::Table(table)
         };
         self.0.iter().map(table).collect()
     }
@@ -96,6 +113,7 @@ pub(super) fn view(
         ]),
         false => view_table(time, &stage.rig.camera),
     };
+    camera.extend(keyframes.followed().map(|it| ("follow".into(), it.clone())));
     if stage.rig.camera.projection == Projection::Perspective {
         camera.insert("projection".into(), "perspective".into());
     }

@@ -1,6 +1,6 @@
 //! What a window shows.
 
-use toml::Table;
+use toml::{Table, Value};
 
 use super::{Canvas, Limits, Stage, Work};
 use crate::{RenderError, sources::Captions};
@@ -80,6 +80,11 @@ pub trait Show {
     /// A time in words.
     fn clock(&self, time: f64) -> String {
         format!("{time:.1} s")
+    }
+
+    /// What the stage's camera follows, as `camera.follow` would name it.
+    fn followed(&self, _stage: &Stage) -> Option<Value> {
+        None
     }
 
     /// Completes a saved `view`, whose `[camera]` and `[look]` already hold the stage's camera, time and grade.

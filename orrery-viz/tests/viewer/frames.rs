@@ -203,6 +203,15 @@ fn hovering_tells_a_bodys_orbit_and_a_double_click_follows_it() {
     seat.until(|seat| seat.time() > 0.1 && !seat.viewer.stage().rig.is_moving());
     let (camera, (sin, cos)) = (seat.viewer.stage().rig.camera, (TAU * seat.time()).sin_cos());
     assert!((camera.centre.x - cos).hypot(camera.centre.y - sin) < 1e-3 && camera.width < 3.0);
+
+    // A saved path keeps to the body at other times too: at the start, it is at x = 1.
+    seat.send([Key::Space, Key::K, Key::V].map(key).concat());
+    let path = seat.folder.path().join("view-0001.toml");
+    let settings = orrery_viz::sources::Source::settings_in(path).unwrap();
+    drop(seat);
+    let settings = Vec::from_iter(settings.iter().map(String::as_str).chain(["camera.time=0"]));
+    let centre = Seat::open(run.path(), &settings).viewer.stage().rig.camera.centre;
+    assert!((centre.x - 1.0).hypot(centre.y) < 1e-3, "{centre}");
 }
 
 #[test]

@@ -43,6 +43,10 @@ impl Director {
         }
     }
 
+    pub fn chosen(&self) -> Option<u64> {
+        self.chosen
+    }
+
     /// Whether the camera is still on what the source follows.
     pub fn keeps_to_the_source(&self, rig: &Rig) -> bool {
         rig.is_following && self.chosen.is_none()

@@ -249,6 +249,11 @@ impl Show for BodyShow {
         self.glide.from.clock(time) + if self.reel.is_busy() { " …" } else { "" }
     }
 
+    fn followed(&self, stage: &Stage) -> Option<Value> {
+        let chosen = self.director.chosen().map(|id| id.to_string().into());
+        chosen.or_else(|| self.glide.from.choices.follow.clone()).filter(|_| stage.rig.is_following)
+    }
+
     fn save(&self, view: &mut Table, stage: &Stage) {
         let still = &self.glide.from;
         if let Some(Value::Table(look)) = view.get_mut("look") {
