@@ -101,6 +101,7 @@ fn faults_and_ambiguities_name_the_line_and_the_cause() {
         (with_row("1,NaN,0,0,0,0,0"), &["line 4", "x is `NaN`"]),
         (with_row("1,1e999,0,0,0,0,0"), &["line 4", "finite"]),
         (with_row("-1,0,0,0,0,0,0"), &["line 4", "mass is `-1`", "zero or more"]),
+        (with_row("mass,y,x,z,vx,vy,vz"), &["line 4", "a second table"]),
         (with_row("1,0,,0,0,0,0"), &["line 4", "y is empty"]),
         (with_row("#N/A,0,0,0,0,0,0"), &["line 4", "#N/A"]),
         (with_row("1,0,0,0,0,0"), &["line 4", "6 cells"]),
@@ -113,6 +114,12 @@ fn faults_and_ambiguities_name_the_line_and_the_cause() {
         (format!("{HEADINGS},radius\n{FIRST},3 km\n"), &["line 2", "radius is `3 km`"]),
         (format!("{HEADINGS}\n{FIRST},9\n{SECOND},9\n"), &["line 2", "8 cells"]),
         (format!("name,{HEADINGS}\nA,{FIRST}\nTotal,{FIRST}\n"), &["line 3", "not a body"]),
+        (
+            format!(
+                "{HEADINGS}\n.333,1,2,0,0,1,0\n.333,3,-5,0,0,1,0\n.333,4,1,0,0,-2,0\n.9991,8,-2,0,0,0,0\n"
+            ),
+            &["last row", "sum of the others"],
+        ),
         (format!("{HEADINGS},species\n{FIRST},planet\n"), &["line 2", "planet"]),
         (format!("{HEADINGS}\n"), &["no bodies"]),
         (
@@ -291,4 +298,11 @@ fn ecsv_gives_its_units() {
     let io::Snapshot { header, bodies, .. } = read(table).unwrap();
     assert_eq!(header.units, Some(Units::GALACTIC));
     assert_eq!(bodies.at(0), Body::new(1.0, [2.0, 0.5, 0.0], [3.0, 0.0, 0.0]));
+}
+
+#[test]
+fn a_star_as_heavy_as_its_ring_is_no_row_of_sums() {
+    let ring = "1,1,0,0,0,1,0\n1,0,1,0,-1,0,0\n1,-1,0,0,0,-1,0\n1,0,-1,0,1,0,0";
+    let table = read(format!("{HEADINGS}\n{ring}\n4,0,0,0,0,0,0\n")).unwrap();
+    assert_eq!(table.bodies.masses(), [1.0, 1.0, 1.0, 1.0, 4.0]);
 }

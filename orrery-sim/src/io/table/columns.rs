@@ -94,6 +94,9 @@ fn physical(heading: &Heading, cell: &str) -> Result<f64, String> {
         Some(value) if value.is_finite() => "it must be zero or more",
         Some(_) => "it must be a finite number",
         None if cell.is_empty() => return Err(format!("{} is empty; give a number", heading.text)),
+        None if cell == heading.text => {
+            "a second table with other headings needs a file of its own"
+        }
         None => "write a plain number such as 1234.5 or 1.2e3, with no unit",
     };
     Err(format!("{} is `{}`; {requirement}", heading.text, cell.escape_debug()))

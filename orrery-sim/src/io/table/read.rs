@@ -40,6 +40,7 @@ pub(in crate::io) fn read(path: &Path, take: Take<'_>) -> Result<Snapshot, Probl
         check_assumed_order(&layout, &columns, ranks)?;
     }
     check_one_epoch(&layout, &columns, ranks)?;
+    check_no_sums(&layout, &columns, ranks)?;
     let (units, factors) =
         units::resolve(&layout.headings).map_err(|why| at_line(layout.line, why))?;
     let header = Header {
@@ -150,6 +151,32 @@ fn check_one_epoch(layout: &Layout, columns: &Columns, ranks: &Ranks) -> Result<
         )),
         _ => Ok(()),
     }
+}
+
+/// Refuses a last row with no label that is the sum of the others, as a spreadsheet adds one.
+fn check_no_sums(layout: &Layout, columns: &Columns, ranks: &Ranks) -> Result<(), Problem> {
+    let (own, count) = ranks.place_of(columns.rows);
+    // In a few rows, or in a column that sums to nothing, round numbers match by design.
+    let mut telling = 0;
+    for (heading, values) in layout.headings.iter().zip(&columns.values).filter(|_| count > 3) {
+        let (Role::State(_), Values::Numbers(numbers)) = (heading.role, values) else { continue };
+        let last = ranks.first_some(numbers.last().copied().filter(|_| own.end == count));
+        let (last, sum) = (last.unwrap_or_default(), ranks.sum(numbers.iter().sum::<f64>()));
+        // The cells may have been rounded after they were summed.
+        let slack = 1e-3 * ranks.sum(numbers.iter().map(|x| x * x).sum::<f64>()).sqrt();
+        if (sum - 2.0 * last).abs() > slack || !slack.is_finite() {
+            return Ok(());
+        }
+        telling += usize::from(last.abs() > 10.0 * slack);
+    }
+    if telling < 3 {
+        return Ok(());
+    }
+    Err(at_line(
+        layout.line,
+        "the last row of this table is the sum of the others; remove it, or move it up if it is a body"
+            .to_owned(),
+    ))
 }
 
 fn assemble(
