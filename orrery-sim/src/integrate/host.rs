@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     IntegrationError, StepRule, System,
     leapfrog::{Backend, Clock, TOP_LEVEL},
-    step_rule::{Motion, first_steps},
+    step_rule::{Motion, finest_softening, first_steps},
 };
 use crate::{
     force::Targets,
@@ -24,6 +24,9 @@ const CHUNK: usize = 8192;
 pub(super) struct Tracks {
     pub rule: StepRule,
     pub shared: bool,
+    /// The softening whose steps the others keep pace with; nothing if each goes by its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub finest: Option<f64>,
     /// The velocity of the centre of mass.
     pub frame: [f64; 3],
     pub levels: Vec<u8>,
@@ -44,10 +47,13 @@ pub(super) struct Tracks {
 impl Tracks {
     pub fn new(rule: StepRule, system: &System<'_>) -> Self {
         let (bodies, pulls) = (&*system.bodies, system.forces.pulls());
+        let ranks = &system.forces.ranks;
+        let shared = StepRule::is_shared_among(bodies, ranks);
         Self {
             rule,
-            shared: StepRule::is_shared_among(bodies, &system.forces.ranks),
-            frame: system.forces.ranks.centre_of_mass_velocity(bodies).into(),
+            shared,
+            finest: if shared { None } else { finest_softening(bodies, ranks) },
+            frame: ranks.centre_of_mass_velocity(bodies).into(),
             levels: vec![0; bodies.len()],
             accelerations: Vec3Array::from_fn(bodies.len(), |i| pulls.acceleration(i)),
             powers: system.forces.extras.powers.clone(),
@@ -232,7 +238,7 @@ impl Backend for Host<'_, '_> {
     }
 
     fn assign_steps(&mut self, clock: &Clock, ceiling: u8) -> Result<u8, IntegrationError> {
-        let Tracks { rule, frame, levels, accelerations, active, .. } = self.tracks;
+        let Tracks { rule, finest, frame, levels, accelerations, active, .. } = self.tracks;
         let (bodies, pulls) = (&*self.system.bodies, self.system.forces.pulls());
         let time = clock.time();
         let chunks = levels.par_chunks_mut(CHUNK).zip(accelerations.span_mut().par_chunks(CHUNK));
@@ -245,7 +251,11 @@ impl Backend for Host<'_, '_> {
                     let jerk = (acceleration - accelerations.at(body % CHUNK)) / clock.step(*level);
                     let motion =
                         Motion::of((bodies, body), (pulls, place), time, (*frame).into(), jerk);
-                    match clock.level_for(motion.longest_step(accuracy)) {
+                    let mut longest = motion.longest_step(accuracy);
+                    if let Some(finest) = finest.filter(|&it| it < bodies.softenings()[body]) {
+                        longest = longest.min(motion.longest_step_in_company(accuracy, finest));
+                    }
+                    match clock.level_for(longest) {
                         // A step at most doubles, so one quiet moment cannot launch a long one.
                         Some(needed) => *level = needed.min(*level + 1).min(ceiling),
                         None => stalled = stalled.or(Some(body)),

@@ -10,6 +10,10 @@ use crate::ranks::Ranks;
 /// Point masses stand for single objects, whose orbits matter one by one.
 pub(super) const POINT_MASS_CAUTION: f64 = 0.03;
 
+/// The least share of its turning time that a body steps for the sake of more finely softened ones.
+/// It spares the outskirts, and bounds what one finely softened black hole can cost a galaxy.
+pub(super) const COMPANY_CAUTION: f64 = 0.1;
+
 /// How much shorter a point mass's first step is, when nothing is known of how its force changes.
 const FIRST_STEP_CAUTION: f64 = 1.0 / 16.0;
 
@@ -56,6 +60,14 @@ impl StepRule {
     }
 }
 
+/// The finest softening of the `bodies` that have both a softening and a mass.
+pub(super) fn finest_softening(bodies: &Bodies, ranks: &Ranks) -> Option<f64> {
+    let sources = bodies.softenings().iter().zip(bodies.masses()).filter(|(_, mass)| **mass > 0.0);
+    let softenings = sources.map(|(&softening, _)| softening).filter(|&softening| softening > 0.0);
+    let finest = ranks.reduce(softenings.fold(f64::INFINITY, f64::min), f64::min);
+    finest.is_finite().then_some(finest)
+}
+
 impl Motion {
     /// That of a `body` at `time`, which was this `target` of the `pulls`. The centre of mass moves
     /// with the velocity `frame`.
@@ -94,6 +106,14 @@ impl Motion {
             false => orbit * POINT_MASS_CAUTION,
         };
         accuracy.sqrt() * limit.min(passing).min(self.field_time)
+    }
+
+    /// The longest step that keeps pace with bodies of the `finest` softening in the same place.
+    /// Where a dense mixture steps unequally its pairs pull unequally, and it loses energy steadily.
+    pub fn longest_step_in_company(&self, accuracy: f64, finest: f64) -> f64 {
+        let acceleration = self.acceleration.norm();
+        let turning = self.potential.abs().sqrt() / acceleration;
+        accuracy.sqrt() * (2.0 * finest / acceleration).sqrt().max(COMPANY_CAUTION * turning)
     }
 }
 

@@ -9,7 +9,7 @@ use orrery_sim::{
     models::Plummer,
 };
 
-use crate::{distributions::at_rest, systems::with};
+use crate::{distributions::at_rest, leapfrog::circle_in_company, systems::with};
 
 fn start(bodies: Bodies, device: Device, method: Method, step: Option<f64>) -> Simulation {
     let gravity = GravitySettings { device, method, ..GravitySettings::with_tolerance(1e-2) };
@@ -49,6 +49,16 @@ fn individual_steps_follow_orbits_as_on_the_processor() {
         assert_relative_eq!(position, Vector3::new(cos, sin, 0.0), epsilon = 3e-3);
         let velocity = (body.velocity - speed) * radius(i).sqrt();
         assert_relative_eq!(velocity, Vector3::new(-sin, cos, 0.0), epsilon = 3e-3);
+    }
+}
+
+#[test]
+fn coarse_bodies_keep_pace_with_fine_ones_as_on_the_processor() {
+    for fine in [0.3, 0.1, 1e-4] {
+        let [card, processor] =
+            [Device::Gpu, Device::Cpu].map(|device| circle_in_company(device, 0.3, fine));
+        assert_eq!(card.0, processor.0, "{fine}");
+        assert_relative_eq!(card.1, processor.1, max_relative = 0.1);
     }
 }
 

@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use approx::assert_relative_eq;
 use orrery_sim::{
-    Bodies, Body, IntegratorKind, Settings, Simulation, Units, Vector3,
-    gravity::{GravitySettings, Method},
+    Bodies, Body, IntegratorKind, Settings, Simulation, Species, Units, Vector3,
+    gravity::{Device, GravitySettings, Method},
     models::Plummer,
 };
 
@@ -73,6 +73,41 @@ fn individual_steps_follow_orbits_of_very_different_lengths() {
             Vector3::new(-sin, cos, 0.0),
             epsilon = 3e-3
         );
+    }
+}
+
+/// The steps that it takes to follow tracers with a `coarse` softening for two units of time, on
+/// circles of radius 1.1 round a star with a `fine` one, and the farthest that they then stray.
+pub fn circle_in_company(device: Device, coarse: f64, fine: f64) -> (u64, f64) {
+    let (radius, count) = (1.1_f64, 8200);
+    let at = |i: usize, time: f64| {
+        let (sin, cos) = (i as f64 + time * radius.powf(-1.5)).sin_cos();
+        (Vector3::new(cos, sin, 0.0) * radius, Vector3::new(-sin, cos, 0.0) / radius.sqrt())
+    };
+    let tracers = (0..count).map(|i| at(i, 0.0)).map(|(position, velocity)| Body {
+        position,
+        velocity,
+        softening: coarse,
+        ..at_rest(0.0, [0.0; 3])
+    });
+    let star = Body { softening: fine, species: Species::BlackHole, ..at_rest(1.0, [0.0; 3]) };
+    let gravity =
+        GravitySettings { device, method: Method::Fmm, ..GravitySettings::with_tolerance(1e-2) };
+    let settings = Settings { gravity, ..with(IntegratorKind::Leapfrog, None) };
+    let bodies = tracers.chain([star]).collect();
+    let mut simulation = Simulation::new(bodies, Units::NBODY, settings).unwrap();
+    simulation.advance_to(2.0).unwrap();
+    let misses = (0..count).map(|i| (simulation.bodies().at(i).position - at(i, 2.0).0).norm());
+    (simulation.steps(), misses.fold(0.0, f64::max))
+}
+
+#[test]
+fn coarse_bodies_keep_pace_with_fine_ones_at_a_bounded_cost() {
+    let (alone, rough) = circle_in_company(Device::Cpu, 0.3, 0.3);
+    for fine in [0.02, 1e-6] {
+        let (steps, miss) = circle_in_company(Device::Cpu, 0.3, fine);
+        assert!(miss < rough / 3.0, "{miss} against {rough}");
+        assert!(steps <= 8 * alone, "{steps} against {alone}");
     }
 }
 

@@ -5,7 +5,7 @@ use super::{
         IntegrationError, StepRule,
         host::Tracks,
         leapfrog::{Backend, Clock, TOP_LEVEL},
-        step_rule::POINT_MASS_CAUTION,
+        step_rule::{COMPANY_CAUTION, POINT_MASS_CAUTION},
     },
     resident::Resident,
 };
@@ -54,6 +54,7 @@ impl Card<'_> {
             StepRule::Adaptive(accuracy) => accuracy,
             StepRule::Fixed(_) => 0.0,
         };
+        let finest = self.tracks.finest.map_or(0.0, |finest| voyage.length(finest));
         let arguments = [
             ("coarse", placed.coarse.write()),
             ("fine", placed.fine.write()),
@@ -68,6 +69,8 @@ impl Card<'_> {
             ("root_of_accuracy", accuracy.sqrt().into()),
             ("reach", self.request.kernel.reach().into()),
             ("point_mass_caution", POINT_MASS_CAUTION.into()),
+            ("company_caution", COMPANY_CAUTION.into()),
+            ("finest", finest.into()),
         ];
         let each = placed.len().div_ceil(LEAPFROG.threads);
         self.commands.run(&LEAPFROG, kernel, teams.unwrap_or(each).min(each), &arguments);

@@ -23,18 +23,25 @@ fn kick(team: u32) {
     }
 }
 
-// The inverse of `Motion::longest_step` at an accuracy of one, which has no infinities.
+// The inverse of the shorter of `Motion::longest_step` and `longest_step_in_company` at an accuracy
+// of one, which has no infinities.
 fn rate(body: u32) -> f32 {
     let pull = field[body];
     let acceleration = size_of(pull.xyz);
     let depth = max(pull.w, 1e-37);
     let change = size_of(pull.xyz - accelerations[body].xyz);
     let changing = sqrt(change / sqrt(depth)) * inverseSqrt(abs(step_of(levels[body])));
-    let orbit = max(acceleration / sqrt(depth), changing);
+    let turning = acceleration / sqrt(depth);
+    let orbit = max(turning, changing);
     let passing = acceleration / depth * size_of(velocities[body].xyz);
     let softening = fine[body].w / given.reach;
     if softening > 0.0 {
-        return max(max(orbit, sqrt(acceleration / (2.0 * softening))), passing);
+        let own = max(max(orbit, sqrt(acceleration / (2.0 * softening))), passing);
+        if given.finest > 0.0 {
+            let company = sqrt(acceleration / (2.0 * given.finest));
+            return max(own, min(company, turning / given.company_caution));
+        }
+        return own;
     }
     return max(orbit / given.point_mass_caution, passing);
 }

@@ -38,6 +38,11 @@ impl Voyage {
         self.lattice.potential_unit.sqrt()
     }
 
+    /// A `length` in the card's units.
+    pub fn length(&self, length: f64) -> f64 {
+        length * self.lattice.length
+    }
+
     /// A `duration` in the card's units.
     pub fn duration(&self, duration: f64) -> f64 {
         duration * self.speed_unit() * self.lattice.length
