@@ -144,7 +144,7 @@ mod tests {
     }
 
     #[test]
-    fn unequal_galaxies_leave_ranks_nearly_even_in_bodies_and_in_steps_of_every_length() {
+    fn unequal_galaxies_leave_all_ranks_even_in_bodies_and_in_steps_of_every_length() {
         let bins = Vec::from_iter((0..4000).map(|place| {
             let peak =
                 |at: f64, width: f64| 1.0 / (1.0 + ((f64::from(place) - at) / width).powi(2));
@@ -156,6 +156,6 @@ mod tests {
             (slowest(&times, &deal(&bins, ranks), ranks), times.iter().fold([0.0; _], add));
         let over_mean = |of: fn(&Load) -> f64| of(&slowest) * ranks as f64 / of(&total);
         // With one stretch each and as many bodies, the slowest takes five times the mean.
-        assert!(over_mean(count) < 1.04 && over_mean(work) < 1.25, "{}", over_mean(work));
+        assert!(over_mean(count) < 1.02 && over_mean(work) < 1.1, "{}", over_mean(work));
     }
 }
