@@ -30,7 +30,7 @@ pub struct Direct<'a> {
 
 impl<'a> Direct<'a> {
     pub fn new(sources: Points<'a>, pairs: PairSum) -> Self {
-        Self { sources, pairs: pairs.about(middle(sources.positions)), vigil: None }
+        Self { sources, pairs: pairs.about(middle(sources.positions), f64::INFINITY), vigil: None }
     }
 
     /// The same sum, less the tiles of targets that the `vigil` does not admit.

@@ -39,12 +39,10 @@ fn the_tolerance_holds_on_every_distribution() {
 
 #[test]
 fn a_lone_body_whose_forces_cancel_keeps_the_promise() {
-    // The middle of two mirrored spheres feels no force, among neighbours that do. It takes this
-    // many bodies for the solver to be at its most lenient.
-    let half = hernquist(23_000);
-    let mirrored = half.iter().map(|body| at_rest(body.mass, -body.position));
-    let bodies: Bodies =
-        [at_rest(1e-5, [0.0; 3])].into_iter().chain(half.iter()).chain(mirrored).collect();
+    // A sphere is drawn in mirrored pairs, so its middle feels no force, among neighbours that do.
+    // It takes this many bodies for the solver to be at its most lenient.
+    let sphere = hernquist(46_000);
+    let bodies: Bodies = [at_rest(1e-5, [0.0; 3])].into_iter().chain(sphere.iter()).collect();
     let field = card(Method::Fmm, 1e-2, Kernel::Spline).field(&bodies).unwrap();
     let exact = exact(&bodies, Kernel::Spline, 1000);
     assert!(exact[0].acceleration.norm() < 1e-6 * exact[0].scale);

@@ -131,6 +131,20 @@ fn the_tolerance_holds_for_active_bodies_however_they_lie() {
 }
 
 #[test]
+fn the_tolerance_holds_in_a_hollow_that_the_softening_spans() {
+    // All the sources lie at one distance, so errors in the kernel's shape add up while the forces cancel.
+    let mut bodies = distributions::shell(20_000);
+    for softening in [0.25, 0.3, 0.35] {
+        bodies.softenings_mut().fill(softening);
+        for (layout, active) in active_sets(&bodies, 300) {
+            let exact = exact_at(&bodies, Kernel::Spline, &active);
+            let errors = Errors::of_active(&bodies, &active, &exact, 1e-2);
+            errors.assert_within(1e-2, &format!("{softening}, {layout}"));
+        }
+    }
+}
+
+#[test]
 fn threads_do_not_change_the_forces_on_active_bodies() {
     let mut bodies = hernquist(50_000);
     bodies.softenings_mut().fill(0.1);

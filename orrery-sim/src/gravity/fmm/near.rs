@@ -42,7 +42,7 @@ impl<T: Real, const P: usize, const LEN: usize> Walk<'_, T, P, LEN> {
         let width = super::width::<T>(self.level);
         // Each vector of targets opens crowded cells in its own way, and so has its own near field.
         let at_once = if scratch.crowded.as_slice().is_empty() { MAX_TARGETS } else { width };
-        let pairs = self.pairs.about(cell.centre);
+        let pairs = self.pairs.about(cell.centre, cell.radius.into());
         let pairs =
             if self.stage == Stage::First { pairs.within(expected.acceleration) } else { pairs };
 

@@ -34,12 +34,21 @@ pub struct PairSum {
     is_rough: bool,
     /// The square of the largest acceleration that an error may be measured against.
     ceiling: f64,
+    /// About how far the sources are from the targets, unless the softening reaches further.
+    span: f64,
 }
 
 impl PairSum {
     /// A sum that starts with the fine kernel.
     pub fn new(level: Level, frame: Frame, tolerance: f64) -> Self {
-        Self { level, frame, tolerance, is_rough: false, ceiling: f64::INFINITY }
+        Self {
+            level,
+            frame,
+            tolerance,
+            is_rough: false,
+            ceiling: f64::INFINITY,
+            span: f64::INFINITY,
+        }
     }
 
     /// The same, starting with the rough kernel if that suits this many `sources`.
@@ -47,10 +56,10 @@ impl PairSum {
         Self { is_rough: rough::suits(&self.frame, self.tolerance, sources), ..self }
     }
 
-    /// The same for targets near `origin`.
+    /// The same for targets within a `radius` of `origin`, and their neighbours.
     #[inline]
-    pub fn about(self, origin: Vector3<f64>) -> Self {
-        Self { frame: Frame { origin, ..self.frame }, ..self }
+    pub fn about(self, origin: Vector3<f64>, radius: f64) -> Self {
+        Self { frame: Frame { origin, ..self.frame }, span: 2.0 * radius, ..self }
     }
 
     /// The same for a part of a field that is expected to come to this `acceleration` in all.
@@ -193,7 +202,14 @@ impl PairSum {
         let squared = outcome.steepest * (of_places + error * error * outcome.pull.depth);
         let total = total.norm_squared();
         let total = if total > self.ceiling { self.ceiling } else { total };
-        squared <= (0.5 * self.tolerance).powi(2) * total && outcome.pull.is_finite()
+        // The sum of the forces' sizes is about the depth over the sources' distance.
+        let Frame { kernel, scaling, is_softened, .. } = self.frame;
+        let distance = self.span.max(target.softening * kernel.reach()) * scaling.length;
+        let is_biased = self.is_rough
+            && is_softened
+            && (rough::BIAS * outcome.pull.depth).powi(2)
+                > (self.tolerance * distance).powi(2) * total;
+        squared <= (0.5 * self.tolerance).powi(2) * total && !is_biased && outcome.pull.is_finite()
     }
 
     /// Other sources that lie exactly on a target exert no force, but deepen its potential by this.

@@ -25,6 +25,9 @@ const TIGHTEST_TOLERANCE: f64 = 5e-3;
 /// With fewer sources there is no time to save, and the digits might as well be right.
 const FEWEST_SOURCES: usize = 512;
 
+/// The error of the fit as a share of the sum of the forces' sizes. Sources at one distance all share it.
+pub const BIAS: f64 = 5e-4;
+
 /// Whether the kernel is worth trying.
 pub fn suits(frame: &Frame, tolerance: f64, sources: usize) -> bool {
     let knows_the_law = frame.kernel == Kernel::Spline || !frame.is_softened;
