@@ -205,7 +205,7 @@ fn hovering_tells_a_bodys_orbit_and_a_double_click_follows_it() {
     assert!((camera.centre.x - cos).hypot(camera.centre.y - sin) < 1e-3 && camera.width < 3.0);
 
     // A saved path keeps to the body at other times too: at the start, it is at x = 1.
-    seat.send([Key::Space, Key::K, Key::V].map(key).concat());
+    [Key::Space, Key::K, Key::V].into_iter().for_each(|pressed| seat.send(key(pressed)));
     let path = seat.folder.path().join("view-0001.toml");
     let settings = orrery_viz::sources::Source::settings_in(path).unwrap();
     drop(seat);

@@ -37,7 +37,8 @@ pub(super) fn apply(tables: &mut Table, settings: &[&str]) -> Result<(), SourceE
         table.retain(|name, _| !rivals.contains(&name));
         let frames = table.get_mut("keyframes").and_then(Value::as_array_mut);
         for frame in frames.into_iter().flatten().filter_map(Value::as_table_mut) {
-            frame.retain(|name, _| !rivals.contains(&name));
+            // A keyframe's time says when it holds, and is no rival of the picture's.
+            frame.retain(|name, _| name == "time" || !rivals.contains(&name));
         }
     }
     Ok(parts.iter().try_for_each(|setting| apply_setting(tables, setting))?)
