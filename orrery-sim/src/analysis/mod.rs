@@ -27,6 +27,7 @@ mod projection;
 mod report;
 mod shape;
 mod sorting;
+mod tree;
 
 pub use binaries::binaries;
 pub use binding::{bound_bodies, circular_speeds};
