@@ -113,6 +113,21 @@ pub fn dot<S: Simd, V: SimdFloat<S>>(a: [V; 3], b: [V; 3]) -> V {
     a[2].mul_add(b[2], a[1].mul_add(b[1], a[0] * b[0]))
 }
 
+#[inline(always)]
+pub fn scaled<S: Simd, V: SimdFloat<S, Element = f64>>([x, y, z]: [V; 3], factor: f64) -> [V; 3] {
+    [x * factor, y * factor, z * factor]
+}
+
+#[inline(always)]
+pub fn minus<S: Simd, V: SimdFloat<S>>(a: [V; 3], b: [V; 3]) -> [V; 3] {
+    [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
+}
+
+#[inline(always)]
+pub fn plus_times<S: Simd, V: SimdFloat<S>>(sum: [V; 3], [x, y, z]: [V; 3], factor: V) -> [V; 3] {
+    [x.mul_add(factor, sum[0]), y.mul_add(factor, sum[1]), z.mul_add(factor, sum[2])]
+}
+
 /// The sum of all the lanes' vectors.
 #[inline(always)]
 pub fn total<S: Simd, V: SimdFloat<S, Element: Real>>([x, y, z]: [V; 3]) -> Vector3<f64> {

@@ -101,6 +101,11 @@ impl Extras {
         self.sum.resize(count);
         resize_for_overwrite(&mut self.powers, count);
         let (g, fields) = (self.g, &self.fields);
+        if fields.is_empty() {
+            let [x, y, z] = self.sum.accelerations.span_mut().components();
+            let all = [x, y, z, &mut self.sum.potentials, &mut self.powers];
+            return all.into_iter().for_each(|values| values.fill(0.0));
+        }
         let chunks = (
             self.sum.accelerations.span_mut().par_chunks(CHUNK),
             self.sum.potentials.par_chunks_mut(CHUNK),

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     integrate::kepler::drift_lanes,
-    simd::{norm_squared, total, with_simd},
+    simd::{minus, norm_squared, plus_times, scaled, total, with_simd},
 };
 
 /// Calls `$function` with the narrowest type of vector that holds `$count` bodies of a block.
@@ -39,21 +39,6 @@ fn store3<S: Simd, V: SimdFloat<S, Element = f64>>(vector: [V; 3], rows: &mut [R
     for (axis, row) in vector.iter().zip(rows) {
         axis.store_slice(&mut row[..V::LEN]);
     }
-}
-
-#[inline(always)]
-fn scaled<S: Simd, V: SimdFloat<S, Element = f64>>([x, y, z]: [V; 3], factor: f64) -> [V; 3] {
-    [x * factor, y * factor, z * factor]
-}
-
-#[inline(always)]
-fn minus<S: Simd, V: SimdFloat<S>>(a: [V; 3], b: [V; 3]) -> [V; 3] {
-    [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
-}
-
-#[inline(always)]
-fn plus_times<S: Simd, V: SimdFloat<S>>(sum: [V; 3], [x, y, z]: [V; 3], factor: V) -> [V; 3] {
-    [x.mul_add(factor, sum[0]), y.mul_add(factor, sum[1]), z.mul_add(factor, sum[2])]
 }
 
 /// Takes the planets through a `stage`, if there is one, and updates their `sources` and the `recoil`.
