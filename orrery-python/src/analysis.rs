@@ -1,5 +1,7 @@
 //! Measurements of a snapshot.
 
+use std::sync::{Arc, OnceLock};
+
 use numpy::{IntoPyArray, PyArray1};
 use orrery_sim::{
     Units,
@@ -25,63 +27,87 @@ fn centre((position, velocity): Place) -> Centre {
     Centre { position, velocity }
 }
 
+/// The bodies are sorted only when more is asked than their centre.
 #[pyclass(frozen, module = "orrery_sim._native")]
-pub struct Population(analysis::Population);
+pub struct Population {
+    snapshot: Arc<io::Snapshot>,
+    centre: Centre,
+    sorted: OnceLock<analysis::Population>,
+}
+
+fn no_bodies() -> Failure {
+    Failure::value("there are no bodies to measure")
+}
+
+impl Population {
+    fn ask<T: Send>(
+        &self,
+        py: Python<'_>,
+        question: impl FnOnce(&analysis::Population) -> Result<T> + Send,
+    ) -> Result<T> {
+        compute(py, || match self.sorted.get() {
+            Some(sorted) => question(sorted),
+            None => {
+                let sorted =
+                    analysis::Population::about(&self.snapshot.bodies, Part::All, self.centre);
+                let sorted = sorted.ok_or_else(no_bodies)?;
+                question(self.sorted.get_or_init(|| sorted))
+            }
+        })
+    }
+}
 
 #[pymethods]
 impl Population {
     #[new]
     fn new(py: Python<'_>, snapshot: &Snapshot, place: Option<Place>) -> Result<Self> {
-        compute(py, || {
-            let bodies = snapshot.bodies();
-            let population = match place {
-                Some(place) => analysis::Population::about(bodies, Part::All, centre(place)),
-                None => analysis::Population::of(bodies, Part::All),
-            };
-            population.map(Self).ok_or_else(|| Failure::value("there are no bodies to measure"))
-        })
+        let (snapshot, given) = (snapshot.shared(), place.map(centre));
+        let bodies = &snapshot.bodies;
+        let found = compute(py, || Ok(given.or_else(|| Centre::of(bodies, Part::All))))?;
+        let centre = found.filter(|_| !bodies.is_empty()).ok_or_else(no_bodies)?;
+        Ok(Self { snapshot, centre, sorted: OnceLock::new() })
     }
 
     fn centre(&self) -> Place {
-        (self.0.centre().position, self.0.centre().velocity)
+        (self.centre.position, self.centre.velocity)
     }
 
-    fn mass(&self) -> f64 {
-        self.0.mass()
+    fn mass(&self, py: Python<'_>) -> Result<f64> {
+        self.ask(py, |it| Ok(it.mass()))
     }
 
-    fn spin_axis(&self) -> [f64; 3] {
-        self.0.spin_axis().into()
+    fn spin_axis(&self, py: Python<'_>) -> Result<[f64; 3]> {
+        self.ask(py, |it| Ok(it.spin_axis().into()))
     }
 
-    fn lagrangian_radius(&self, share: f64) -> f64 {
-        self.0.lagrangian_radius(share)
+    fn lagrangian_radius(&self, py: Python<'_>, share: f64) -> Result<f64> {
+        self.ask(py, |it| Ok(it.lagrangian_radius(share)))
     }
 
-    fn mass_within(&self, radius: f64) -> f64 {
-        self.0.mass_within(radius)
+    fn mass_within(&self, py: Python<'_>, radius: f64) -> Result<f64> {
+        self.ask(py, |it| Ok(it.mass_within(radius)))
     }
 
     fn rotational_support(&self, py: Python<'_>) -> Result<f64> {
-        compute(py, || Ok(self.0.rotational_support()))
+        self.ask(py, |it| Ok(it.rotational_support()))
     }
 
     /// Each shell, with its anisotropy.
     fn profile(&self, py: Python<'_>, edges: Option<Vec<f64>>) -> Result<Plain<Vec<(Shell, f64)>>> {
-        compute(py, || {
-            let shells = edges.map_or_else(|| self.0.profile(), |edges| self.0.shells(&edges));
+        self.ask(py, |it| {
+            let shells = edges.map_or_else(|| it.profile(), |edges| it.shells(&edges));
             Ok(Plain(shells.into_iter().map(|shell| (shell, shell.anisotropy())).collect()))
         })
     }
 
     fn shape(&self, py: Python<'_>, radius: f64) -> Result<Plain<Shape>> {
         let too_few = || Failure::value("too few bodies lie within that radius; give a larger one");
-        compute(py, || self.0.shape(radius).map(Plain).ok_or_else(too_few))
+        self.ask(py, |it| it.shape(radius).map(Plain).ok_or_else(too_few))
     }
 
     fn disc(&self, py: Python<'_>, axis: [f64; 3]) -> Result<Disc> {
         let no_direction = || Failure::value("the `axis` is no direction");
-        compute(py, || self.0.disc_about(axis).map(Disc).ok_or_else(no_direction))
+        self.ask(py, |it| it.disc_about(axis).map(Disc).ok_or_else(no_direction))
     }
 }
 

@@ -101,7 +101,13 @@ impl Simulation {
 
     #[staticmethod]
     fn open(py: Python<'_>, origin: Origin, settings: Settings) -> Result<Self> {
-        let mut session = attend(py, Venue::Pool, Bar::NONE, |watch| {
+        let venue = match &origin {
+            Origin::Snapshot(given) if !settings.touch("bodies") => {
+                Venue::of_sum(given.bodies.len().saturating_pow(2))
+            }
+            _ => Venue::Pool,
+        };
+        let mut session = attend(py, venue, Bar::NONE, |watch| {
             let brake = Brake::default();
             watch.brake_after(1, &brake);
             Session::open(origin, &settings, brake)
