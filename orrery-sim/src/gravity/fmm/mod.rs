@@ -9,6 +9,7 @@ pub(super) mod forecast;
 mod group;
 mod job;
 pub(super) mod judge;
+mod layers;
 mod moments;
 mod momentum;
 mod near;
@@ -35,6 +36,7 @@ use crate::{Field, Targets};
 use background::Background;
 use job::{Buffers, Job, Part};
 use judge::Budget;
+use layers::Layers;
 use patch::{Cover, PAIR_COST, Patch};
 
 /// The memory that one evaluation leaves to the next. No result depends on what it holds.
@@ -105,7 +107,10 @@ impl Tuning {
         }
         let member_size = (self.member_size as f64 * density.sqrt().max(0.5)) as usize;
         let budget = self.budget(problem.kernel, tolerance, caution);
-        Job { level, problem, part, budget, leaf: self.leaf, member_size }
+        // What ranks send each other is cut along one curve.
+        let are_layered = std::env::var_os("FLAT").is_none() && !problem.ranks.are_several();
+        let layers = Layers::of(if are_layered { problem.bodies.softenings() } else { &[] });
+        Job { level, problem, part, budget, layers, leaf: self.leaf, member_size }
     }
 }
 

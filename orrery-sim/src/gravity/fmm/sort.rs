@@ -1,6 +1,6 @@
 //! Sorting along a Morton curve.
 //!
-//! A key holds a point's place on the curve in its high bits and the point's index in the rest. So no
+//! From its high bits down, a key holds a point's layer, its place on the curve and its index. So no
 //! two keys are equal, and the order does not depend on how the work was shared out.
 
 use std::ops::Range;
@@ -43,8 +43,9 @@ impl Keys {
     /// Gives each key the place of its point on a curve through the bounds of the `builder`.
     pub fn place(self, builder: Builder, points: Selection<'_>, keys: &mut [u64]) {
         const BLOCK: usize = 64;
-        let Builder { level, bounds, is_on_lattice, .. } = builder;
-        let cells = f64::from(1 << ((u64::BITS - self.index_bits) / 3));
+        let Builder { level, bounds, is_on_lattice, layers, .. } = builder;
+        let below_layer = u64::BITS - layers.bits();
+        let cells = f64::from(1 << ((below_layer - self.index_bits) / 3));
         let (low, cells_a_length) = match is_on_lattice.then(|| cube_round(bounds.low, bounds.high))
         {
             Some(Some((corner, edge))) if (cells / edge).is_finite() => (corner, cells / edge),
@@ -63,7 +64,12 @@ impl Keys {
                     let curve = bits(0) << 2 | bits(1) << 1 | bits(2);
                     *key = curve << self.index_bits | self.index(*key) as u64;
                 }
-            })
+            });
+            if layers.bits() > 0 {
+                for key in keys {
+                    *key |= layers.number(points.at(self.index(*key)).softening) << below_layer;
+                }
+            }
         });
     }
 }
