@@ -4,7 +4,10 @@ use std::{
     fs::File,
     io::{self, Read, Seek, SeekFrom, Write},
     ops::Range,
+    path::Path,
 };
+
+use crate::Bodies;
 
 /// Rows are read this many at a time, so that a buffer stays in the cache.
 const BATCH: usize = 1 << 14;
@@ -39,7 +42,7 @@ impl ByteOrder {
     }
 
     /// Fills `bytes` with these real numbers, which take 4 or 8 each.
-    pub fn put_reals(self, values: &[f64], bytes: &mut [u8]) {
+    fn put_reals(self, values: &[f64], bytes: &mut [u8]) {
         let width = bytes.len() / values.len();
         for (value, bytes) in values.iter().zip(bytes.chunks_mut(width)) {
             match bytes.len() {
@@ -79,7 +82,7 @@ pub(super) fn for_each_row(
 }
 
 /// As [`for_each_row`], but writes back what `edit` makes of each row.
-pub(super) fn edit_each_row(
+fn edit_each_row(
     mut file: &File,
     offset: u64,
     row_bytes: usize,
@@ -98,4 +101,44 @@ pub(super) fn edit_each_row(
         file.write_all(&edited)?;
     }
     Ok(())
+}
+
+/// Where a file keeps its time and its bodies' motion.
+pub(super) struct MotionPlaces {
+    pub order: ByteOrder,
+    /// The offset of the time, which has 8 bytes.
+    pub time: u64,
+    pub tables: Vec<MotionRows>,
+}
+
+/// Rows of one length, a row to a body.
+pub(super) struct MotionRows {
+    pub offset: u64,
+    pub row_bytes: usize,
+    pub bodies: Range<usize>,
+    /// The bytes of a row that hold the position, if any do.
+    pub position: Option<Range<usize>>,
+    pub velocity: Option<Range<usize>>,
+}
+
+impl MotionPlaces {
+    /// Puts the `time` and the motion of `bodies` in these places of the file at `path`.
+    pub fn overwrite(self, path: &Path, time: Option<f64>, bodies: &Bodies) -> io::Result<()> {
+        let (file, order) = (File::options().read(true).write(true).open(path)?, self.order);
+        if let Some(time) = time {
+            edit_each_row(&file, self.time, 8, 0..1, |_, bytes| order.put_reals(&[time], bytes))?;
+        }
+        for rows in self.tables {
+            let fields =
+                [(rows.position, bodies.positions()), (rows.velocity, bodies.velocities())];
+            edit_each_row(&file, rows.offset, rows.row_bytes, rows.bodies, |i, row| {
+                for (bytes, vectors) in &fields {
+                    if let Some(bytes) = bytes {
+                        order.put_reals(vectors.at(i).as_slice(), &mut row[bytes.clone()]);
+                    }
+                }
+            })?;
+        }
+        Ok(())
+    }
 }

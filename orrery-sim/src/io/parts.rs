@@ -6,7 +6,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Error, Format, Header, Problem, Snapshot, error::InFile, hints::prefer_huge_pages};
+use super::{
+    Error, Format, Header, Problem, Snapshot, binary::MotionPlaces, error::InFile,
+    hints::prefer_huge_pages,
+};
 use crate::{Bodies, memory::ensure_fits};
 
 /// One open file of a snapshot. Opening has checked that it holds what its header promises.
@@ -29,14 +32,19 @@ pub(super) trait Rows {
         false
     }
 
+    /// Where the motion is, in a format that has it at fixed offsets.
+    fn motion_places(&self) -> Result<MotionPlaces, Problem> {
+        Err(super::like::unlike())
+    }
+
     /// Puts the `time` and the motion of `bodies`, which are this file's in its order, into a `copy` of it.
     fn replace_motion(
         &self,
-        _copy: &Path,
-        _time: Option<f64>,
-        _bodies: &Bodies,
+        copy: &Path,
+        time: Option<f64>,
+        bodies: &Bodies,
     ) -> Result<(), Problem> {
-        Err(super::like::unlike())
+        Ok(self.motion_places()?.overwrite(copy, time, bodies)?)
     }
 }
 

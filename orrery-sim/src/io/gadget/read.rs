@@ -5,7 +5,7 @@ use crate::{
     Bodies, Species, Vec3SpanMut, Vector3,
     io::{
         Format, Header, Problem,
-        binary::{ByteOrder, bytes_at, edit_each_row, for_each_row},
+        binary::{ByteOrder, MotionPlaces, MotionRows, bytes_at, for_each_row},
         parts::{Overlap, Part, Rows, overlaps},
     },
 };
@@ -240,24 +240,22 @@ impl Rows for Reader {
         Ok(())
     }
 
-    fn replace_motion(
-        &self,
-        copy: &Path,
-        time: Option<f64>,
-        bodies: &Bodies,
-    ) -> Result<(), Problem> {
-        let (file, order) = (File::options().read(true).write(true).open(copy)?, self.order);
-        if let Some(time) = time {
-            edit_each_row(&file, self.time_offset, 8, 0..1, |_, at| order.put_reals(&[time], at))?;
-        }
-        let blocks = [(self.positions, bodies.positions()), (self.velocities, bodies.velocities())];
-        for (array, vectors) in blocks {
-            let lacking = "there is no VEL block to put the velocities in; convert without --like";
-            let Array { offset, width } = array.ok_or(Problem::Unsupported(lacking.to_owned()))?;
-            edit_each_row(&file, offset, 3 * width, 0..bodies.len(), |i, row| {
-                order.put_reals(vectors.at(i).as_slice(), row);
-            })?;
-        }
-        Ok(())
+    fn motion_places(&self) -> Result<MotionPlaces, Problem> {
+        let (positions, velocities) = self.positions.zip(self.velocities).ok_or_else(|| {
+            let why = "there is no VEL block to put the velocities in; convert without --like";
+            Problem::Unsupported(why.to_owned())
+        })?;
+        let rows = |Array { offset, width }| MotionRows {
+            offset,
+            row_bytes: 3 * width,
+            bodies: 0..self.counts.iter().sum(),
+            position: None,
+            velocity: None,
+        };
+        let tables = vec![
+            MotionRows { position: Some(0..3 * positions.width), ..rows(positions) },
+            MotionRows { velocity: Some(0..3 * velocities.width), ..rows(velocities) },
+        ];
+        Ok(MotionPlaces { order: self.order, time: self.time_offset, tables })
     }
 }
