@@ -118,7 +118,7 @@ fn faults_and_ambiguities_name_the_line_and_the_cause() {
             format!(
                 "{HEADINGS}\n.333,1,2,0,0,1,0\n.333,3,-5,0,0,1,0\n.333,4,1,0,0,-2,0\n.9991,8,-2,0,0,0,0\n"
             ),
-            &["last row", "sum of the others"],
+            &["line 5", "sum of the others"],
         ),
         (format!("{HEADINGS},species\n{FIRST},planet\n"), &["line 2", "planet"]),
         (format!("{HEADINGS}\n"), &["no bodies"]),
@@ -300,9 +300,67 @@ fn ecsv_gives_its_units() {
     assert_eq!(bodies.at(0), Body::new(1.0, [2.0, 0.5, 0.0], [3.0, 0.0, 0.0]));
 }
 
+/// Four equal bodies whose positions and velocities sum to zero.
+const RING: [&str; 4] = ["1,1,0,0,0,1,0", "1,0,1,0,-1,0,0", "1,-1,0,0,0,-1,0", "1,0,-1,0,1,0,0"];
+const AT_THE_CENTRE: &str = "4,0,0,0,0,0,0";
+
+fn ring_and(last: &str) -> String {
+    format!("{HEADINGS}\n{}\n{last}\n", RING.join("\n"))
+}
+
+fn labelled_ring(heading: &str, labels: [&str; 5]) -> String {
+    let rows = RING.into_iter().chain([AT_THE_CENTRE]).zip(labels);
+    let rows = String::from_iter(rows.map(|(row, label)| format!("{label},{row}\n")));
+    format!("{heading},{HEADINGS}\n{rows}")
+}
+
 #[test]
-fn a_star_as_heavy_as_its_ring_is_no_row_of_sums() {
-    let ring = "1,1,0,0,0,1,0\n1,0,1,0,-1,0,0\n1,-1,0,0,0,-1,0\n1,0,-1,0,1,0,0";
-    let table = read(format!("{HEADINGS}\n{ring}\n4,0,0,0,0,0,0\n")).unwrap();
-    assert_eq!(table.bodies.masses(), [1.0, 1.0, 1.0, 1.0, 4.0]);
+fn a_row_of_sums_is_refused_at_its_line_even_if_the_positions_sum_to_zero() {
+    let figure_eight = "1,.97,-.24,0,.47,.43,0\n1,-.97,.24,0,.47,.43,0\n1,0,0,0,-.94,-.86,0";
+    let cases = [
+        (ring_and("4,1.1e-16,0,0,0,0,0"), 6),
+        (ring_and("\n# Checks\n4,0,0,0,0,0,2").replace(",0\n", ",0.5\n") + ",,,\n", 8),
+        (ring_and("4,0.00001,0,0,0,0,0").replace("\n1,1,", "\n1,1.00001,"), 6),
+        (labelled_ring("name", ["a", "b", "c", "d", ""]), 6),
+        (labelled_ring("name", ["a", "b", "c", "d", "0"]), 6),
+        (labelled_ring("id", ["1", "2", "3", "4", "10"]), 6),
+        (format!("{HEADINGS}\n{figure_eight}\n3,0,0,0,0,0,0\n"), 5),
+        (format!("{}2,1234.25,2,-0.999,0.125,0.5,-3\n", clean()), 4),
+        (
+            format!(
+                "name,{HEADINGS}\nA,{FIRST}\nB,{SECOND}\nAll,2,1234.25,2,-0.999,0.125,0.5,-3\n"
+            ),
+            4,
+        ),
+    ];
+    for (table, line) in cases {
+        assert_refused(read(table), &[&format!("line {line}: the last row is the sum")]);
+    }
+}
+
+#[test]
+fn a_body_that_may_be_a_row_of_sums_is_read_with_a_note() {
+    let cases = [
+        (format!("{HEADINGS}\n1,1,0,0,0,1,0\n1,-1,0,0,0,-1,0\n2,0,0,0,0,0,0\n"), 3),
+        (format!("{HEADINGS}\n1,1,0,0,0,0,0\n1,0,1,0,0,0,0\n2,1,1,0,0,0,0\n"), 3),
+        (ring_and(AT_THE_CENTRE), 5),
+        (ring_and("4,0.0001,0,0,0,0,0"), 5),
+    ];
+    for (table, count) in cases {
+        let snapshot = read(table).unwrap();
+        assert_eq!(snapshot.bodies.len(), count);
+        assert_says(&snapshot.notices, &format!("line {}: the last row is the sum", count + 1));
+    }
+}
+
+#[test]
+fn a_star_as_heavy_as_its_ring_is_no_row_of_sums_if_it_has_a_label() {
+    for table in [
+        labelled_ring("name", ["a", "b", "c", "d", "Star"]),
+        labelled_ring("id", ["1", "2", "3", "4", "5"]),
+    ] {
+        let snapshot = read(table).unwrap();
+        assert_eq!(snapshot.bodies.masses(), [1.0, 1.0, 1.0, 1.0, 4.0]);
+        assert_eq!(snapshot.notices, [""; 0]);
+    }
 }

@@ -25,6 +25,8 @@ pub(super) enum Values {
 pub(super) struct Columns {
     pub values: Vec<Values>,
     pub rows: usize,
+    /// The line of the last row, whether or not that is kept.
+    pub last_line: u64,
     pub marks: DecimalMarks,
 }
 
@@ -38,6 +40,7 @@ impl Columns {
         Self {
             values: headings.iter().map(empty).collect(),
             rows: 0,
+            last_line: 0,
             marks: DecimalMarks::default(),
         }
     }
@@ -53,6 +56,7 @@ impl Columns {
             }
         }
         self.rows += rows.len();
+        self.last_line = self.last_line.max(later.last_line);
         self.marks.append(later.marks);
     }
 
@@ -81,6 +85,7 @@ impl Columns {
             }
         }
         self.rows += 1;
+        self.last_line = line;
         Ok(())
     }
 }
@@ -135,6 +140,11 @@ impl Cells {
 
     pub fn is_blank(&self, ranks: &Ranks) -> bool {
         ranks.all(self.text.is_empty())
+    }
+
+    /// NBabel's mark of bodies that have no ids.
+    pub fn are_all_minus_one(&self, ranks: &Ranks) -> bool {
+        ranks.all(self.iter().all(|cell| number::parse(cell) == Some(-1.0)))
     }
 
     /// Each cell as a whole number, which `numpy.savetxt` writes as `1.0e+00`.

@@ -1,6 +1,7 @@
 //! Text tables, one body to a row, as people and spreadsheets save them.
 
 mod cells;
+mod checks;
 mod columns;
 mod ecsv;
 mod heading;
@@ -9,6 +10,7 @@ mod lines;
 pub(super) mod number;
 mod read;
 mod rows;
+mod sums;
 mod units;
 mod write;
 

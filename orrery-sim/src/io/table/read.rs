@@ -6,22 +6,20 @@
 use std::{ops::Range, path::Path};
 
 use super::{
-    GROUP, NAME, STATE, at_line,
+    GROUP, NAME, at_line,
+    checks::{check_assumed_order, check_one_epoch},
     columns::{Cells, Columns, Values},
-    heading::{Heading, Role},
+    heading::Role,
     layout::Layout,
     lines::Blocks,
-    name_the_columns, number,
     rows::Rows,
-    units,
+    sums, units,
 };
 use crate::{
     Bodies, Column,
     io::{Format, Header, Problem, Snapshot, read::Take, snapshot::RADIUS},
     ranks::Ranks,
 };
-
-const EPOCH_HEADINGS: [&str; 7] = ["t", "time", "date", "datetime", "epoch", "jd", "jdtdb"];
 
 pub(in crate::io) fn read(path: &Path, take: Take<'_>) -> Result<Snapshot, Problem> {
     let alone = &Ranks::alone();
@@ -40,7 +38,7 @@ pub(in crate::io) fn read(path: &Path, take: Take<'_>) -> Result<Snapshot, Probl
         check_assumed_order(&layout, &columns, ranks)?;
     }
     check_one_epoch(&layout, &columns, ranks)?;
-    check_no_sums(&layout, &columns, ranks)?;
+    notices.extend(sums::check_last_row(&layout, &columns, ranks)?);
     let (units, factors) =
         units::resolve(&layout.headings).map_err(|why| at_line(layout.line, why))?;
     let header = Header {
@@ -85,100 +83,6 @@ fn notices_about(layout: &Layout) -> Vec<String> {
     notices
 }
 
-/// NBabel's mark of bodies that have no ids.
-fn are_all_minus_one(cells: &Cells, ranks: &Ranks) -> bool {
-    ranks.all(cells.iter().all(|cell| number::parse(cell) == Some(-1.0)))
-}
-
-/// Refuses columns without headings if their values suit another order as well as the customary one.
-fn check_assumed_order(layout: &Layout, columns: &Columns, ranks: &Ranks) -> Result<(), Problem> {
-    let of = |role| {
-        layout.headings.iter().zip(&columns.values).find(|(heading, _)| heading.role == role)
-    };
-    let unclear = |why| Err(at_line(layout.line, format!("{why}; {}", name_the_columns())));
-    if let Some((_, Values::Cells(ids))) = of(Role::Id)
-        && !are_all_minus_one(ids, ranks)
-        && !ranks
-            .if_all(ids.whole_numbers().collect::<Option<Vec<_>>>())
-            .is_some_and(|ids| ranks.all_differ(ids.iter()))
-    {
-        return unclear("the first of these 8 columns does not hold ids");
-    }
-    if let (Some((_, Values::Numbers(first))), Some((_, Values::Numbers(last)))) =
-        (of(Role::State(0)), of(Role::State(STATE.len() - 1)))
-    {
-        let all = |values: &[f64], holds: &dyn Fn(f64) -> bool| {
-            ranks.all(values.iter().all(|&value| holds(value)))
-        };
-        let top = ranks.first_some(first.first().copied().zip(last.first().copied()));
-        let Some((mass, top_right)) = top else { return Ok(()) };
-        let equal_masses = ranks.sum(first.len()) > 1 && mass > 0.0 && all(first, &|m| m == mass);
-        let tracers_last =
-            ranks.any(first.contains(&0.0)) && all(last, &|m| m >= 0.0) && top_right > 0.0;
-        if !equal_masses && (tracers_last || all(last, &|mass| mass > 0.0)) {
-            return unclear("the masses may come before the positions or after the velocities");
-        }
-    }
-    Ok(())
-}
-
-/// Refuses a table of trajectories, in which each row would become a body of its own.
-fn check_one_epoch(layout: &Layout, columns: &Columns, ranks: &Ranks) -> Result<(), Problem> {
-    let labelled = || {
-        layout.headings.iter().zip(&columns.values).filter_map(|(heading, values)| match values {
-            Values::Cells(cells) => Some((heading, cells)),
-            _ => None,
-        })
-    };
-    let is_epoch = |heading: &Heading| {
-        let name = heading.text.split(['(', '[']).next().unwrap_or_default().trim();
-        EPOCH_HEADINGS.iter().any(|epoch| name.eq_ignore_ascii_case(epoch))
-    };
-    let varies = |cells: &Cells| {
-        let top = ranks.first_some(cells.iter().next().map(str::to_owned));
-        ranks.any(cells.iter().any(|cell| Some(cell) != top.as_deref()))
-    };
-    let tells_bodies_apart = |(heading, cells): (&Heading, &Cells)| {
-        matches!(heading.role, Role::Id | Role::Name) && ranks.all_differ(cells.iter())
-    };
-    match labelled().find(|(heading, cells)| is_epoch(heading) && varies(cells)) {
-        Some((heading, _)) if !labelled().any(tells_bodies_apart) => Err(at_line(
-            layout.line,
-            format!(
-                "`{}` varies, so the table seems to hold bodies at several times; keep the rows of one time, or rename the column",
-                heading.text
-            ),
-        )),
-        _ => Ok(()),
-    }
-}
-
-/// Refuses a last row with no label that is the sum of the others, as a spreadsheet adds one.
-fn check_no_sums(layout: &Layout, columns: &Columns, ranks: &Ranks) -> Result<(), Problem> {
-    let (own, count) = ranks.place_of(columns.rows);
-    // In a few rows, or in a column that sums to nothing, round numbers match by design.
-    let mut telling = 0;
-    for (heading, values) in layout.headings.iter().zip(&columns.values).filter(|_| count > 3) {
-        let (Role::State(_), Values::Numbers(numbers)) = (heading.role, values) else { continue };
-        let last = ranks.first_some(numbers.last().copied().filter(|_| own.end == count));
-        let (last, sum) = (last.unwrap_or_default(), ranks.sum(numbers.iter().sum::<f64>()));
-        // The cells may have been rounded after they were summed.
-        let slack = 1e-3 * ranks.sum(numbers.iter().map(|x| x * x).sum::<f64>()).sqrt();
-        if (sum - 2.0 * last).abs() > slack || !slack.is_finite() {
-            return Ok(());
-        }
-        telling += usize::from(last.abs() > 10.0 * slack);
-    }
-    if telling < 3 {
-        return Ok(());
-    }
-    Err(at_line(
-        layout.line,
-        "the last row of this table is the sum of the others; remove it, or move it up if it is a body"
-            .to_owned(),
-    ))
-}
-
 fn assemble(
     layout: &Layout,
     columns: Columns,
@@ -210,7 +114,7 @@ fn assemble(
         };
         let as_found = || cells.narrowest(decimal_comma, ranks);
         let (name, column) = match heading.role {
-            Role::Id if are_all_minus_one(&cells, ranks) => continue,
+            Role::Id if cells.are_all_minus_one(ranks) => continue,
             Role::Id if ranks.all(cells.whole_numbers().all(|id| id.is_some())) => {
                 let ids = cells.whole_numbers().flatten();
                 bodies.ids_mut().iter_mut().zip(ids).for_each(|(slot, id)| *slot = id);
