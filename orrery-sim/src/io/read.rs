@@ -10,7 +10,7 @@ use super::{
     error::InFile,
     gadget, hdf5, horizons, moment, nemo,
     parts::{Opener, Parts},
-    periodic, table, tipsy,
+    periodic, series, table, tipsy,
 };
 use crate::{Bodies, BodiesError, Dimension, Quantity, Units, ranks::Ranks};
 
@@ -45,7 +45,11 @@ pub fn read_header(path: impl AsRef<Path>) -> Result<Header, Error> {
 pub fn files_of(path: impl AsRef<Path>) -> Vec<PathBuf> {
     let path = &*moment::without_time(path.as_ref());
     let files = match Format::of_content(path).map(opener) {
-        _ if path.is_dir() => RunFolder::new(path).output_files().ok(),
+        _ if path.is_dir() => RunFolder::new(path).output_files().ok().map(|mut files| {
+            let others = series::snapshots_in(path).ok().filter(|_| files.is_empty());
+            files.extend(others.into_iter().flatten().flat_map(files_of));
+            files
+        }),
         Ok(Some(open)) => Parts::find(path, None, open).ok().map(|parts| parts.paths),
         _ => None,
     };

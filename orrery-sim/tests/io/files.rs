@@ -71,6 +71,20 @@ fn conversion_replaces_an_output_only_if_asked_and_never_the_input() {
 }
 
 #[test]
+fn no_snapshot_of_another_codes_folder_is_replaced() {
+    let scratch = Scratch::new();
+    let paths = ["snap_000.gadget", "snap_001.gadget"].map(|name| scratch.path(name));
+    for path in &paths {
+        io::write(path, &io::Header::default(), &bodies_of(&[Species::Halo])).unwrap();
+    }
+    let overwrite = io::ConvertOptions { overwrite: true, ..Default::default() };
+    for path in &paths {
+        assert_refused(io::convert(scratch.0.path(), path, overwrite), &["replace the input"]);
+    }
+    io::convert(scratch.0.path(), scratch.path("last.gadget"), overwrite).unwrap();
+}
+
+#[test]
 fn conversion_can_change_the_units() {
     let scratch = Scratch::new();
     let (input, output) = (scratch.file("in.csv", TABLE), scratch.path("out.csv"));
