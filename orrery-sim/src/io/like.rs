@@ -4,7 +4,7 @@ use std::{collections::HashMap, fs::File, path::Path};
 
 use super::{
     ConvertOptions, Error, Format, Problem, Snapshot, convert::ensure_writable, create_atomically,
-    error::InFile, losses::single_precision, read, read::opener,
+    error::InFile, losses, read, read::opener,
 };
 use crate::Bodies;
 
@@ -37,7 +37,7 @@ pub fn convert_like(
     }
     let Snapshot { header, bodies, mut notices } = snapshot;
     let bodies = in_order_of(&model.bodies, &bodies).in_file(input)?;
-    single_precision(&bodies, &mut Default::default()).in_file(input)?;
+    losses::motion(&bodies).try_for_each(losses::ensure_single_holds).in_file(input)?;
     create_atomically(output, |draft| {
         // `fs::copy` would pass on the permissions of an original that is read-only.
         std::io::copy(&mut File::open(original)?, &mut File::create(draft)?)?;

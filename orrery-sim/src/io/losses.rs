@@ -61,20 +61,28 @@ impl Losses {
 
 /// Notes whether single precision rounds the bodies' numbers, and refuses those beyond its range.
 pub(super) fn single_precision(bodies: &Bodies, losses: &mut Losses) -> Result<(), Problem> {
-    let vectors =
-        bodies.positions().components().into_iter().chain(bodies.velocities().components());
     let mut rounded = false;
-    for values in vectors.chain([bodies.masses(), bodies.softenings()]) {
-        let is_too_large = |value: &&f64| (**value as f32).is_infinite();
-        // Counting has no branch, so it is several times as fast as searching.
-        let is_any = values.iter().filter(is_too_large).count() > 0;
-        if let Some(value) = is_any.then(|| values.iter().find(is_too_large)).flatten() {
-            return Err(Problem::Unsupported(format!(
-                "{value:e} is too large for this format's single precision; use larger units, or write .hdf5"
-            )));
-        }
+    for values in motion(bodies).chain([bodies.masses(), bodies.softenings()]) {
+        ensure_single_holds(values)?;
         rounded = rounded || values.iter().any(|&value| f64::from(value as f32) != value);
     }
     losses.change_if(rounded, "numbers are rounded to single precision, about 7 digits");
     Ok(())
+}
+
+/// Each component of the positions and of the velocities.
+pub(super) fn motion(bodies: &Bodies) -> impl Iterator<Item = &[f64]> {
+    bodies.positions().components().into_iter().chain(bodies.velocities().components())
+}
+
+pub(super) fn ensure_single_holds(values: &[f64]) -> Result<(), Problem> {
+    let is_too_large = |value: &&f64| (**value as f32).is_infinite();
+    // Counting has no branch, so it is several times as fast as searching.
+    let is_any = values.iter().filter(is_too_large).count() > 0;
+    match is_any.then(|| values.iter().find(is_too_large)).flatten() {
+        Some(value) => Err(Problem::Unsupported(format!(
+            "{value:e} is too large for this format's single precision; use larger units, or write .hdf5"
+        ))),
+        None => Ok(()),
+    }
 }

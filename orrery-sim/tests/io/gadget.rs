@@ -152,6 +152,22 @@ fn a_header_that_promises_too_much_is_refused_before_memory_is_taken() {
 }
 
 #[test]
+fn masses_beyond_single_precision_do_not_stop_handing_back() {
+    let scratch = Scratch::new();
+    let [original, later, back] = ["a.gadget", "b.csv", "c"].map(|name| scratch.path(name));
+    let (header, mut bodies) = (io::Header::default(), bodies_of(&[orrery_sim::Species::Halo]));
+    io::write(&original, &header, &bodies).unwrap();
+    // The header has a type's one mass in double precision.
+    let mut bytes = std::fs::read(&original).unwrap();
+    bytes[36..44].copy_from_slice(&2e43f64.to_le_bytes());
+    std::fs::write(&original, bytes).unwrap();
+    bodies.masses_mut().fill(2e43);
+    io::write(&later, &header, &moved(&bodies)).unwrap();
+    io::convert_like(later, &back, original, Default::default()).unwrap();
+    assert_eq!(io::read(back).unwrap().bodies, moved(&bodies));
+}
+
+#[test]
 fn unknown_blocks_are_named() {
     let builder = Builder { labelled: true, ..Builder::default() };
     let snapshot =
