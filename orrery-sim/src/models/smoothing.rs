@@ -4,9 +4,6 @@ use std::sync::LazyLock;
 
 use crate::gravity::Kernel;
 
-/// The radius of the spline's support, in softening lengths.
-const SUPPORT: f64 = 2.8;
-
 /// The cloud that a softened body's mass is spread over.
 #[derive(Clone, Copy)]
 pub(super) struct Smoothing {
@@ -18,14 +15,14 @@ impl Smoothing {
     /// The radius that holds all of the cloud that matters.
     pub fn reach(self) -> f64 {
         match self.kernel {
-            Kernel::Spline => SUPPORT * self.length,
+            Kernel::Spline => self.kernel.reach() * self.length,
             Kernel::Plummer => 300.0 * self.length,
         }
     }
 
     /// The variance, along one axis, of the spline's cloud.
     pub fn spline_variance(self) -> f64 {
-        0.075 * (SUPPORT * self.length).powi(2)
+        0.075 * (Kernel::Spline.reach() * self.length).powi(2)
     }
 
     /// The cloud's density at a `distance` from its centre, up to a factor.
@@ -39,9 +36,9 @@ impl Smoothing {
     }
 
     fn shape(self, distance: f64, plummer_power: i32, piece: impl Fn(f64, f64) -> f64) -> f64 {
-        let x = distance / self.length;
+        let x = distance / self.length / self.kernel.reach();
         match self.kernel {
-            Kernel::Spline => piece(1.0, x / SUPPORT) - 4.0 * piece(0.5, x / SUPPORT),
+            Kernel::Spline => piece(1.0, x) - 4.0 * piece(0.5, x),
             Kernel::Plummer => (1.0 + x * x).sqrt().powi(plummer_power),
         }
     }
