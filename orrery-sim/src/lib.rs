@@ -10,7 +10,7 @@ pub mod force;
 pub mod gravity;
 pub mod integrate;
 pub mod io;
-pub mod memory;
+mod memory;
 pub mod models;
 #[cfg(feature = "plot")]
 pub mod plot;
@@ -25,6 +25,7 @@ mod wording;
 pub use diagnostics::Diagnostics;
 pub use force::{Field, Force, Targets};
 pub use integrate::IntegratorKind;
+pub use memory::NotEnoughMemory;
 pub use orrery_core::*;
 pub use simulation::{
     Checkpoint, Event, EventKind, Settings, Simulation, SimulationError, Step, Stepper,

@@ -24,7 +24,7 @@ pub struct NotEnoughMemory {
 ///
 /// The limit is the whole memory and not what is free now, so the answer does not change from one
 /// moment to the next.
-pub fn ensure_fits(count: usize, bytes_each: usize) -> Result<(), NotEnoughMemory> {
+pub(crate) fn ensure_fits(count: usize, bytes_each: usize) -> Result<(), NotEnoughMemory> {
     let limit = limit().unwrap_or(isize::MAX as u64);
     if count as u128 * bytes_each as u128 <= u128::from(limit) {
         return Ok(());
@@ -37,4 +37,18 @@ fn limit() -> Option<u64> {
     system.refresh_memory();
     let machine = Some(system.total_memory()).filter(|&bytes| bytes > 0)?;
     Some(system.cgroup_limits().map_or(machine, |cgroup| cgroup.total_memory))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Bodies;
+
+    #[test]
+    fn memory_is_checked_without_overflow() {
+        assert_eq!(ensure_fits(1000, Bodies::BYTES_EACH), Ok(()));
+        assert!(ensure_fits(usize::MAX, usize::MAX).is_err());
+        let message = ensure_fits(10usize.pow(15), 100).unwrap_err().to_string();
+        assert!(message.contains("100000000.0 GB"), "{message}");
+    }
 }

@@ -36,12 +36,6 @@ impl<'a, T: Component> Vec3SpanMut<'a, T> {
         Vec3Span(self.0.each_ref().map(|axis| &**axis))
     }
 
-    /// A shorter-lived copy of this view, for the methods that consume one.
-    #[inline]
-    pub fn reborrow(&mut self) -> Vec3SpanMut<'_, T> {
-        Vec3SpanMut(self.0.each_mut().map(|axis| &mut **axis))
-    }
-
     /// The vector at `index`. Like a slice, panics if that is out of bounds.
     #[inline]
     pub fn at(&self, index: usize) -> Vector3<T> {

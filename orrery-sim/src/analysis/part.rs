@@ -39,7 +39,7 @@ impl Part {
     }
 
     /// The finest parts that `bodies` fall into, each under its simplest name and with its count.
-    pub fn finest(bodies: &Bodies) -> Vec<(Self, usize)> {
+    pub(crate) fn finest(bodies: &Bodies) -> Vec<(Self, usize)> {
         let mut counts = BTreeMap::new();
         let mut groups_of = [0; Species::ALL.len()];
         for (&group, &species) in bodies.groups().iter().zip(bodies.species()) {

@@ -85,7 +85,7 @@ impl Population {
     }
 
     /// Whether the bodies count by mass, and not by number.
-    pub fn has_mass(&self) -> bool {
+    pub(crate) fn has_mass(&self) -> bool {
         self.has_mass
     }
 

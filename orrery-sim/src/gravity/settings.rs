@@ -65,7 +65,7 @@ impl GravitySettings {
     /// The largest tolerance.
     pub const LOOSEST_TOLERANCE: f64 = 1e-1;
     /// The smallest tolerance of the multipole method. Below it, every pair is summed.
-    pub const TIGHTEST_FMM_TOLERANCE: f64 = 1e-10;
+    pub(crate) const TIGHTEST_FMM_TOLERANCE: f64 = 1e-10;
     /// The smallest tolerance of a graphics card, which computes in single precision.
     pub const TIGHTEST_GPU_TOLERANCE: f64 = 2e-4;
 

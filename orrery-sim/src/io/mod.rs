@@ -56,10 +56,12 @@ pub use horizons::Ephemeris;
 pub use like::convert_like;
 pub use moment::without_time;
 pub use outputs::Outputs;
-pub(crate) use read::read_slice;
-pub use read::{files_of, read, read_header, read_range};
+pub(crate) use read::{files_of, read_slice};
+pub use read::{read, read_header, read_range};
 pub use run_folder::RunFolder;
-pub use same_file::{find_input, is_same_file};
+#[cfg(feature = "hdf5")]
+pub(crate) use same_file::find_input;
+pub use same_file::is_same_file;
 pub use snapshot::{Header, Snapshot};
 pub use summary::{RunSummary, Summary};
 #[cfg(feature = "plot")]

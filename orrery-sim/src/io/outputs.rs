@@ -136,7 +136,7 @@ impl Outputs {
     }
 
     /// Whether this is a run's folder or a trajectory, and not a single snapshot.
-    pub fn is_run(&self) -> bool {
+    pub(crate) fn is_run(&self) -> bool {
         self.is_run
     }
 

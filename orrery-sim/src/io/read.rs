@@ -42,7 +42,7 @@ pub fn read_header(path: impl AsRef<Path>) -> Result<Header, Error> {
 }
 
 /// The files that `path` stands for: all those of a split snapshot, and all the outputs of a run.
-pub fn files_of(path: impl AsRef<Path>) -> Vec<PathBuf> {
+pub(crate) fn files_of(path: impl AsRef<Path>) -> Vec<PathBuf> {
     let path = &*moment::without_time(path.as_ref());
     let files = match Format::of_content(path).map(opener) {
         _ if path.is_dir() => RunFolder::new(path).output_files().ok().map(|mut files| {

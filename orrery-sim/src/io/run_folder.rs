@@ -36,7 +36,8 @@ impl RunFolder {
     }
 
     /// Where the table of mergers and escapes is, if there have been any.
-    pub fn events_path(&self) -> PathBuf {
+    #[cfg(feature = "hdf5")]
+    pub(crate) fn events_path(&self) -> PathBuf {
         self.0.join("events.csv")
     }
 
@@ -46,7 +47,7 @@ impl RunFolder {
     }
 
     /// Where the joined trajectory is.
-    pub fn trajectory_path(&self) -> PathBuf {
+    pub(crate) fn trajectory_path(&self) -> PathBuf {
         self.0.join("trajectory.hdf5")
     }
 
@@ -56,25 +57,26 @@ impl RunFolder {
     }
 
     /// Where a `part` is of a snapshot that several ranks wrote in place of the file `whole`.
-    pub fn part_path(whole: &Path, part: usize) -> PathBuf {
+    pub(crate) fn part_path(whole: &Path, part: usize) -> PathBuf {
         whole.with_extension(format!("{part}.hdf5"))
     }
 
     /// Whether a file is named as such a part.
-    pub fn is_part(path: &Path) -> bool {
+    #[cfg(feature = "hdf5")]
+    pub(crate) fn is_part(path: &Path) -> bool {
         split_part(path).is_some()
     }
 
     /// The snapshots that the folder holds now, in order, each with its number. One that is in parts
     /// goes by the first.
-    pub fn snapshots(&self) -> Result<Vec<(usize, PathBuf)>, Error> {
+    pub(crate) fn snapshots(&self) -> Result<Vec<(usize, PathBuf)>, Error> {
         let mut files = self.snapshot_files()?;
         files.retain(|(_, path)| split_part(path).is_none_or(|(_, part)| part == 0));
         Ok(files)
     }
 
     /// The same with every part, in the order in which they may have been written.
-    pub fn snapshot_files(&self) -> Result<Vec<(usize, PathBuf)>, Error> {
+    pub(crate) fn snapshot_files(&self) -> Result<Vec<(usize, PathBuf)>, Error> {
         let mut files = self.numbered(|path| {
             number_in(
                 &split_part(path).map_or_else(|| path.to_owned(), |(whole, _)| whole),
@@ -86,12 +88,12 @@ impl RunFolder {
     }
 
     /// The segments that the folder holds now, in order, each with the number of its first output.
-    pub fn segments(&self) -> Result<Vec<(usize, PathBuf)>, Error> {
+    pub(crate) fn segments(&self) -> Result<Vec<(usize, PathBuf)>, Error> {
         self.numbered(|path| number_in(path, SEGMENT))
     }
 
     /// The joined trajectory, if there is one, and then the segments.
-    pub fn trajectory_files(&self) -> Result<Vec<PathBuf>, Error> {
+    pub(crate) fn trajectory_files(&self) -> Result<Vec<PathBuf>, Error> {
         let segments = self.segments()?.into_iter().map(|(_, path)| path);
         let joined = Some(self.trajectory_path()).filter(|path| path.symlink_metadata().is_ok());
         Ok(joined.into_iter().chain(segments).collect())

@@ -9,7 +9,7 @@ use super::files_of;
 
 /// The first of `outputs` that is one of the [files of](files_of) the `inputs`, through whatever
 /// symbolic links and `..`.
-pub fn find_input<P: AsRef<Path>>(
+pub(crate) fn find_input<P: AsRef<Path>>(
     outputs: impl IntoIterator<Item = P>,
     inputs: impl IntoIterator<Item = impl AsRef<Path>>,
 ) -> Option<P> {

@@ -46,7 +46,7 @@ impl Background {
     }
 
     /// The same fields, for a model that will be [tilted](super::tilt) to this `spin`.
-    pub fn for_spin(self, spin: impl Into<Vector3<f64>>) -> Result<Self, ModelError> {
+    pub(crate) fn for_spin(self, spin: impl Into<Vector3<f64>>) -> Result<Self, ModelError> {
         Ok(Self { turn: turn_to(spin.into())?, ..self })
     }
 

@@ -44,7 +44,7 @@ impl Galaxy {
         self.sphere(sphere.species(Species::Bulge))
     }
 
-    /// Adds a sphere of dark matter. See [`halo_weight`](Self::halo_weight) for its count.
+    /// Adds a sphere of dark matter.
     pub fn halo(self, sphere: Sphere<impl Profile>) -> Self {
         self.sphere(sphere.species(Species::Halo))
     }
@@ -61,7 +61,7 @@ impl Galaxy {
     }
 
     /// Sets the black hole's softening, which is otherwise the smallest of the other parts.
-    pub fn black_hole_softening(self, length: f64) -> Self {
+    pub(crate) fn black_hole_softening(self, length: f64) -> Self {
         Self { black_hole_softening: Some(length), ..self }
     }
 
@@ -78,7 +78,7 @@ impl Galaxy {
 
     /// A halo's share of a galaxy's bodies, where the stars' share is their mass. It has no fewer
     /// bodies than the stars, and none over ten times as heavy, which keeps it from heating a disc.
-    pub fn halo_weight(halo_mass: f64, stellar_mass: f64) -> f64 {
+    pub(crate) fn halo_weight(halo_mass: f64, stellar_mass: f64) -> f64 {
         (0.1 * halo_mass).max(stellar_mass)
     }
 

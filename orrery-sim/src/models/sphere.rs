@@ -69,7 +69,7 @@ impl<P: Profile> Sphere<P> {
     }
 
     /// The same sphere, with the scale radius that puts half of its mass within `radius`.
-    pub fn with_half_mass_radius(self, radius: f64) -> Result<Self, ModelError> {
+    pub(crate) fn with_half_mass_radius(self, radius: f64) -> Result<Self, ModelError> {
         positive("half_mass_radius", radius)?;
         let mut sphere = self.with_radius(radius)?;
         // One round is enough, unless a taper was set and so does not scale with the sphere.
@@ -91,7 +91,7 @@ impl<P: Profile> Sphere<P> {
     }
 
     /// The radius of the taper; infinite if there is none.
-    pub fn taper_radius(&self) -> f64 {
+    pub(crate) fn taper_radius(&self) -> f64 {
         self.taper.unwrap_or(self.radius * self.profile.taper())
     }
 

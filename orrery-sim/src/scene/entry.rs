@@ -19,89 +19,89 @@ use crate::{Quantity, Species, Units, io::Snapshot};
 #[non_exhaustive]
 pub struct Entry {
     /// What later entries call it in `around`. A single body keeps it in the column `name`.
-    pub name: Option<String>,
+    pub(crate) name: Option<String>,
     /// The snapshot or table to read.
     pub file: Option<PathBuf>,
     /// The units of the file's numbers.
-    pub units: Option<Units>,
+    pub(crate) units: Option<Units>,
     /// Whether the file's bodies are alone in space, which a tipsy file cannot say.
-    pub isolated: Option<bool>,
+    pub(crate) isolated: Option<bool>,
     /// The model to draw.
     #[serde(deserialize_with = "any_case")]
-    pub model: Option<Model>,
+    pub(crate) model: Option<Model>,
     /// The shape of a cluster, a bulge or a halo.
     #[serde(deserialize_with = "any_case")]
-    pub profile: Option<Model>,
+    pub(crate) profile: Option<Model>,
     /// The model's number of bodies.
     #[serde(deserialize_with = "count")]
-    pub count: Option<usize>,
+    pub(crate) count: Option<usize>,
     /// The mass of all its bodies.
-    pub mass: Option<Quantity>,
+    pub(crate) mass: Option<Quantity>,
     /// A model's scale radius, or the radius at which a single body merges.
     #[serde(alias = "scale_radius", alias = "scale_length")]
-    pub radius: Option<Quantity>,
+    pub(crate) radius: Option<Quantity>,
     /// The radius that holds half of a sphere, in place of `radius`.
-    pub half_mass_radius: Option<Quantity>,
+    pub(crate) half_mass_radius: Option<Quantity>,
     /// The virial radius that a cluster is scaled to, in place of `radius`.
-    pub virial_radius: Option<Quantity>,
+    pub(crate) virial_radius: Option<Quantity>,
     /// The radius at which a sphere's density is tapered off.
-    pub taper: Option<Quantity>,
+    pub(crate) taper: Option<Quantity>,
     /// The radius beyond which a sphere's orbits are radial.
-    pub anisotropy_radius: Option<Quantity>,
+    pub(crate) anisotropy_radius: Option<Quantity>,
     /// The inner slope of a Dehnen sphere.
-    pub gamma: Option<f64>,
+    pub(crate) gamma: Option<f64>,
     /// The virial radius of an NFW halo over its scale radius.
-    pub concentration: Option<f64>,
+    pub(crate) concentration: Option<f64>,
     /// The central potential of a King model.
     #[serde(alias = "W0")]
-    pub w0: Option<f64>,
+    pub(crate) w0: Option<f64>,
     /// The mass of a black hole at the centre.
-    pub black_hole: Option<Quantity>,
+    pub(crate) black_hole: Option<Quantity>,
     /// The kinetic energy over the size of the potential energy.
-    pub virial_ratio: Option<f64>,
+    pub(crate) virial_ratio: Option<f64>,
     /// A cluster's initial mass function.
     #[serde(deserialize_with = "any_case", alias = "mass_function")]
-    pub imf: Option<Imf>,
+    pub(crate) imf: Option<Imf>,
     /// The least mass of a cluster's stars.
-    pub min_mass: Option<Quantity>,
+    pub(crate) min_mass: Option<Quantity>,
     /// The greatest mass of a cluster's stars.
-    pub max_mass: Option<Quantity>,
+    pub(crate) max_mass: Option<Quantity>,
     /// The share of a cluster's systems that are binaries.
-    pub binary_fraction: Option<f64>,
+    pub(crate) binary_fraction: Option<f64>,
     /// The binaries' semi-major axis, or its range.
-    pub binary_separation: Option<OneOrMore<Quantity>>,
+    pub(crate) binary_separation: Option<OneOrMore<Quantity>>,
     /// The z₀ of a disc's sech²(z / z₀).
     #[serde(alias = "scale_height", alias = "thickness")]
-    pub height: Option<Quantity>,
+    pub(crate) height: Option<Quantity>,
     /// A disc's Toomre Q.
     #[serde(alias = "Q", alias = "q", alias = "toomre_Q")]
-    pub toomre_q: Option<f64>,
+    pub(crate) toomre_q: Option<f64>,
     /// A galaxy's disc.
     #[serde(alias = "disk")]
-    pub disc: Option<Box<Entry>>,
+    pub(crate) disc: Option<Box<Entry>>,
     /// A galaxy's bulge.
-    pub bulge: Option<Box<Entry>>,
+    pub(crate) bulge: Option<Box<Entry>>,
     /// A galaxy's halo.
-    pub halo: Option<Box<Entry>>,
+    pub(crate) halo: Option<Box<Entry>>,
     /// The radius of a ring's inner edge.
-    pub inner_radius: Option<Quantity>,
+    pub(crate) inner_radius: Option<Quantity>,
     /// The radius of a ring's outer edge.
-    pub outer_radius: Option<Quantity>,
+    pub(crate) outer_radius: Option<Quantity>,
     /// What all these bodies stand for.
-    pub species: Option<Species>,
+    pub(crate) species: Option<Species>,
     /// The softening of these bodies, in place of `gravity.softening`.
-    pub softening: Option<Softening>,
+    pub(crate) softening: Option<Softening>,
     /// The direction that the z axis is turned to.
-    pub spin: Option<Vec<Quantity>>,
+    pub(crate) spin: Option<Vec<Quantity>>,
     /// The names of the earlier entries or bodies that it is placed about.
     #[serde(alias = "primary")]
-    pub around: Option<OneOrMore<String>>,
+    pub(crate) around: Option<OneOrMore<String>>,
     /// Three lengths, added to every position.
-    pub position: Option<Vec<Quantity>>,
+    pub(crate) position: Option<Vec<Quantity>>,
     /// Three speeds, added to every velocity.
-    pub velocity: Option<Vec<Quantity>>,
+    pub(crate) velocity: Option<Vec<Quantity>>,
     /// The Kepler orbit that it is put on, in place of a position and a velocity.
-    pub orbit: Option<OrbitTable>,
+    pub(crate) orbit: Option<OrbitTable>,
     /// Bodies in memory, for which `file` is only a name.
     #[serde(skip)]
     pub(super) held: Option<Arc<Snapshot>>,

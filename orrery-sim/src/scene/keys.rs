@@ -21,11 +21,11 @@ use crate::{
 #[non_exhaustive]
 pub struct Scene {
     /// The version of the scene format.
-    pub version: Option<u32>,
+    pub(crate) version: Option<u32>,
     /// What bare numbers mean, and the units of every output.
     pub units: Option<Units>,
     /// The seed of the models' random numbers.
-    pub seed: Option<u64>,
+    pub(crate) seed: Option<u64>,
     /// The number of bodies in all the models together, shared in proportion to their own counts.
     #[serde(deserialize_with = "count")]
     pub count: Option<usize>,
@@ -33,18 +33,18 @@ pub struct Scene {
     pub bodies: Vec<Entry>,
     /// Gravity from matter that is not simulated.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub fields: Vec<FieldTable>,
+    pub(crate) fields: Vec<FieldTable>,
     /// How forces are found.
     pub gravity: GravityTable,
     /// The forces beside Newton's gravity.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub forces: Vec<ForceTable>,
+    pub(crate) forces: Vec<ForceTable>,
     /// How bodies leave the simulation.
-    pub events: Option<EventsTable>,
+    pub(crate) events: Option<EventsTable>,
     /// How far to go, and by which steps.
     pub time: TimeTable,
     /// What to write, and when.
-    pub output: OutputTable,
+    pub(crate) output: OutputTable,
     /// The view, which only the renderer reads.
     #[cfg_attr(feature = "schema", schemars(skip))]
     pub camera: Option<Table>,
@@ -137,7 +137,8 @@ impl Scene {
     }
 
     /// The files that the scene and its bodies are read from.
-    pub fn inputs(&self) -> Vec<PathBuf> {
+    #[cfg(feature = "hdf5")]
+    pub(crate) fn inputs(&self) -> Vec<PathBuf> {
         let files = self.bodies.iter().filter_map(|entry| entry.file.clone());
         files.chain(self.path.clone()).collect()
     }

@@ -5,8 +5,8 @@ use serde_path_to_error::Segment;
 use toml::Table;
 
 use super::{
-    Entry, EventsTable, FieldTable, ForceTable, GravityTable, OutputTable, Scene, SceneError,
-    TimeTable,
+    Entry, FieldTable, ForceTable, GravityTable, OutputTable, Scene, SceneError, TimeTable,
+    keys::EventsTable,
 };
 use crate::nearest_name;
 

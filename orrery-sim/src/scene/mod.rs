@@ -44,16 +44,18 @@ mod unit_hint;
 mod values;
 
 pub use built_in::BuiltIn;
-pub use entry::{Entry, Imf, Model};
+pub use entry::Entry;
 pub use error::SceneError;
-pub use fields::{CirclingTable, FieldModel, FieldTable, GrowthTable};
-pub use forces::{BodyName, ForceModel, ForceTable};
-pub use keys::{EventsTable, GravityTable, Scene, TimeTable};
-pub use orbit::OrbitTable;
-pub use output::OutputTable;
+pub use forces::BodyName;
+pub use keys::{GravityTable, Scene, TimeTable};
 pub use setting::apply_setting;
 pub use setup::Setup;
 pub use softening::Softening;
 pub use values::OneOrMore;
 
+use entry::{Imf, Model};
 pub(crate) use error::{AtKey, positive_time};
+use fields::FieldTable;
+use forces::ForceTable;
+use orbit::OrbitTable;
+use output::OutputTable;

@@ -2,7 +2,7 @@
 
 use std::{fs, io::Write};
 
-use orrery_sim::{Bodies, Species, Units, io, memory::ensure_fits};
+use orrery_sim::{Bodies, Species, Units, io};
 
 use crate::support::*;
 
@@ -141,14 +141,6 @@ fn a_runs_summary_is_of_its_last_snapshot() {
     let found =
         ["snapshots", "time_range", "time", "count", "rms_radius"].map(|key| json[key].to_string());
     assert_eq!(found, ["3", "[1.0,-1.0]", "-1.0", "3", "0.0"]);
-}
-
-#[test]
-fn memory_is_checked_without_overflow() {
-    assert_eq!(ensure_fits(1000, Bodies::BYTES_EACH), Ok(()));
-    assert!(ensure_fits(usize::MAX, usize::MAX).is_err());
-    let message = ensure_fits(10usize.pow(15), 100).unwrap_err().to_string();
-    assert!(message.contains("100000000.0 GB"), "{message}");
 }
 
 #[cfg(feature = "hdf5")]

@@ -147,12 +147,12 @@ fn a_planet_goes_round_both_stars_if_it_is_outside_them() {
 
 #[test]
 fn a_setting_may_use_any_name_of_a_key() {
-    let scene = Scene::open("collision", &["bodies.0.disk.Q=2", "bodies.1.orbit.e=0.9"]).unwrap();
-    assert_eq!(scene.bodies[0].disc.as_ref().unwrap().toomre_q, Some(2.0));
-    assert_eq!(
-        scene.bodies[1].orbit.as_ref().unwrap().eccentricity.as_ref().unwrap().0,
-        [0.9.into()]
-    );
+    let open = |settings: &[&str]| Scene::open("collision", settings).unwrap();
+    let scene = open(&["bodies.0.disk.Q=2", "bodies.1.orbit.e=0.9"]);
+    let written: toml::Table = scene.to_toml().unwrap().parse().unwrap();
+    assert_eq!(written["bodies"][0]["disc"]["toomre_q"].as_float(), Some(2.0));
+    assert_eq!(scene, open(&["bodies.0.disc.toomre_q=2", "bodies.1.orbit.eccentricity=0.9"]));
+    assert_ne!(scene, open(&["bodies.0.disc.toomre_q=2"]));
     let twice = "[[bodies]]\nmodel = 'galaxy'\ndisc = { Q = 1, toomre_q = 2 }".parse::<Scene>();
     assert!(twice.unwrap_err().to_string().contains("`toomre_q` is given twice"));
 }

@@ -160,9 +160,10 @@ fn a_clusters_stars_keep_their_masses_unless_the_scene_weighs_it() {
 #[test]
 fn every_built_in_scene_rescales_and_is_rebuilt_from_its_resolved_form() {
     for BuiltIn { name, text } in BuiltIn::ALL {
-        let scene: Scene = text.parse().unwrap();
-        let singles = scene.bodies.iter().filter(|entry| entry.model.is_none()).count();
-        let count = if singles < scene.bodies.len() { 500 } else { 0 };
+        let table: toml::Table = text.parse().unwrap();
+        let entries = table["bodies"].as_array().unwrap();
+        let singles = entries.iter().filter(|entry| entry.get("model").is_none()).count();
+        let count = if singles < entries.len() { 500 } else { 0 };
         let setup = build(text, if count > 0 { &["count=500"] } else { &[] }).unwrap();
         assert_eq!(setup.bodies.len(), count + singles, "{name}");
         assert!(setup.scene.camera.is_some(), "{name}");

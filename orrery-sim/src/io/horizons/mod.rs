@@ -42,7 +42,7 @@ pub struct Ephemeris {
 
 impl Ephemeris {
     /// Why bodies from `other` cannot join these, if they cannot.
-    pub fn disagreement(&self, other: &Self) -> Option<String> {
+    pub(crate) fn disagreement(&self, other: &Self) -> Option<String> {
         let (what, ours, theirs) = if self.centre != other.centre {
             ("centres", &self.centre, &other.centre)
         } else if self.frame != other.frame {

@@ -36,9 +36,9 @@ pub struct Disc {
 
 impl Disc {
     /// The height over the radius, unless [`height`](Self::height) is called.
-    pub const DEFAULT_THICKNESS: f64 = 0.2;
+    pub(crate) const DEFAULT_THICKNESS: f64 = 0.2;
     /// Toomre's Q, unless [`toomre_q`](Self::toomre_q) is called.
-    pub const DEFAULT_Q: f64 = 1.5;
+    pub(crate) const DEFAULT_Q: f64 = 1.5;
 
     /// `count` stars that weigh `mass` in all, with the scale length `radius`.
     pub fn new(mass: f64, radius: f64, count: usize) -> Self {
@@ -47,12 +47,13 @@ impl Disc {
     }
 
     /// Sets the z₀ of sech²(z / z₀), which is twice the exponential scale height far from the plane.
+    /// It is otherwise a fifth of the radius.
     pub fn height(self, height: f64) -> Self {
         Self { height, ..self }
     }
 
-    /// Sets Toomre's Q. It holds at every radius, out to where the radial dispersion has fallen to
-    /// 3% of the circular speed.
+    /// Sets Toomre's Q, which is otherwise 1.5. It holds at every radius, out to where the radial
+    /// dispersion has fallen to 3% of the circular speed.
     pub fn toomre_q(self, toomre_q: f64) -> Self {
         Self { toomre_q, ..self }
     }
