@@ -89,7 +89,7 @@ proptest! {
 
         let middle = size.min(len);
         array.span_mut().split_at(middle).1.par_update(|_, v| -v);
-        let (kept, negated) = array.span().split_at(middle);
+        let (kept, negated) = (array.span().slice(0..middle), array.span().slice(middle..len));
         prop_assert!(kept.iter().chain(negated.iter().map(|v| -v)).eq(expected));
     }
 }

@@ -18,10 +18,6 @@ impl<T: nalgebra::Scalar + Copy + Default + Send + Sync> Component for T {}
 #[error("the x, y and z arrays must be equally long, but their lengths are {0:?}")]
 pub struct LengthMismatch(pub [usize; 3]);
 
-fn check_lengths(lengths: [usize; 3]) -> Result<(), LengthMismatch> {
-    if lengths == [lengths[0]; 3] { Ok(()) } else { Err(LengthMismatch(lengths)) }
-}
-
 /// Gives a buffer `len` arbitrary values, in its own allocation where that is large enough.
 ///
 /// Unlike [`Vec::resize`] it neither copies the old values nor reserves more than is needed, and it

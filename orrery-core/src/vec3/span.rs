@@ -3,7 +3,7 @@ use std::ops::Range;
 use nalgebra::Vector3;
 use rayon::prelude::*;
 
-use super::{Component, LengthMismatch, check_lengths};
+use super::{Component, LengthMismatch};
 
 /// A borrowed list of 3-vectors: three slices of one length.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,7 +12,8 @@ pub struct Vec3Span<'a, T = f64>(pub(super) [&'a [T]; 3]);
 impl<'a, T: Component> Vec3Span<'a, T> {
     /// Views three slices as a list of vectors, if they are equally long.
     pub fn new(x: &'a [T], y: &'a [T], z: &'a [T]) -> Result<Self, LengthMismatch> {
-        check_lengths([x.len(), y.len(), z.len()]).map(|()| Self([x, y, z]))
+        let lengths = [x.len(), y.len(), z.len()];
+        if lengths == [x.len(); 3] { Ok(Self([x, y, z])) } else { Err(LengthMismatch(lengths)) }
     }
 
     /// The number of vectors.
@@ -43,11 +44,6 @@ impl<'a, T: Component> Vec3Span<'a, T> {
     #[inline]
     pub fn slice(self, range: Range<usize>) -> Self {
         Self(self.0.map(|axis| &axis[range.clone()]))
-    }
-
-    /// The vectors before `middle`, and the rest. Like a slice, panics if that is out of bounds.
-    pub fn split_at(self, middle: usize) -> (Self, Self) {
-        (self.slice(0..middle), self.slice(middle..self.len()))
     }
 
     /// Each vector in turn.

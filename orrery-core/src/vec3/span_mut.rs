@@ -1,18 +1,13 @@
 use nalgebra::Vector3;
 use rayon::prelude::*;
 
-use super::{Component, LengthMismatch, Vec3Span, check_lengths};
+use super::{Component, Vec3Span};
 
 /// A mutably borrowed list of 3-vectors: three slices of one length.
 #[derive(Debug, PartialEq)]
 pub struct Vec3SpanMut<'a, T = f64>(pub(super) [&'a mut [T]; 3]);
 
 impl<'a, T: Component> Vec3SpanMut<'a, T> {
-    /// Views three slices as a list of vectors, if they are equally long.
-    pub fn new(x: &'a mut [T], y: &'a mut [T], z: &'a mut [T]) -> Result<Self, LengthMismatch> {
-        check_lengths([x.len(), y.len(), z.len()]).map(|()| Self([x, y, z]))
-    }
-
     /// The number of vectors.
     #[inline]
     pub fn len(&self) -> usize {

@@ -34,7 +34,7 @@ impl Part {
     }
 
     /// The mass of this part's bodies.
-    pub fn mass(self, bodies: &Bodies) -> f64 {
+    pub(crate) fn mass(self, bodies: &Bodies) -> f64 {
         self.indices(bodies).iter().fold(0.0, |sum, &index| sum + bodies.masses()[index])
     }
 
@@ -57,7 +57,7 @@ impl Part {
     }
 
     /// The species that the part is limited to.
-    pub fn species(self) -> Option<Species> {
+    pub(crate) fn species(self) -> Option<Species> {
         match self {
             Self::Species(species) | Self::Component(_, species) => Some(species),
             Self::All | Self::Group(_) => None,

@@ -80,7 +80,7 @@ impl Potential {
     }
 
     /// Checks that every parameter is in its range.
-    pub fn validate(&self) -> Result<(), FieldError> {
+    pub(crate) fn validate(&self) -> Result<(), FieldError> {
         match *self {
             Self::PointMass { mass } => positive("mass", mass),
             Self::Plummer { mass, radius }

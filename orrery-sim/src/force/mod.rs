@@ -38,7 +38,7 @@ impl Targets<'_> {
 
     /// The index of the body that is target number `target`, unless the targets are points.
     #[inline]
-    pub fn body(&self, target: usize) -> Option<usize> {
+    pub(crate) fn body(&self, target: usize) -> Option<usize> {
         match self {
             Self::All => Some(target),
             Self::Bodies(indices) => Some(indices[target] as usize),
@@ -58,7 +58,7 @@ pub struct Field {
 
 impl Field {
     /// Makes room for `len` targets, whose values are then arbitrary.
-    pub fn resize(&mut self, len: usize) {
+    pub(crate) fn resize(&mut self, len: usize) {
         self.accelerations.resize_for_overwrite(len);
         resize_for_overwrite(&mut self.potentials, len);
     }

@@ -243,7 +243,7 @@ impl Gravity {
     }
 
     /// Frees the memory that is kept for the next evaluation, about 80 bytes a body.
-    pub fn release_memory(&mut self) {
+    pub(crate) fn release_memory(&mut self) {
         (self.fmm, self.card) = (Fmm::default(), None);
     }
 

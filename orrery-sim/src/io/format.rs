@@ -48,7 +48,7 @@ pub enum Format {
 
 impl Format {
     /// The name that `orrery info` shows.
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Hdf5 => "hdf5",
             Self::Trajectory => "trajectory",

@@ -118,7 +118,7 @@ pub struct EventsTable {
 
 impl Scene {
     /// The version of the format that this release writes. It reads every earlier one too.
-    pub const VERSION: u32 = 1;
+    pub(crate) const VERSION: u32 = 1;
 
     /// The scene that `table` describes.
     pub fn from_table(table: Table) -> Result<Self, SceneError> {

@@ -65,7 +65,7 @@ impl Disc {
 
     /// The bodies' softening length: the one that was set, or else their spacing in the plane at one
     /// scale length. That is three times a sphere's, since a cold disc is soon heated by its own grains.
-    pub fn softening_length(&self) -> f64 {
+    pub(crate) fn softening_length(&self) -> f64 {
         self.softening.unwrap_or_else(|| {
             let density = self.surface_density(self.radius) / (2.0 * self.height);
             3.0 * softening::for_number_density(density * self.count as f64 / self.mass)
