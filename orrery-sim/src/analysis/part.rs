@@ -34,12 +34,12 @@ impl Part {
     }
 
     /// The mass of this part's bodies.
-    pub fn mass(self, bodies: &Bodies) -> f64 {
+    pub(crate) fn mass(self, bodies: &Bodies) -> f64 {
         self.indices(bodies).iter().fold(0.0, |sum, &index| sum + bodies.masses()[index])
     }
 
     /// The finest parts that `bodies` fall into, each under its simplest name and with its count.
-    pub fn finest(bodies: &Bodies) -> Vec<(Self, usize)> {
+    pub(crate) fn finest(bodies: &Bodies) -> Vec<(Self, usize)> {
         let mut counts = BTreeMap::new();
         let mut groups_of = [0; Species::ALL.len()];
         for (&group, &species) in bodies.groups().iter().zip(bodies.species()) {
@@ -57,7 +57,7 @@ impl Part {
     }
 
     /// The species that the part is limited to.
-    pub fn species(self) -> Option<Species> {
+    pub(crate) fn species(self) -> Option<Species> {
         match self {
             Self::Species(species) | Self::Component(_, species) => Some(species),
             Self::All | Self::Group(_) => None,
