@@ -3,6 +3,8 @@
 import multiprocessing
 import os
 import signal
+import subprocess
+import sys
 import threading
 import time
 
@@ -109,3 +111,15 @@ def test_workers_give_what_their_parent_does_after_it_has_worked(method, tmp_pat
         found = pool.apply_async(work, [sim, tmp_path / "child"]).get(timeout=300)
     for theirs, ours in zip(found, expected, strict=True):
         assert_array_equal(theirs, ours)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it is about Mesa")
+def test_a_card_is_found_in_silence_where_there_is_no_desktop(monkeypatch):
+    for name in ["XDG_RUNTIME_DIR", "WAYLAND_DISPLAY", "DISPLAY"]:
+        monkeypatch.delenv(name, raising=False)
+    code = (
+        "import numpy, orrery_sim; "
+        "orrery_sim.accelerations(numpy.eye(3), 1, softening=0.1, tolerance=1e-2, device='gpu')"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert "XDG_RUNTIME_DIR" not in done.stderr

@@ -36,7 +36,7 @@ impl Adapter {
     }
 
     fn find() -> Option<Self> {
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
+        let instance = instance(wgpu::InstanceDescriptor {
             flags: wgpu::InstanceFlags::empty(),
             ..wgpu::InstanceDescriptor::new_without_display_handle()
         });
@@ -62,6 +62,30 @@ impl Adapter {
         }
         Ok(open.insert(Arc::new(Context::new(self)?)).clone())
     }
+}
+
+/// Vulkan without Wayland's surfaces. Asked for those, Mesa looks for a desktop, and prints an error
+/// where there is none.
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code, reason = "the edge to the card's driver")]
+fn instance(descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
+    use wgpu::hal::{api, vulkan};
+
+    let mut builder = wgpu::wgc::instance::InstanceBuilder::new("orrery", descriptor, None);
+    builder.try_add_custom_hal(api::Vulkan, |descriptor| {
+        let without_wayland: Box<vulkan::CreateInstanceCallback<'_>> = Box::new(|wishes| {
+            wishes.extensions.retain(|&name| name != c"VK_KHR_wayland_surface");
+        });
+        // SAFETY: wgpu asks that no extension be removed, lest it call one that is off. It calls
+        // this one only to make a surface, which nothing here does, and first looks in this list.
+        unsafe { vulkan::Instance::init_with_callback(descriptor, Some(without_wayland)) }
+    });
+    wgpu::Instance::from_core(builder.build())
+}
+
+#[cfg(not(target_os = "linux"))]
+fn instance(descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
+    wgpu::Instance::new(descriptor)
 }
 
 pub struct Context {

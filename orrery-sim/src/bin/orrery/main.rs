@@ -11,14 +11,6 @@ use clap::Parser;
 use orrery_sim::ranks::{Failure, Ranks};
 
 fn main() -> ExitCode {
-    // Mesa's Vulkan looks for a desktop, and without either variable it prints an error.
-    if ["XDG_RUNTIME_DIR", "WAYLAND_DISPLAY"].iter().all(|name| std::env::var_os(name).is_none()) {
-        #[expect(unsafe_code, reason = "the edge to the card's driver")]
-        // SAFETY: there is no other thread yet.
-        unsafe {
-            std::env::set_var("WAYLAND_DISPLAY", "/dev/null");
-        }
-    }
     let ranks = match Ranks::launched() {
         Ok(ranks) => ranks,
         // A launcher that saw this rank fail might end the first before that has said why.
