@@ -124,6 +124,7 @@ pub fn plot(
     py: Python<'_>,
     path: PathBuf,
     out: PathBuf,
+    panels: Vec<String>,
     units: Option<Plain<Units>>,
     frame: Plain<Frame>,
     progress: Option<bool>,
@@ -131,7 +132,8 @@ pub fn plot(
     let options = orrery_sim::plot::Options { units: units.map(|it| it.0), frame: frame.0 };
     let notices = attend(py, Venue::Here, Bar("measuring", progress), |watch| {
         // A sheet cannot be stopped, so Ctrl-C is raised at its end.
-        let sheet = Sheet::of(path, &options, &|share| _ = watch.report(share))?;
+        let mut sheet = Sheet::of(path, &options, &|share| _ = watch.report(share))?;
+        sheet.keep_panels(&panels)?;
         sheet.write(out, false)?;
         Ok(sheet.notices().to_vec())
     })?;

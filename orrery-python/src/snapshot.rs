@@ -166,6 +166,21 @@ impl Snapshot {
         Ok(notify(py, &losses)?)
     }
 
+    fn write_like(
+        &self,
+        py: Python<'_>,
+        path: PathBuf,
+        original: PathBuf,
+        units: Option<Plain<Units>>,
+        overwrite: bool,
+    ) -> Result<()> {
+        let options = io::ConvertOptions { overwrite, units: units.map(|it| it.0) };
+        let notices = compute(py, || {
+            Ok(io::write_like(path, io::Snapshot::clone(&self.0), original, options)?)
+        })?;
+        Ok(notify(py, &notices)?)
+    }
+
     fn header(&self) -> Plain<&Header> {
         Plain(&self.0.header)
     }

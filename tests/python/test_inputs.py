@@ -111,3 +111,36 @@ def test_advice_is_in_pythons_terms_and_names_stay_as_they_are(kepler, tmp_path)
         orrery.export(kepler(), tmp_path / "picture.exr", bits=16)
     with pytest.raises(ValueError, match="add end=TIME,"):
         orrery.run({"bodies": [{"mass": 1}]}, tmp_path / "run")
+
+
+def test_panels_are_picked_by_their_titles():
+    ball = Simulation.from_scene("plummer", count=2000).snapshot()
+    choices = ["SHAPE", ["shape", "dispersion"], []]
+    one, two, whole = (np.prod(orrery.plot(ball, panels=it).size) for it in choices)
+    assert one < two < whole
+    with pytest.raises(ValueError, match=r"no panel `bar`; choose from: .*Density"):
+        orrery.plot(ball, panels="bar")
+
+
+def test_bodies_are_handed_back_in_the_form_of_their_file(cloud, tmp_path):
+    (positions, masses), original, out = cloud, tmp_path / "theirs.gadget", tmp_path / "snap_001"
+    Snapshot(positions, -positions, masses, units="galactic").write(original)
+    before = orrery.read(original, units="galactic")
+    parts = (2 * before.positions, before.velocities, before.masses)
+    later = Snapshot(*parts, time=0.5, ids=before.ids, units="galactic")
+
+    later[::-1].in_units("si").write(out, like=original, units="galactic")
+    back = orrery.read(out)
+    assert out.stat().st_size == original.stat().st_size and back.time == pytest.approx(0.5)
+    assert np.array_equal(back.ids, before.ids) and np.array_equal(back.positions, later.positions)
+
+    with pytest.raises(FileExistsError, match="overwrite=True"):
+        later.write(out, like=original)
+    with pytest.raises(ValueError, match=r"snap_001: there are 9 bodies.* leave out `like`"):
+        later[:9].write(out, like=original, overwrite=True)
+    with pytest.raises(ValueError, match="theirs"):
+        later.write(original, like=original, overwrite=True)
+    assert np.array_equal(orrery.read(original).positions, before.positions)
+
+    later.write(tmp_path / "si.hdf5", units="si")
+    assert orrery.read(tmp_path / "si.hdf5").units == orrery.Units("si")

@@ -134,11 +134,16 @@ def projected_density(
 def plot(
     source: Bodies | Outputs | Path,
     *,
+    panels: str | Sequence[str] = (),
     units: "UnitsLike | None" = None,
     frame: Frame = "heliocentric",
     progress: bool | None = None,
 ) -> Image:
-    """The standard figures of some bodies, a file or a run, as `orrery plot` draws them."""
+    """The standard figures of some bodies, a file or a run, as `orrery plot` draws them.
+
+    `panels` keeps only those that have such a title, or else have it in theirs, in that order.
+    """
+    titles = [panels] if isinstance(panels, str) else list(panels)
     with tempfile.TemporaryDirectory() as folder:
         sheet = pathlib.Path(folder, "sheet.png")
         if isinstance(source, Bodies):
@@ -148,7 +153,7 @@ def plot(
             path, units = source._source[0], units or source._source[1]
         else:
             path = path_of(source)
-        _native.plot(path, sheet, plain(units), frame, progress)
+        _native.plot(path, sheet, titles, plain(units), frame, progress)
         return Image(sheet.read_bytes())
 
 

@@ -149,9 +149,27 @@ class Snapshot(Bodies):
         """The same bodies, converted to other `units`."""
         return Snapshot._of(self._native.in_units(plain(units)))
 
-    def write(self, path: Path, *, overwrite: bool = False) -> None:
-        """Writes a .hdf5, .csv, .gadget or .tipsy file, whole or not at all."""
-        self._native.write(path, overwrite)
+    def write(
+        self,
+        path: Path,
+        *,
+        like: Path | None = None,
+        units: "UnitsLike | None" = None,
+        overwrite: bool = False,
+    ) -> None:
+        """Writes a .hdf5, .csv, .gadget or .tipsy file, whole or not at all.
+
+        Args:
+            path: The file. With `like` it may have any name.
+            like: The GADGET, AREPO, SWIFT or tipsy file that these bodies came from. What is
+                written is a copy of it with their positions, velocities and time.
+            units: The units to write in. With `like`, those of that file, if it states none.
+            overwrite: Whether a file of that name is replaced. The file `like` never is.
+        """
+        if like is None:
+            (self if units is None else self.in_units(units))._native.write(path, overwrite)
+        else:
+            self._native.write_like(path, path_of(like), plain(units), overwrite)
 
     def __len__(self) -> int:
         return int(self._header["count"])

@@ -6,7 +6,7 @@ use super::{
     ConvertOptions, Error, Format, Problem, Snapshot, convert::ensure_writable, create_atomically,
     error::InFile, losses::single_precision, read, read::opener,
 };
-use crate::Bodies;
+use crate::{Bodies, Units};
 
 /// The relative difference up to which two masses are one, after single precision or a change of units.
 const SAME_MASS: f64 = 1e-6;
@@ -24,14 +24,36 @@ pub fn convert_like(
 ) -> Result<Vec<String>, Error> {
     let (input, output, original) = (input.as_ref(), output.as_ref(), original.as_ref());
     ensure_writable(output, &[input, original], options.overwrite)?;
+    hand_back(read(input)?, input, output, original, options.units)
+}
+
+/// As [`convert_like`], for a `snapshot` that is in memory.
+pub fn write_like(
+    output: impl AsRef<Path>,
+    snapshot: Snapshot,
+    original: impl AsRef<Path>,
+    options: ConvertOptions,
+) -> Result<Vec<String>, Error> {
+    let (output, original) = (output.as_ref(), original.as_ref());
+    ensure_writable(output, &[original], options.overwrite)?;
+    hand_back(snapshot, output, output, original, options.units)
+}
+
+/// What is wrong with the `snapshot` is told of the file `input`.
+fn hand_back(
+    mut snapshot: Snapshot,
+    input: &Path,
+    output: &Path,
+    original: &Path,
+    units: Option<Units>,
+) -> Result<Vec<String>, Error> {
     let open = opener(Format::of_content(original).in_file(original)?);
     let part = open.ok_or_else(unlike).and_then(|open| open(original, None)).in_file(original)?;
     if part.files > 1 || part.header.cosmological {
         return Err(Error::new(original, unlike()));
     }
     let mut model = read(original)?;
-    model.assume_units(options.units).in_file(original)?;
-    let mut snapshot = read(input)?;
+    model.assume_units(units).in_file(original)?;
     if let Some(units) = model.header.units {
         snapshot.express_in(units).in_file(input)?;
     }
@@ -82,7 +104,7 @@ fn in_order_of(model: &Bodies, bodies: &Bodies) -> Result<Bodies, Problem> {
             return Ok(place);
         }
         Err(differ(format!(
-            "body {id} weighs {mass:e} here, and {expected:e} in the original (--set units=NAME states that file's units)"
+            "body {id} weighs {mass:e} here, and {expected:e} in the original, whose units --set units=NAME states"
         )))
     };
     let order: Result<Vec<_>, _> = model.ids().iter().zip(model.masses()).map(place).collect();

@@ -53,7 +53,7 @@ pub use format::Format;
 #[cfg(feature = "hdf5")]
 pub(crate) use hdf5::{read_own_header, trajectory, write_slices};
 pub use horizons::Ephemeris;
-pub use like::convert_like;
+pub use like::{convert_like, write_like};
 pub use moment::without_time;
 pub use outputs::Outputs;
 pub(crate) use read::read_slice;
