@@ -57,6 +57,15 @@ fn no_other_file_is_replaced() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_pipe_is_not_taken_for_an_empty_file() {
+    let reader = Reader::new();
+    assert!(std::process::Command::new("mkfifo").arg(reader.cache()).status().unwrap().success());
+    assert!(matches!(History::made_up(1, 5).save(reader.cache()), Err(CommitsError::NotACache(_))));
+    assert!(!reader.cache().is_file());
+}
+
+#[test]
 fn a_later_version_and_too_much_are_refused() {
     let reader = Reader::new();
     fs::write(reader.cache(), r#"{"format": "orrery-commits", "version": 2}"#).unwrap();

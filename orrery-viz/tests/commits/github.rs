@@ -48,6 +48,18 @@ fn every_page_is_read_and_shared_history_only_once() {
 }
 
 #[test]
+fn a_list_without_end_is_given_up() {
+    let (mock, page) = (Mock::new([]), json!(vec![json!({ "name": "dome" }); 40_000]));
+    let mut number = 0;
+    mock.meddle(move |_, _| {
+        number += 1;
+        Reply::new(200, page.clone()).with("Link", format!("</page/{number}>; rel=next"))
+    });
+    assert!(matches!(Reader::new().read(&account(&mock)), Err(CommitsError::TooMany(..))));
+    assert_eq!(mock.state().requests.len(), 3);
+}
+
+#[test]
 fn branches_are_strands_even_when_merged_and_deleted() {
     let parents: [&[usize]; 7] = [&[], &[0], &[0], &[2], &[1, 3], &[1], &[4]];
     let commits =
@@ -154,6 +166,8 @@ fn only_what_changed_is_read_again_and_the_cache_serves_offline() {
     assert!(
         offline.repositories == fresh.repositories && offline.notices[0].contains("may be old")
     );
+    // Nothing is said of what the token sees, since nobody was asked.
+    assert_eq!(reader.read(&account(&mock).with_private(true)).unwrap().notices.len(), 1);
     assert!(matches!(Reader::new().read(&account(&mock)), Err(CommitsError::Unreachable { .. })));
 }
 
@@ -190,7 +204,8 @@ fn private_repositories_enter_only_when_asked_for() {
 
 #[test]
 fn an_account_is_a_bare_name() {
-    for name in ["", "..", "a/b", "a?b", "a b", "https://example.com/a"] {
+    let token = format!("ghp_{}", "A".repeat(36));
+    for name in ["", "..", "a/b", "a?b", "a b", "https://example.com/a", &token] {
         assert!(matches!(GitHub::new(name), Err(CommitsError::Account)), "{name}");
     }
 }

@@ -63,8 +63,11 @@ impl<'a> Cache<'a> {
 
     /// The file that a new history of `account` would replace. Anything but an earlier one is refused.
     pub fn earlier(path: &Path, account: Option<&str>) -> Result<Option<Self>, CommitsError> {
-        if !path.metadata().is_ok_and(|file| file.len() > 0 || file.is_dir()) {
-            return Ok(None);
+        match path.metadata() {
+            // A device or a pipe, such as /dev/null, has no length either.
+            Ok(file) if !file.is_file() => return Err(CommitsError::NotACache(path.to_owned())),
+            Ok(file) if file.len() > 0 => {}
+            _ => return Ok(None),
         }
         let cache = Self::read(path)?;
         if cache.account.as_deref() != account {

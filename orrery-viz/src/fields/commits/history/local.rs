@@ -5,6 +5,7 @@ use std::{
     fs,
     path::{Path, PathBuf},
     process::{Command, Stdio},
+    sync::atomic::{AtomicUsize, Ordering},
 };
 
 use rayon::prelude::*;
@@ -32,20 +33,31 @@ impl History {
             return Err(CommitsError::NoRepository(path.to_owned()));
         }
         check_size(folders.len(), 0)?;
-        let results: Vec<_> = folders.par_iter().map(|folder| read(folder, &root)).collect();
+        let stores: Vec<_> = folders.par_iter().map(|folder| store(folder)).collect();
+        // The worktrees of one repository share a store, which is read once.
+        let mut seen = HashSet::new();
+        let distinct =
+            Vec::from_iter(folders.iter().zip(stores).filter(|(_, store)| {
+                store.as_ref().map_or(true, |store| seen.insert(store.clone()))
+            }));
+        // Counted on the way, so that too many are refused before they fill the memory.
+        let commits = AtomicUsize::new(0);
+        let read_one = |(folder, store): (&PathBuf, Result<PathBuf, CommitsError>)| {
+            check_size(0, commits.load(Ordering::Relaxed))?;
+            let repository = store.and_then(|_| read(folder, &root))?;
+            commits.fetch_add(repository.commit_count(), Ordering::Relaxed);
+            Ok(repository)
+        };
+        let results: Vec<Result<_, CommitsError>> =
+            distinct.into_par_iter().map(read_one).collect();
 
-        let (mut history, mut stores) = (Self::default(), HashSet::new());
-        let is_any_sound = results.iter().any(Result::is_ok);
+        let (mut history, is_any_sound) = (Self::default(), results.iter().any(Result::is_ok));
         for result in results {
             match result {
-                // The worktrees of one repository share a store.
-                Ok((store, repository)) => {
-                    history.repositories.extend(stores.insert(store).then_some(repository));
-                }
                 Err(error @ CommitsError::Git { .. }) if is_any_sound => {
                     history.notices.push(format!("left out: {error}"));
                 }
-                Err(error) => return Err(error),
+                result => history.repositories.push(result?),
             }
         }
         check_size(0, history.commit_count())?;
@@ -79,12 +91,15 @@ fn find_repositories(root: &Path) -> Result<Vec<PathBuf>, CommitsError> {
     Ok(found)
 }
 
-/// The folder that holds the repository's objects, and its history.
-fn read(folder: &Path, root: &Path) -> Result<(PathBuf, Repository), CommitsError> {
+/// The folder that holds the repository's objects.
+fn store(folder: &Path) -> Result<PathBuf, CommitsError> {
     let store = folder.join(git(folder, &["rev-parse", "--git-common-dir"])?.trim_end());
+    Ok(fs::canonicalize(&store).unwrap_or(store))
+}
+
+fn read(folder: &Path, root: &Path) -> Result<Repository, CommitsError> {
     let strands = graph(folder)?.into_strands(tips(folder)?);
-    let repository = Repository { name: name(folder, root), strands, ..Repository::default() };
-    Ok((fs::canonicalize(&store).unwrap_or(store), repository))
+    Ok(Repository { name: name(folder, root), strands, ..Repository::default() })
 }
 
 /// The way from `root`, so that `old/site` and `new/site` differ, and nothing above it is told.

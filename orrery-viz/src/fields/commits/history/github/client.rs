@@ -20,7 +20,7 @@ use super::{
     token::Token,
 };
 use crate::fields::commits::{
-    CommitsError,
+    CommitsError, History,
     history::{minute, plain_line},
 };
 
@@ -28,6 +28,9 @@ const API_VERSION: &str = "2022-11-28";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const TIMEOUT: Duration = Duration::from_secs(60);
 const MOST_BYTES: u64 = 64 << 20;
+/// A server could page for ever. The first bounds a list that is kept whole, and the second any.
+const MOST_ITEMS: usize = 100_000;
+const MOST_PAGES: usize = History::MOST_COMMITS / 100 + 1;
 const MOST_REDIRECTIONS: usize = 5;
 const MOST_RETRIES: u32 = 3;
 /// The first waits in seconds, which double: after a fault, and after a limit that names no time.
@@ -77,6 +80,9 @@ impl<'a> Client<'a> {
         let mut items = Vec::new();
         self.pages(path, |_, page| {
             items.extend(page);
+            if items.len() > MOST_ITEMS {
+                return Err(CommitsError::TooMany("repositories or branches", MOST_ITEMS));
+            }
             Ok(true)
         })?;
         Ok(items)
@@ -90,8 +96,8 @@ impl<'a> Client<'a> {
     ) -> Result<(), CommitsError> {
         let (mut next, mut seen) = (Some(self.api.endpoint(path)), HashSet::new());
         while let Some(link) = next {
-            if !seen.insert(link.clone()) {
-                return Err(CommitsError::Unintelligible("its pages lead in a circle"));
+            if !seen.insert(link.clone()) || seen.len() > MOST_PAGES {
+                return Err(CommitsError::Unintelligible("its pages have no end"));
             }
             let answer = self.follow(link)?;
             let page: Vec<T> = match answer.status() {

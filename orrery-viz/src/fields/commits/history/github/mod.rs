@@ -25,6 +25,8 @@ use super::{CommitsError, History, Repository, cache::Cache, check_size};
 
 /// A repository that is forbidden, gone or blocked by law need not stop the others.
 const WITHHELD: [u16; 4] = [403, 404, 410, 451];
+/// GitHub's limit. Every kind of token is longer, so none is sent or shown as a name by mistake.
+const LONGEST_ACCOUNT: usize = 39;
 /// A long reading is saved this often, so that little is lost if it is interrupted.
 const SAVE_EVERY: Duration = Duration::from_secs(20);
 
@@ -63,7 +65,7 @@ impl GitHub {
     /// The public repositories of `account` on github.com, forks too, read with no token.
     pub fn new(account: &str) -> Result<Self, CommitsError> {
         let account = account.trim().trim_start_matches('@').to_owned();
-        if !is_plain_name(&account) {
+        if !is_plain_name(&account) || account.len() > LONGEST_ACCOUNT {
             return Err(CommitsError::Account);
         }
         Ok(Self { account, api: Api::public(), token: None, has_private: false, has_forks: true })
@@ -105,11 +107,11 @@ impl GitHub {
     }
 
     /// The account's file in the user's folder of caches, which is made if need be.
-    pub fn usual_cache(&self) -> Result<PathBuf, CommitsError> {
+    pub(crate) fn usual_cache(&self) -> Result<PathBuf, CommitsError> {
         let home = etcetera::choose_base_strategy().map_err(|_| CommitsError::NoHome)?;
         let folder = home.cache_dir().join("orrery");
         fs::create_dir_all(&folder).map_err(CommitsError::in_file(&folder))?;
-        let name = self.hide_token(&self.identity()).replace(['/', ':'], "-");
+        let name = self.identity().replace(['/', ':'], "-");
         Ok(folder.join(format!("{name}{}.json.gz", if self.has_private { "+private" } else { "" })))
     }
 
@@ -138,32 +140,28 @@ impl GitHub {
             let result = self.refresh(&listing, &mut holdings, &mut client, cache);
             self.save(&holdings, cache).and(result)
         });
+        let Holdings { repositories, unread, mut notices } = holdings;
         match result {
-            Err(error) if error.may_pass() && holdings.unread == Some(0) => {
+            Err(error) if error.may_pass() && unread == Some(0) => {
                 let path = cache.display();
-                holdings.notices.push(format!("showing {path}, which may be old, since {error}"));
+                notices.push(format!("showing {path}, which may be old, since {error}"));
+            }
+            Ok(()) if self.has_private && !repositories.values().any(|it| it.is_private) => {
+                notices.push("the token sees no private repository of this account".into());
             }
             result => result?,
         }
-        let repositories = Vec::from_iter(holdings.repositories.into_values());
-        if self.has_private && !repositories.iter().any(|repository| repository.is_private) {
-            holdings.notices.push("the token sees no private repository of this account".into());
-        }
-        Ok(History { repositories, notices: holdings.notices })
+        Ok(History { repositories: repositories.into_values().collect(), notices })
     }
 
     fn identity(&self) -> String {
         format!("{}/{}", self.api.authority(), self.account).to_ascii_lowercase()
     }
 
-    fn hide_token(&self, text: &str) -> String {
-        self.token.as_ref().map_or_else(|| text.to_owned(), |token| token.hide_in(text))
-    }
-
     /// The repositories to read, by the names under which they are kept.
     fn list(&self, client: &mut Client<'_>) -> Result<BTreeMap<String, Listed>, CommitsError> {
         let account = &self.account;
-        if self.hide_token(account) != *account {
+        if client.tidy(account) != *account {
             return Err(CommitsError::Account);
         }
         let mut all: Vec<Listed> =
