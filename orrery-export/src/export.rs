@@ -10,11 +10,12 @@ use orrery_viz::PointRenderer;
 use serde::Serialize;
 
 use crate::{
-    ExportError, LARGEST_SIDE, Pixel, Size, Subject,
+    ExportError, Pixel, Size, Subject,
     film::{self, Codec, FRAMES_PER_SECOND, gif},
     pipeline::Job,
     still::{Sequence, write_exr, write_png},
     strips::Strips,
+    studio::LARGEST_SIDE,
     studio::{check_size, still_time},
 };
 

@@ -33,7 +33,7 @@ pub use orrery_viz::{
     sources::{FieldSource, Source},
 };
 pub use pixel::Pixel;
-pub use studio::{LARGEST_SIDE, render};
+pub use studio::render;
 pub use subject::Subject;
 
 #[cfg(doctest)]

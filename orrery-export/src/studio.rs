@@ -11,7 +11,7 @@ use orrery_viz::{
 use crate::{ExportError, FieldSource, Options, Pixel, Size, Subject, pixel::Reading};
 
 /// The longest side of a picture.
-pub const LARGEST_SIDE: u32 = 32_768;
+pub(crate) const LARGEST_SIDE: u32 = 32_768;
 /// A picture of more pixels than a 4K frame, or with a longer side, is drawn in tiles of this size.
 const WHOLE: Size = Size::new(4096, 2160);
 const TILE: Size = Size::new(4096, 512);

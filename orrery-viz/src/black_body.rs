@@ -48,3 +48,28 @@ fn observe(kelvin: f64) -> Colour {
     let colour = Colour::new(rgb.x, rgb.y, rgb.z);
     colour * colour.luminance().recip()
 }
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_relative_eq;
+    use nalgebra::Vector3;
+
+    use super::black_body;
+
+    #[test]
+    fn black_bodies_lie_on_the_planckian_locus() {
+        // The CIE's illuminant A, and two more points of the locus in its 1931 diagram.
+        for (kelvin, x, y) in
+            [(2856.0, 0.4476, 0.4074), (6500.0, 0.3135, 0.3237), (1e4, 0.2807, 0.2884)]
+        {
+            let colour = Vector3::from(black_body(kelvin).channels());
+            let to_xyz =
+                [[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]];
+            let xyz = Vector3::from(to_xyz.map(|row| Vector3::from(row).dot(&colour)));
+            assert_relative_eq!(xyz.xy() / xyz.sum(), nalgebra::Vector2::new(x, y), epsilon = 2e-3);
+        }
+        for odd in [f64::NAN, -1.0, 0.0, f64::INFINITY] {
+            assert_relative_eq!(black_body(odd).luminance(), 1.0, epsilon = 1e-5);
+        }
+    }
+}

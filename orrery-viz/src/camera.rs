@@ -13,7 +13,7 @@ pub enum Projection {
     /// Not at all, as through a telescope.
     #[default]
     Orthographic,
-    /// Nearer bodies are larger and brighter. The eye is [`Camera::EYE_DISTANCE`] from the centre.
+    /// Nearer bodies are larger and brighter. The eye is 1.5 widths from the centre.
     Perspective,
 }
 
@@ -37,7 +37,7 @@ pub struct Camera {
 
 impl Camera {
     /// How far the eye of a perspective camera is from the centre, in widths.
-    pub const EYE_DISTANCE: f64 = 1.5;
+    const EYE_DISTANCE: f64 = 1.5;
 
     /// An orthographic camera that looks down z.
     pub fn new(centre: impl Into<Vector3<f64>>, width: f64) -> Self {

@@ -38,7 +38,7 @@ impl Colour {
     }
 
     /// The colour a `share` of the way from this one to `other`.
-    pub fn mix(self, other: Self, share: f32) -> Self {
+    pub(crate) fn mix(self, other: Self, share: f32) -> Self {
         self * (1.0 - share) + other * share
     }
 }

@@ -118,7 +118,7 @@ impl Headless {
         self.poster(layers, camera, settings, size)?.measure(Tile::whole(size))
     }
 
-    /// Begins a picture of up to [`PointRenderer::MAX_POSTER_SIDE`] a side, to be drawn in tiles.
+    /// Begins a picture of up to 65,536 pixels a side, to be drawn in tiles.
     pub fn poster<'a>(
         &mut self,
         layers: impl Into<Layers<'a>>,

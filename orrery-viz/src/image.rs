@@ -135,11 +135,6 @@ impl<Pixel: Copy> Image<Pixel> {
         &self.pixels
     }
 
-    /// The same, to draw on.
-    pub fn pixels_mut(&mut self) -> &mut [Pixel] {
-        &mut self.pixels
-    }
-
     /// The same, to keep.
     pub fn into_pixels(self) -> Vec<Pixel> {
         self.pixels

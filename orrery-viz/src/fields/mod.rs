@@ -32,7 +32,7 @@ mod sky;
 mod values;
 
 #[cfg(feature = "sources")]
-pub use atlas::{Atlas, Family, Plan, Summary};
+pub use atlas::Atlas;
 pub(crate) use code::FAMILIES;
 pub use code::{Code, Table, Uniform};
 pub use error::FieldError;

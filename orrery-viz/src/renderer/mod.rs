@@ -69,7 +69,7 @@ impl PointRenderer {
     /// The longest side of what is drawn at once, if the driver allows it.
     pub const MAX_SIDE: u32 = 8192;
     /// The longest side of a picture that is drawn in tiles.
-    pub const MAX_POSTER_SIDE: u32 = 65_536;
+    pub(crate) const MAX_POSTER_SIDE: u32 = 65_536;
 
     /// Builds the renderer in the current context, whose entry points `loader` finds by name. It takes
     /// the compute path on a card that has it, and the processor's on a software driver.

@@ -29,8 +29,7 @@ mod trails;
 #[cfg(feature = "viewer")]
 pub(crate) mod watch;
 
-use crate::smoothstep;
-pub use crate::{black_body::black_body, neighbour_sizes};
+use crate::{black_body::black_body, neighbour_sizes, smoothstep};
 pub use captions::{Captions, ColourBar, Label, ScaleBar};
 pub use error::SourceError;
 pub use field::{FieldFrame, FieldSource, view_settings};

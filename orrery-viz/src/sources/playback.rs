@@ -109,7 +109,8 @@ impl Playback {
 
     /// Changes keys of `[look]`, as in `look.colour=speed`, and keeps any simulation where it is. After
     /// an error the look is as it was.
-    pub fn restyle(&mut self, settings: &[&str]) -> Result<(), SourceError> {
+    #[cfg(feature = "viewer")]
+    pub(super) fn restyle(&mut self, settings: &[&str]) -> Result<(), SourceError> {
         let mut tables = self.source.tables.clone();
         tables::apply(&mut tables, settings)?;
         let look = Look::read(&tables, self.source.units())?;

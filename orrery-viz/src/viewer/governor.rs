@@ -3,6 +3,9 @@
 //! A frame is taken to cost a fixed time, a time for each point that is simulated, and a time for each
 //! that is selected to be drawn. A Kalman filter follows the three.
 
+#[cfg(test)]
+mod tests;
+
 use nalgebra::{Matrix3, Vector3};
 
 use super::SLOTS;
@@ -70,7 +73,7 @@ pub struct Work {
 
 /// What a frame takes, in seconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Costs {
+pub(super) struct Costs {
     /// With no points.
     pub fixed: f64,
     /// For each point that is simulated.
@@ -100,13 +103,13 @@ pub struct Allowance {
     /// The seconds that it should take.
     pub budget: f64,
     /// The fit, once a frame has been timed. A show that can grow sees from it how far.
-    pub costs: Option<Costs>,
+    pub(super) costs: Option<Costs>,
 }
 
 /// Chooses each frame's [`Allowance`] from the times of those before. Under pressure it gives up points
 /// first, then pixels, and glow last.
 #[derive(Clone, Debug)]
-pub struct Governor {
+pub(super) struct Governor {
     budget: f64,
     limits: Limits,
     /// Chosen when it is first known how many points there are.

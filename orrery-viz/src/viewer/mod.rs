@@ -3,7 +3,7 @@
 //! [`run`] is the whole program. It is made of three parts, of which only the last needs a display:
 //!
 //! - A [`Viewer`] turns input into changes of a [`Stage`] and lays out the panel, with no OpenGL.
-//! - A [`Screen`] draws a viewer in the current context, and times that for the [`Governor`].
+//! - A [`Screen`] draws a viewer in the current context, and times that to hold the frame rate.
 //! - The window gives them events and a context.
 //!
 //! What is watched is a [`Show`].
@@ -31,11 +31,12 @@ mod window;
 
 pub use egui;
 
+use self::governor::{Costs, Governor};
 pub use self::{
     app::{Status, Viewer},
     error::ViewerError,
     field::FieldShow,
-    governor::{Allowance, Costs, Governor, Limits, Work},
+    governor::{Allowance, Limits, Work},
     options::Options,
     rig::Rig,
     screen::{Canvas, Screen},
@@ -43,7 +44,7 @@ pub use self::{
     stage::{Clock, Grade, Pointer, Stage},
     window::run,
 };
-pub use crate::fields::SLOTS;
+use crate::fields::SLOTS;
 
 /// Asks for another frame, from any thread.
 type Waker = std::sync::Arc<dyn Fn() + Send + Sync>;

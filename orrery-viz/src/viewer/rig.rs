@@ -59,7 +59,7 @@ impl Rig {
     }
 
     /// Turns what is seen as a hand would turn a ball.
-    pub fn orbit(&mut self, drag: Vector2<f64>) {
+    pub(super) fn orbit(&mut self, drag: Vector2<f64>) {
         let turn = Rotation3::new(Vector3::new(-drag.y, drag.x, 0.0) * TURN);
         let axes = (turn * self.camera.rotation()).inverse();
         let before = offset(&self.camera, self.pivot);
@@ -70,19 +70,19 @@ impl Rig {
     }
 
     /// Lets it go on turning as if dragged at this `speed`, ever more slowly.
-    pub fn fling(&mut self, speed: Vector2<f64>) {
+    pub(super) fn fling(&mut self, speed: Vector2<f64>) {
         self.spin = speed;
     }
 
     /// Slides what is seen along with a `drag`.
-    pub fn pan(&mut self, drag: Vector2<f64>) {
+    pub(super) fn pan(&mut self, drag: Vector2<f64>) {
         let way = offset(&self.camera, drag);
         self.camera.centre -= way;
         (self.is_steered, self.is_following, self.flight) = (true, false, None);
     }
 
     /// Begins to change the width by a `factor`, about a `place` that stays where it is.
-    pub fn zoom(&mut self, factor: f64, place: Vector2<f64>) {
+    pub(super) fn zoom(&mut self, factor: f64, place: Vector2<f64>) {
         self.is_steered = true;
         if let Some((centre, width)) = self.flight {
             self.flight = Some((centre, self.bounded(width * factor)));
@@ -105,7 +105,7 @@ impl Rig {
     }
 
     /// Lets some `seconds` of its motions pass.
-    pub fn advance(&mut self, seconds: f64) {
+    pub(super) fn advance(&mut self, seconds: f64) {
         let done = |time: f64| 1.0 - (-seconds / time).exp();
         if self.spin.norm() * COASTING > ARRIVED {
             self.orbit(self.spin * (COASTING * done(COASTING)));

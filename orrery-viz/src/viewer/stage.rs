@@ -88,7 +88,7 @@ impl Default for Clock {
 
 impl Clock {
     /// The least and the greatest speed.
-    pub const SPEEDS: RangeInclusive<f64> = 1.0 / 1024.0..=64.0;
+    pub(super) const SPEEDS: RangeInclusive<f64> = 1.0 / 1024.0..=64.0;
     /// The seconds of play that a single step stands for.
     const STEP: f64 = 1.0 / 30.0;
 
@@ -131,7 +131,7 @@ pub struct Grade {
 
 impl Grade {
     /// The least and the greatest exposure.
-    pub const EXPOSURES: RangeInclusive<f64> = 1e-6..=1e6;
+    pub(super) const EXPOSURES: RangeInclusive<f64> = 1e-6..=1e6;
 }
 
 impl Default for Grade {

@@ -207,7 +207,7 @@ fn hovering_tells_a_bodys_orbit_and_a_double_click_follows_it() {
     // A saved path keeps to the body at other times too: at the start, it is at x = 1.
     [Key::Space, Key::K, Key::V].into_iter().for_each(|pressed| seat.send(key(pressed)));
     let path = seat.folder.path().join("view-0001.toml");
-    let settings = orrery_viz::sources::Source::settings_in(path).unwrap();
+    let settings = orrery_viz::sources::view_settings("run", path).unwrap();
     drop(seat);
     let settings = Vec::from_iter(settings.iter().map(String::as_str).chain(["camera.time=0"]));
     let centre = Seat::open(run.path(), &settings).viewer.stage().rig.camera.centre;
@@ -278,7 +278,7 @@ fn keyframes_make_a_path_that_passes_through_each() {
     let view: toml::Table = fs::read_to_string(&path).unwrap().parse().unwrap();
     assert_eq!(view["camera"]["keyframes"].as_array().unwrap().len(), 2);
 
-    let settings = orrery_viz::sources::Source::settings_in(path).unwrap();
+    let settings = orrery_viz::sources::view_settings("run", path).unwrap();
     let wanted = seat.viewer.stage().rig.camera;
     drop(seat);
     let mut again = Seat::open(run.path(), &Vec::from_iter(settings.iter().map(String::as_str)));

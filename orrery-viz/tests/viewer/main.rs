@@ -1,8 +1,7 @@
-//! The viewer: its governor and its input alone, its frames in a context with no window, and the real
-//! program in a real window.
+//! The viewer: its input alone, its frames in a context with no window, and the real program in a
+//! real window.
 
 mod frames;
-mod governor;
 mod input;
 #[cfg(target_os = "linux")]
 mod window;

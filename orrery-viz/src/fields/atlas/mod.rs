@@ -6,8 +6,11 @@ mod study;
 
 use std::f64::consts::TAU;
 
-pub use self::plan::{Family, Plan, Summary};
-use self::{parameters::QUALITIES, study::Study};
+use self::{
+    parameters::QUALITIES,
+    plan::{Family, Plan},
+    study::Study,
+};
 use super::{Code, Field, FieldError, Manner, Moment, Parameter, Uniform, Values};
 use crate::{Camera, RenderSettings};
 

@@ -4,7 +4,7 @@ use crate::fields::SLOTS;
 
 /// A population of tracers. Each has two planes of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Family {
+pub(super) enum Family {
     /// The stars of the disc, the bulge and the bar.
     Old,
     /// The stars of the arms, their clusters, and the halo.
@@ -32,12 +32,7 @@ impl Family {
         Self::ALL[..self as usize].iter().map(|family| family.blocks() * SLOTS).sum()
     }
 
-    /// The family of an identity.
-    pub fn of(id: u32) -> Self {
-        Self::ALL[Self::ALL[1..].partition_point(|next| next.start() <= id % Self::CYCLE)]
-    }
-
-    /// The same for shaders.
+    /// The family of an identity, for shaders.
     pub(super) fn glsl() -> String {
         let [_, young, nebulae, dust] = Self::ALL.map(Self::start);
         format!(
@@ -51,41 +46,29 @@ impl Family {
     }
 }
 
-/// All that planning knows of a family, or of the whole field.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Summary {
-    /// The tracers whose orbits are advanced.
-    pub simulated: u32,
-    /// Those that are drawn. It is exact for whole blocks, and the mean for a last, partial one.
-    pub selected: f64,
-}
-
-/// The summaries of one frame.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Plan {
+/// How many tracers one frame draws: exactly for whole blocks, and on average for a last, partial one.
+pub(super) struct Plan {
     /// In the order of [`Family::ALL`].
-    pub families: [Summary; 4],
-    /// All of them together.
-    pub field: Summary,
+    families: [f64; 4],
+    field: f64,
 }
 
 impl Plan {
     /// For `count` tracers, of which `slots` in each 256 are drawn.
     pub fn new(count: u32, slots: u32) -> Self {
-        let share = f64::from(slots) / f64::from(SLOTS);
-        let summary = |simulated| Summary { simulated, selected: f64::from(simulated) * share };
+        let selected = |count| f64::from(count) * (f64::from(slots) / f64::from(SLOTS));
         let (cycles, rest) = (count / Family::CYCLE, count % Family::CYCLE);
         let families = Family::ALL.map(|family| {
             let each = family.blocks() * SLOTS;
-            summary(cycles * each + rest.saturating_sub(family.start()).min(each))
+            selected(cycles * each + rest.saturating_sub(family.start()).min(each))
         });
-        Self { families, field: summary(count) }
+        Self { families, field: selected(count) }
     }
 
     /// What multiplies each tracer's even share of the field's light, so that the family shines the same
     /// however few of it are drawn.
     pub fn gain(&self, family: Family) -> f64 {
-        self.field.selected / self.drawn(family)
+        self.field / self.drawn(family)
     }
 
     /// The spacing of the family's tracers, were they spread over a unit of area. They are blurred in
@@ -95,6 +78,37 @@ impl Plan {
     }
 
     fn drawn(&self, family: Family) -> f64 {
-        self.families[family as usize].selected.max(1.0)
+        self.families[family as usize].max(1.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::{Family, Plan, SLOTS};
+
+    fn family_of(id: u32) -> Option<Family> {
+        Family::ALL.into_iter().rfind(|family| family.start() <= id % Family::CYCLE)
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(9), cases: 48, ..Default::default() })]
+
+        #[test]
+        fn a_plan_counts_what_a_census_would(count in 4096..40_000u32, slots in 160..=256u32) {
+            let plan = Plan::new(count, slots);
+            for (family, selected) in Family::ALL.into_iter().zip(plan.families) {
+                let census = (0..count).filter(|&id| family_of(id) == Some(family)).count();
+                prop_assert_eq!(selected * f64::from(SLOTS), census as f64 * f64::from(slots));
+                prop_assert!((selected * plan.gain(family) / plan.field - 1.0).abs() < 1e-12);
+            }
+        }
+
+        #[test]
+        fn a_plan_loses_no_tracer_up_to_the_last_identity(spare in 0..10_000u32) {
+            let tracers: f64 = Plan::new(u32::MAX - spare, SLOTS).families.iter().sum();
+            prop_assert_eq!(tracers, f64::from(u32::MAX - spare));
+        }
     }
 }

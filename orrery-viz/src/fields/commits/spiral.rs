@@ -61,9 +61,9 @@ impl Spiral {
     /// The radius at which the arms begin.
     pub const INNER_RADIUS: f64 = 0.1;
     /// The disc is squeezed by this along y, so that it seems tilted.
-    pub const ASPECT: f64 = 0.78;
+    const ASPECT: f64 = 0.78;
     /// The seconds in which the disc turns once.
-    pub const TURN_PERIOD: f64 = 210.0;
+    const TURN_PERIOD: f64 = 210.0;
 
     /// A spiral with so many arms, and at least one. The more there are, the less they stray.
     pub fn new(arms: u32) -> Self {

@@ -24,7 +24,7 @@ pub fn view_settings(
 
 impl FieldSource {
     /// The settings that a TOML file makes with its `[camera]`, `[look]` and `[field]`.
-    pub fn settings_in(path: impl AsRef<Path>) -> Result<Vec<String>, SourceError> {
+    fn settings_in(path: impl AsRef<Path>) -> Result<Vec<String>, SourceError> {
         let fault =
             |problem: String| SourceError::key(path.as_ref().display().to_string(), problem);
         let text = fs::read_to_string(&path).map_err(|error| fault(error.to_string()))?;

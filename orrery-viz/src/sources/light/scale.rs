@@ -38,7 +38,7 @@ pub enum ColourMap {
 
 impl ColourMap {
     /// The sRGB levels, from 0 to 1, a `share` of the way along.
-    pub fn srgb(self, share: f64) -> [f32; 3] {
+    pub(crate) fn srgb(self, share: f64) -> [f32; 3] {
         let share = if share > 0.0 { share.min(1.0) } else { 0.0 };
         let (gradient, share) = match self {
             Self::Viridis => (colorous::VIRIDIS, share),

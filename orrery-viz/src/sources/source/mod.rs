@@ -107,7 +107,8 @@ impl Source {
     }
 
     /// Takes in the snapshots that a run has written since it was opened, and tells whether there are any.
-    pub fn catch_up(&mut self) -> Result<bool, SourceError> {
+    #[cfg(feature = "viewer")]
+    pub(super) fn catch_up(&mut self) -> Result<bool, SourceError> {
         let Some(path) = self.path.as_ref().filter(|path| path.is_dir()) else { return Ok(false) };
         let known = self.times.len();
         let Later::Stored { outputs, .. } = &mut self.later else { return Ok(false) };
@@ -159,7 +160,7 @@ impl Source {
     }
 
     /// Whether it is a scene, which is simulated as it is shown.
-    pub fn is_scene(&self) -> bool {
+    pub(super) fn is_scene(&self) -> bool {
         matches!(self.later, Later::Simulated { .. })
     }
 

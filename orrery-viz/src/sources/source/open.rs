@@ -80,7 +80,7 @@ impl Source {
     }
 
     /// The settings that put the `[camera]` and `[look]` of a TOML file in place of a source's own.
-    pub fn settings_in(path: impl AsRef<Path>) -> Result<Vec<String>, SourceError> {
+    pub(crate) fn settings_in(path: impl AsRef<Path>) -> Result<Vec<String>, SourceError> {
         let path = path.as_ref();
         let scene = path.is_file().then(|| Scene::open(path, &[])).transpose()?;
         let tables = tables_of(scene.as_ref());

@@ -6,7 +6,7 @@ use approx::assert_relative_eq;
 use orrery_core::{Bodies, Body, Column, Species, Units, Vector3};
 use orrery_viz::{
     Colour, Image,
-    sources::{ColourMap, Playback, Source, black_body},
+    sources::{ColourMap, Playback, Source},
 };
 
 use super::{disc, film, frame, light, moved, still, write_run};
@@ -114,26 +114,12 @@ fn species_differ_in_colour() {
 }
 
 #[test]
-fn black_bodies_lie_on_the_planckian_locus() {
-    // The CIE's illuminant A, and two more points of the locus in its 1931 diagram.
-    for (kelvin, x, y) in
-        [(2856.0, 0.4476, 0.4074), (6500.0, 0.3135, 0.3237), (1e4, 0.2807, 0.2884)]
-    {
-        let colour = Vector3::from(black_body(kelvin).channels());
-        let to_xyz = [[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]];
-        let xyz = Vector3::from(to_xyz.map(|row| Vector3::from(row).dot(&colour)));
-        assert_relative_eq!(xyz.xy() / xyz.sum(), nalgebra::Vector2::new(x, y), epsilon = 2e-3);
-    }
-    for odd in [f64::NAN, -1.0, 0.0, f64::INFINITY] {
-        assert_relative_eq!(black_body(odd).luminance(), 1.0, epsilon = 1e-5);
-    }
-}
-
-#[test]
 fn stated_temperatures_and_ages_set_the_colour() {
     let bodies = with_column(pair(Species::Stars), "Temperature", [3000.0, 20_000.0]);
-    for (seen, kelvin) in sides(bodies, &["look.colour=temperature"]).into_iter().zip([3e3, 2e4]) {
-        assert_relative_eq!(blueness(seen), blueness(black_body(kelvin)), max_relative = 0.01);
+    // Blue over red in linear sRGB, from Planck's law.
+    let expected = [0.1545, 2.454];
+    for (seen, ratio) in sides(bodies, &["look.colour=temperature"]).into_iter().zip(expected) {
+        assert_relative_eq!(blueness(seen), ratio, max_relative = 0.01);
     }
     let [young, old] = sides(with_column(pair(Species::Stars), "age", [0.01, 10.0]), &[]);
     assert!(blueness(young) > 2.0 && blueness(old) < 0.5 && young.green > 5.0 * old.green);

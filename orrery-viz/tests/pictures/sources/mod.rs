@@ -11,8 +11,8 @@ use approx::assert_relative_eq;
 use orrery_core::{Bodies, Body, Species, Units, Vec3Array, Vector3};
 use orrery_sim::io::{self, Header, RunFolder};
 use orrery_viz::{
-    Camera, Colour, Image, Points, Size,
-    sources::{Frame, Playback, Shot, Source, neighbour_sizes},
+    Camera, Colour, Image, Points, Size, neighbour_sizes,
+    sources::{Frame, Playback, Shot, Source},
 };
 
 use crate::{headless, plain, total_red};

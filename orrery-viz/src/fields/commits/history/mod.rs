@@ -63,7 +63,7 @@ impl History {
     /// The most repositories that are read or drawn.
     pub const MOST_REPOSITORIES: usize = 10_000;
     /// The most commits that are read or drawn.
-    pub const MOST_COMMITS: usize = 5_000_000;
+    const MOST_COMMITS: usize = 5_000_000;
 
     /// The number of commits in all.
     pub fn commit_count(&self) -> usize {

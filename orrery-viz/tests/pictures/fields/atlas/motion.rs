@@ -3,7 +3,7 @@ use std::f64::consts::TAU;
 use approx::assert_relative_eq;
 use orrery_viz::{
     DepositPath, Headless,
-    fields::{Family, Probed, Sky},
+    fields::{Probed, Sky},
 };
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -51,9 +51,10 @@ fn orbits_follow_the_rotation_curve_and_its_epicyclic_frequency() {
     let omega_squared = |r: f64| slope(&|r| 0.5 * (r * r + CORE * CORE).ln(), r) / r;
     let kappa_squared = |r: f64| r * slope(&omega_squared, r) + 4.0 * omega_squared(r);
 
-    let young = (0..).zip(before.iter().zip(&after)).filter(|it| Family::of(it.0) == Family::Young);
+    // The second quarter of these identities are the young stars.
+    let young = before.iter().zip(&after).skip(1024).take(1024);
     let mut ratios = [vec![], vec![], vec![]];
-    for (_, (before, after)) in young {
+    for (before, after) in young {
         let [from, to] = [before, after].map(|it| it.position.map(f64::from));
         let r = from[0].hypot(from[1]);
         let turned = |shift: u32| {

@@ -1,8 +1,7 @@
 use orrery_viz::{
     Camera, Colour, Image,
-    fields::{Atlas, Family, Moment, Plan, Sky},
+    fields::{Atlas, Moment, Sky},
 };
-use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::{DARK, SQUARE, harmonic, measure, ring};
 use crate::with_compute;
@@ -77,27 +76,5 @@ fn a_quality_caps_the_selection_above_one_floor() {
     for (quality, cap) in [("low", 160), ("medium", 192), ("high", 224), ("full", 256)] {
         let sky = Sky::open("dragonwake", &[&format!("quality={quality}")]).unwrap();
         assert_eq!(sky.field().manner(sky.values()).slots, 160..=cap);
-    }
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(9), cases: 48, ..Default::default() })]
-
-    #[test]
-    fn a_plan_counts_what_a_census_would(count in 4096..40_000u32, slots in 160..=256u32) {
-        let plan = Plan::new(count, slots);
-        for (family, summary) in Family::ALL.into_iter().zip(plan.families) {
-            let census = (0..count).filter(|&id| Family::of(id) == family).count();
-            prop_assert_eq!(summary.simulated as usize, census);
-            let light = summary.selected * plan.gain(family) / plan.field.selected;
-            prop_assert!((light - 1.0).abs() < 1e-12);
-        }
-    }
-
-    #[test]
-    fn a_plan_loses_no_tracer_up_to_the_last_identity(spare in 0..10_000u32) {
-        let plan = Plan::new(u32::MAX - spare, 160);
-        let tracers: u64 = plan.families.iter().map(|it| u64::from(it.simulated)).sum();
-        prop_assert_eq!(tracers, u64::from(u32::MAX - spare));
     }
 }

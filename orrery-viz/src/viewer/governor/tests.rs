@@ -1,9 +1,10 @@
 //! The governor, on make-believe machines whose costs are known.
 
-use orrery_viz::viewer::{Allowance, Costs, Governor, Limits, SLOTS, Work};
 use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+
+use super::{Allowance, Costs, Governor, Limits, SLOTS, Work};
 
 const BUDGET: f64 = 0.0135;
 const ATLAS: Limits = Limits { floor: 160, ceiling: 256, stride: 1, may_coarsen: false };
