@@ -29,7 +29,7 @@ mod trails;
 #[cfg(feature = "viewer")]
 pub(crate) mod watch;
 
-use crate::{black_body::black_body, neighbour_sizes, smoothstep};
+use crate::{neighbour_sizes, smoothstep};
 pub use captions::{Captions, ColourBar, Label, ScaleBar};
 pub use error::SourceError;
 pub use field::{FieldFrame, FieldSource, view_settings};

@@ -31,7 +31,7 @@ mod window;
 
 pub use egui;
 
-use self::governor::{Costs, Governor};
+use self::governor::Governor;
 pub use self::{
     app::{Status, Viewer},
     error::ViewerError,

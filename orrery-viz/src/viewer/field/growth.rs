@@ -84,7 +84,7 @@ mod tests {
     use rand_chacha::ChaCha8Rng;
 
     use super::*;
-    use crate::viewer::{Costs, Governor, Limits, Work};
+    use crate::viewer::{Governor, Limits, Work, governor::Costs};
 
     /// The count after many frames of 10 ms, of which 2 are fixed.
     fn settled(growth: &mut Growth, seconds_a_point: f64) -> u32 {
