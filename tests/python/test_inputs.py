@@ -115,9 +115,9 @@ def test_advice_is_in_pythons_terms_and_names_stay_as_they_are(kepler, tmp_path)
 
 def test_panels_are_picked_by_their_titles():
     ball = Simulation.from_scene("plummer", count=2000).snapshot()
-    choices = ["SHAPE", ["shape", "dispersion"], []]
-    one, two, whole = (np.prod(orrery.plot(ball, panels=it).size) for it in choices)
-    assert one < two < whole
+    choices = ["SHAPE", ["shape"], ["shape", "dispersion"], []]
+    one, same, two, whole = (np.asarray(orrery.plot(ball, panels=it)) for it in choices)
+    assert np.array_equal(one, same) and not np.array_equal(one, two) and len(two) < len(whole)
     with pytest.raises(ValueError, match=r"no panel `bar`; choose from: .*Density"):
         orrery.plot(ball, panels="bar")
 
