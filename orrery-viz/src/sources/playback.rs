@@ -9,13 +9,8 @@ use std::{
 use orrery_sim::{Settings, Simulation};
 
 use super::{
-    FEW, Source, SourceError, StarField,
-    camera::Followed,
-    light::Palette,
-    moment::Moment,
-    rehearsal::thinned,
-    tables::{self, Between, Look},
-    trails::Trails,
+    FEW, Source, SourceError, StarField, camera::Followed, light::Palette, moment::Moment,
+    rehearsal::thinned, tables::Between, trails::Trails,
 };
 
 /// The most snapshots, and the most bodies in all, that are read to find where trails have been.
@@ -111,6 +106,8 @@ impl Playback {
     /// an error the look is as it was.
     #[cfg(feature = "viewer")]
     pub(super) fn restyle(&mut self, settings: &[&str]) -> Result<(), SourceError> {
+        use super::tables::{self, Look};
+
         let mut tables = self.source.tables.clone();
         tables::apply(&mut tables, settings)?;
         let look = Look::read(&tables, self.source.units())?;
