@@ -3,8 +3,8 @@
 use std::{io::Write, path::Path};
 
 use egui::{
-    Align2, Area, ComboBox, Context, Id, Order, RichText, ScrollArea, Slider, SliderClamping,
-    Stroke, Ui, Vec2, vec2,
+    Align2, Area, ComboBox, Context, Id, Margin, Order, RichText, ScrollArea, Slider,
+    SliderClamping, Stroke, Ui, Vec2, vec2,
 };
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
@@ -20,6 +20,8 @@ use crate::{Projection, Tone, sources::watch::rounded};
 /// In points: the panel's width within its frame, and its distance from the window's edges.
 const WIDTH: f32 = 232.0;
 const MARGIN: f32 = 14.0;
+/// The part of the frame's margin that holds the scroll bar.
+const GUTTER: i8 = 8;
 /// The room that is left for captions at the foot, and for a colour bar at its right.
 const FOOT: Vec2 = vec2(330.0, 90.0);
 /// The seconds for which a notice is shown, and more for each of its letters.
@@ -61,11 +63,14 @@ impl Panel {
         let Some(show) = show else { return };
         if stage.has_panel {
             float("panel", Align2::RIGHT_TOP, vec2(-MARGIN, MARGIN)).show(ui, |ui| {
-                glass().show(ui, |ui| {
-                    ui.set_width(WIDTH);
+                let mut frame = glass();
+                frame.inner_margin.right -= GUTTER;
+                frame.show(ui, |ui| {
+                    ui.set_width(WIDTH + f32::from(GUTTER));
                     let height = (window.height() - FOOT.y - 2.0 * MARGIN).max(60.0);
                     ui.set_max_height(height);
                     ScrollArea::vertical()
+                        .content_margin(Margin { right: GUTTER, ..Margin::ZERO })
                         .show(ui, |ui| self.controls(ui, &mut **show, stage, about));
                 });
             });
@@ -81,7 +86,7 @@ impl Panel {
             });
         }
         if let Some(card) = show.card(stage).filter(|_| !self.has_help) {
-            lay_out_card(ui, card);
+            lay_out_card(ui, card, stage.covered());
         }
         if self.has_help {
             float("help", Align2::CENTER_CENTER, Vec2::ZERO).order(Order::Foreground).show(
@@ -231,7 +236,8 @@ fn readings(
     ]
 }
 
-fn lay_out_card(ui: &Context, Card { title, lines, place }: Card) {
+/// It keeps off the share of the width that is `covered` by the panel, if there is more room at the left.
+fn lay_out_card(ui: &Context, Card { title, lines, place }: Card, covered: f64) {
     let window = ui.content_rect();
     let ring = place.map(|it| window.center() + vec2(it.x as f32, -it.y as f32) * window.width());
     let Some(at) = ring.or(ui.pointer_latest_pos()).filter(|at| window.contains(*at)) else {
@@ -244,7 +250,14 @@ fn lay_out_card(ui: &Context, Card { title, lines, place }: Card) {
             Stroke::new(1.2, theme::ACCENT),
         );
     }
-    let area = Area::new(Id::unique("card")).fixed_pos(at + vec2(16.0, 14.0)).interactable(false);
+    let (id, gap) = (Id::unique("card"), vec2(16.0, 14.0));
+    let width = ui.memory(|memory| memory.area_rect(id)).map_or(0.0, |last| last.width());
+    let room = window.right() - covered as f32 * window.width() - at.x;
+    let (corner, gap) = match room < (gap.x + width).min(at.x - window.left()) {
+        true => (Align2::RIGHT_TOP, vec2(-gap.x, gap.y)),
+        false => (Align2::LEFT_TOP, gap),
+    };
+    let area = Area::new(id).pivot(corner).fixed_pos(at + gap).interactable(false);
     area.order(Order::Tooltip).show(ui, |ui| {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
         glass().inner_margin(10).show(ui, |ui| {

@@ -32,6 +32,8 @@ pub(super) fn context() -> Context {
         (spacing.item_spacing, spacing.button_padding) = (vec2(6.0, 6.0), vec2(8.0, 3.0));
         (spacing.slider_width, spacing.slider_rail_height) = (92.0, 4.0);
         (spacing.combo_width, spacing.combo_height) = (146.0, 420.0);
+        // A bar that showed only under the pointer would not tell that there is more.
+        (spacing.scroll.bar_width, spacing.scroll.dormant_handle_opacity) = (6.0, 0.6);
         let visuals = &mut style.visuals;
         (visuals.window_fill, visuals.window_stroke) = (GLASS.to_opaque(), Stroke::new(1.0, EDGE));
         (visuals.popup_shadow, visuals.window_shadow) = (Shadow::NONE, Shadow::NONE);

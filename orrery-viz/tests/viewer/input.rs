@@ -5,7 +5,7 @@ use nalgebra::{Vector2, Vector3};
 use orrery_viz::{
     Camera, RenderError,
     viewer::{
-        Canvas, Options, Rig, Show, Stage, Viewer, Work,
+        Canvas, Card, Options, Rig, Show, Stage, Viewer, Work,
         egui::{
             Event, FullOutput, Key, Modifiers, MouseWheelSource, MouseWheelUnit,
             PointerButton::{self, Middle, Primary, Secondary},
@@ -225,4 +225,31 @@ fn the_manual_has_every_control_that_the_window_lists() {
     }
     hand.send(key(Key::Escape));
     assert!(hand.wait(1).is_empty());
+}
+
+struct Telling;
+
+impl Show for Telling {
+    fn begin(&mut self, _: &mut Stage) {}
+
+    fn draw(&mut self, _: &mut Canvas<'_>, _: &Stage) -> Result<Work, RenderError> {
+        Ok(Work::default())
+    }
+
+    fn card(&self, _: &Stage) -> Option<Card> {
+        Some(Card { title: "What is under the pointer".into(), ..Card::default() })
+    }
+}
+
+#[test]
+fn a_card_turns_away_from_the_panel() {
+    let mut hand = Hand(Viewer::showing(Telling, Options::default()));
+    // The panel begins at 528.
+    for (x, is_at_the_left) in [(100.0, false), (500.0, true)] {
+        hand.send(vec![Event::PointerMoved([x, 200.0].into())]);
+        hand.wait(3);
+        let shown = words(&hand.send(Vec::new()));
+        let (_, middle) = shown.iter().find(|(text, _)| text.starts_with("What is")).unwrap();
+        assert_eq!(middle.x < x, is_at_the_left);
+    }
 }

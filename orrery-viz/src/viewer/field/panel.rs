@@ -26,7 +26,7 @@ impl FieldShow {
         section(ui, "Field");
         let height = TALLEST.min(ui.ctx().content_rect().height() - OTHERS).max(0.0);
         let list = ScrollArea::vertical().id_salt("parameters").max_height(height);
-        list.show(ui, |ui| self.parameters(ui));
+        list.auto_shrink([false, true]).show(ui, |ui| self.parameters(ui));
         if self.loading.is_some() {
             ui.label(faint("Loading…"));
         }
