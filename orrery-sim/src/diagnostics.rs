@@ -57,12 +57,15 @@ pub(crate) struct Budget {
     pub scale: f64,
     pub work: f64,
     pub lost: f64,
+    /// The bodies' own binding energy at the start, if they are point masses in a field.
+    #[serde(default)]
+    pub binding: f64,
 }
 
 impl Budget {
     pub fn open(start: &Totals) -> Self {
         let at_start = start.energy();
-        Self { at_start, scale: at_start.abs().max(start.kinetic), work: 0.0, lost: 0.0 }
+        Self { at_start, scale: at_start.abs().max(start.kinetic), ..Self::default() }
     }
 }
 
@@ -122,6 +125,17 @@ impl Totals {
         self.kinetic + self.potential + self.outside
     }
 
+    /// The kinetic energy about the centre of mass.
+    fn inner_kinetic(&self) -> f64 {
+        let bulk = 0.5 * ratio(Vector3::from(self.momentum).norm_squared(), self.mass);
+        (self.kinetic - bulk).max(0.0)
+    }
+
+    /// What it would take to part the bodies from each other, or zero if they are not bound.
+    pub fn binding(&self) -> f64 {
+        (-self.potential - self.inner_kinetic()).max(0.0)
+    }
+
     /// The energy error of tracers with these totals. They may have started at rest where their
     /// potential is zero, so their present motion counts in the scale too.
     pub fn error_of_tracers(&self, budget: &Budget) -> f64 {
@@ -139,7 +153,6 @@ impl Totals {
         steps: u64,
         errors: ForceErrors,
     ) -> Diagnostics {
-        let bulk = 0.5 * ratio(Vector3::from(self.momentum).norm_squared(), self.mass);
         let [momentum_x, momentum_y, momentum_z] = self.momentum;
         let [angular_momentum_x, angular_momentum_y, angular_momentum_z] = self.angular_momentum;
         Diagnostics {
@@ -155,7 +168,7 @@ impl Totals {
             angular_momentum_x,
             angular_momentum_y,
             angular_momentum_z,
-            virial_ratio: ratio((self.kinetic - bulk).max(0.0), -self.potential),
+            virial_ratio: ratio(self.inner_kinetic(), -self.potential),
             force_error_median: errors.median,
             force_error_p99: errors.p99,
             count: self.count,

@@ -27,10 +27,14 @@
 mod conic;
 mod orbit;
 mod osculating;
+#[cfg(any(feature = "hdf5", feature = "plot"))]
+mod secular;
 mod system;
 
 pub use orbit::{Apse, Orbit, Phase, Size};
 pub use osculating::Elements;
+#[cfg(any(feature = "hdf5", feature = "plot"))]
+pub(crate) use secular::secular_period;
 pub use system::{Frame, assemble, heaviest, of_bodies};
 
 /// Why some numbers describe no orbit.

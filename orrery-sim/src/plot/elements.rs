@@ -17,6 +17,8 @@ const TANGLE: usize = 100;
 const MOST_LANES: usize = 10;
 /// The fewest outputs that show whether a curve jumps about.
 const FAIR_SAMPLE: usize = 20;
+/// The fewest outputs in a cycle that tell it from a slower one, with a margin for its estimate.
+const FEWEST_IN_A_CYCLE: f64 = 3.0;
 
 const SPARSE: &str = "some elements change too fast for the outputs to follow, and are drawn as dots, in which any pattern may be false; run with a smaller `output.every`";
 
@@ -26,9 +28,20 @@ pub fn keeps_its_orbit(body: &Table) -> bool {
         && eccentricities.iter().all(|e| (e - eccentricities[0]).abs() < 1e-6)
 }
 
-/// The elements against time, while each body is bound.
-pub fn histories(draft: &mut Draft, bodies: &[Table], about: &str) -> Vec<Panel> {
+/// The elements against time, while each body is bound. Their shortest `cycle` may be known.
+pub fn histories(
+    draft: &mut Draft,
+    bodies: &[Table],
+    cycle: Option<f64>,
+    about: &str,
+) -> Vec<Panel> {
     let mut is_sparse = false;
+    // Outputs that are about a whole number of cycles apart trace a smooth curve, and a false one.
+    let skips_cycles = cycle.zip(bodies.first()).is_some_and(|(cycle, table)| {
+        let times = table.column(TIME);
+        let is_far = |[a, b]: &&[f64; 2]| FEWEST_IN_A_CYCLE * (b - a).abs() > cycle;
+        2 * times.array_windows().filter(is_far).count() >= times.len()
+    });
     let panel = |(title, measure, scale): (&str, Measure, Scale)| {
         let mut panel = Chart::new(&draft.units, title, (TIME, draft.span), (measure, scale)).panel;
         let mut names = Vec::new();
@@ -36,7 +49,7 @@ pub fn histories(draft: &mut Draft, bodies: &[Table], about: &str) -> Vec<Panel>
             let mut points = table.points([TIME, measure], &draft.units);
             let open = points.iter_mut().zip(table.column(AXIS)).filter(|(_, axis)| **axis < 0.0);
             open.for_each(|(point, _)| point[1] = f64::NAN);
-            let is_dotted = measure != AXIS && jumps_about(table.column(measure));
+            let is_dotted = measure != AXIS && (skips_cycles || jumps_about(table.column(measure)));
             is_sparse |= is_dotted;
             let line = Pen::line(table.colour, Style::Solid);
             if panel.add(if is_dotted { Pen::dots(table.colour, 3.5) } else { line }, points) {

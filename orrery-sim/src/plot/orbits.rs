@@ -155,8 +155,9 @@ pub fn add(draft: &mut Draft, source: &Source<'_>, frame: Frame) {
         let distances = distances.lines(&followed[1..], DISTANCE, Style::Solid, "").panel;
         // Beside a swarm, a lone planet's fixed elements would show only the error of the run.
         let is_fixed = !others.of.is_empty() && followed[1..].iter().all(keeps_its_orbit);
+        let cycle = last.header.units.and_then(|units| elements::secular_period(first, units.g()));
         let mut elements =
-            if is_fixed { Vec::new() } else { histories(draft, &followed[1..], &about) };
+            if is_fixed { Vec::new() } else { histories(draft, &followed[1..], cycle, &about) };
         // The distances take a place that is free.
         if top.len() < 3 {
             top.push(distances);

@@ -1,7 +1,7 @@
-//! What would make a run much quicker, where `auto` cannot know it.
+//! What a run is told that may not be what was meant.
 
 use crate::{
-    IntegratorKind, Simulation,
+    Dimension, IntegratorKind, Simulation,
     elements::{self, Elements, Frame},
 };
 
@@ -9,6 +9,16 @@ use crate::{
 const MANY_ORBITS: f64 = 1e5;
 /// The least share of the mass that makes a body a star among planets.
 const STAR_SHARE: f64 = 0.99;
+
+/// A notice if the `end` may have been meant as a duration.
+pub(super) fn runs_backward(simulation: &Simulation, end: f64) -> Option<String> {
+    let start = simulation.time();
+    (0.0 < end && end < start).then(|| {
+        let [later, start, end] =
+            [start + end, start, end].map(|time| simulation.units().spell(time, Dimension::TIME, 6).unwrap_or_else(|| time.to_string()));
+        format!("the run goes backward, from {start} to {end}; to go on for that long, set `time.end` to {later}")
+    })
+}
 
 /// A notice if `auto` has given planets to `ias15` for a `duration` that suits `wisdom-holman`. It may not
 /// choose by the duration itself, since a run must have the same bits however far it goes.

@@ -9,9 +9,24 @@ use crate::{
 /// The energy error at which the run of this `scene` stops.
 pub fn bound(scene: &Scene, simulation: &Simulation) -> Result<f64, SceneError> {
     match scene.time.max_energy_error {
-        None => Ok(simulation.choice().integrator.energy_bound()),
+        None => Ok(default_bound(simulation)),
         Some(bound) if bound > 0.0 => Ok(bound),
         Some(_) => Err(SceneError::key("time.max_energy_error", "this must be above zero")),
+    }
+}
+
+/// A cluster's orbit in a galaxy has far more energy than the cluster, and would hide the close passes
+/// that a smooth integrator gets wrong.
+fn default_bound(simulation: &Simulation) -> f64 {
+    const SHARE_OF_BINDING: f64 = 0.1;
+    const ABOVE_ROUNDING: f64 = 1e-10;
+    let (integrator, binding) = (simulation.choice().integrator, simulation.binding_share());
+    match binding > 0.0 && !integrator.sums_exactly() {
+        true => {
+            let power_of_ten = 10_f64.powi((SHARE_OF_BINDING * binding).log10().round() as i32);
+            power_of_ten.clamp(ABOVE_ROUNDING, integrator.energy_bound())
+        }
+        false => integrator.energy_bound(),
     }
 }
 
@@ -32,8 +47,7 @@ pub fn breach(row: &Diagnostics, bound: f64, simulation: &Simulation) -> Option<
 }
 
 fn likely_cause(simulation: &Simulation) -> &'static str {
-    let has_point_masses = simulation.bodies().iter().any(|b| b.mass > 0.0 && b.softening == 0.0);
-    let has_point_masses = simulation.ranks().any(has_point_masses);
+    let has_point_masses = simulation.has_point_masses();
     match simulation.choice().integrator {
         _ if simulation.settings().step.is_some() => {
             "the fixed step is probably too long: lower `time.step`, or leave it out"

@@ -4,11 +4,15 @@ use std::time::Duration;
 
 use crate::{
     Bodies, Dimension, Quantity, Units,
+    elements::secular_period,
     scene::{AtKey, Scene, SceneError, positive_time},
-    wording::counted,
+    wording::{counted, time_aside},
 };
 
 const DEFAULT_SNAPSHOTS: f64 = 100.0;
+/// The outputs that show the shape of a cycle, and the numbers that planets get by default to have them.
+const OUTPUTS_IN_A_CYCLE: f64 = 20.0;
+const FOR_PLANETS: [f64; 7] = [DEFAULT_SNAPSHOTS, 200.0, 500.0, 1e3, 2e3, 5e3, 1e4];
 /// What the default snapshots may take on the disk.
 const DEFAULT_BYTES: f64 = 2e9;
 /// The fewest rows of diagnostics by default. One that is at no snapshot costs a force evaluation.
@@ -197,14 +201,40 @@ impl Schedule {
     }
 }
 
+/// Gives a built `scene` that leaves its outputs open enough of them to follow the cycles of its
+/// planets' elements. With too few, a quick cycle looks like a slow one.
+pub(super) fn follow_cycles(
+    scene: &mut Scene,
+    units: &Units,
+    bodies: &Bodies,
+) -> Result<Option<String>, SceneError> {
+    let ((start, end), output) = (span(scene, units)?, &mut scene.output);
+    let is_open =
+        output.every.is_none() && output.times.is_none() && output.trajectory != Some(false);
+    let (length, [.., most]) = ((end - start).abs(), FOR_PLANETS);
+    let needed = secular_period(bodies, units.g()).map(|cycle| OUTPUTS_IN_A_CYCLE * length / cycle);
+    Ok(needed.filter(|&needed| is_open && needed > DEFAULT_SNAPSHOTS).map(|needed| {
+        let count = FOR_PLANETS.into_iter().find(|&count| count >= needed).unwrap_or(most);
+        output.every = Some(tidy(length / count, length / count).into());
+        output.trajectory = Some(true);
+        format!("the orbits change in cycles, so {count} outputs are gathered into trajectory.hdf5")
+    }))
+}
+
 /// The start and the end of a built scene.
 pub(super) fn span(scene: &Scene, units: &Units) -> Result<(f64, f64), SceneError> {
-    let time = |key, time: &Option<Quantity>| {
+    let time = |key, time: &Option<Quantity>, hint: &str| {
         let missing =
-            format!("a run needs this time; add --set {key}=TIME, or put it in the scene");
+            format!("a run needs this time; add --set {key}=TIME, or put it in the scene{hint}");
         time.as_ref().ok_or(missing).at_key(key)?.in_units(units, Dimension::TIME).at_key(key)
     };
-    Ok((time("time.start", &scene.time.start)?, time("time.end", &scene.time.end)?))
+    let start = time("time.start", &scene.time.start, "")?;
+    let hint = if start == 0.0 {
+        String::new()
+    } else {
+        format!(". It starts at {start}{}", time_aside(start, Some(*units)))
+    };
+    Ok((start, time("time.end", &scene.time.end, &hint)?))
 }
 
 fn snapshot_bytes(count: usize) -> f64 {

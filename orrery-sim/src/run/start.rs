@@ -72,9 +72,13 @@ impl Run {
         }
         let Setup { bodies, units, settings, mut scene, mut notices, .. } =
             scene.build_among(ranks)?;
+        if !ranks.are_several() {
+            notices.extend(schedule::follow_cycles(&mut scene, &units, &bodies)?);
+        }
         let schedule = plan(&mut scene, &units, ranks.sum(bodies.len()), &mut notices)?;
         let simulation = Simulation::among(bodies, units, settings, ranks)?;
         notices.extend(advice::quicker_integrator(&simulation, schedule.end() - simulation.time()));
+        notices.extend(advice::runs_backward(&simulation, schedule.end()));
         record_choices(&mut scene, &simulation)?;
         let text = scene.to_toml()?;
 

@@ -39,6 +39,16 @@ impl Simulation {
         self.state.budget.scale
     }
 
+    /// The share of that which binds point masses in a field to each other; zero for any others.
+    #[cfg(feature = "hdf5")]
+    pub(crate) fn binding_share(&self) -> f64 {
+        self.state.budget.binding / self.state.budget.scale.max(f64::MIN_POSITIVE)
+    }
+
+    pub(crate) fn has_point_masses(&self) -> bool {
+        self.ranks().any(self.bodies().iter().any(|body| body.mass > 0.0 && body.softening == 0.0))
+    }
+
     /// Whether nothing acts on the bodies but their own gravity.
     #[cfg(feature = "hdf5")]
     pub(crate) fn is_isolated(&self) -> bool {
@@ -47,7 +57,11 @@ impl Simulation {
 
     /// Takes the energy as it is now for what it should be.
     pub(super) fn open_books(&mut self) -> Result<(), SimulationError> {
-        self.state.budget = Budget::open(&self.totals()?);
+        let totals = self.totals()?;
+        self.state.budget = Budget::open(&totals);
+        if !self.settings().fields.is_empty() && self.has_point_masses() {
+            self.state.budget.binding = totals.binding();
+        }
         if self.do_tracers_keep_their_energy() {
             self.state.tracer_budget = Some(Budget::open(&self.sum_over_tracers()));
         }

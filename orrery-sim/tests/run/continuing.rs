@@ -41,6 +41,10 @@ fn a_run_from_an_output_goes_on_with_the_same_physics() {
 
     let said = notes(&shell, &format!("orrery run whole@0.1 --out free {rest} --set 'fields=[]'"));
     assert!(said.contains("its run had `fields`, which this scene leaves out"), "{said}");
+    let said =
+        notes(&shell, "orrery run whole --out back --set time.end=0.15 --set output.every=1");
+    assert!(said.contains("goes backward") && said.contains("`time.end` to 342.2"), "{said}");
+    shell.refuses("orrery run whole --out open", "It starts at 0.2 (195.6 Myr)");
     shell.refuses("orrery run whole --out si --set units=si --set time.end=1", "its own units");
 }
 

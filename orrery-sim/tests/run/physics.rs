@@ -103,3 +103,43 @@ fn wrong_forces_are_named_by_their_key() {
     shell.write("scene.toml", format!("{FALLING}[forces]\nmodel = 'drag'"));
     shell.refuses("orrery run scene.toml --out run", "[[forces]]");
 }
+
+#[test]
+fn a_clusters_orbit_does_not_hide_the_loss_of_its_own_energy() {
+    let shell = Shell::new();
+    let scene = "units = 'cluster'
+        time.end = '20 Myr'
+        bodies = [{ model = 'cluster', count = 60, mass = 60, half_mass_radius = 0.5, orbit = { a = 8000 } }]
+        fields = [{ model = 'milky-way' }]";
+    shell.write("open.toml", scene);
+    shell.ok("orrery run open.toml --out exact");
+    let rough = "--set time.integrator=leapfrog --set time.step=0.05";
+    let output =
+        shell.command(&format!("orrery run open.toml --out rough {rough}")).output().unwrap();
+    assert!(
+        String::from_utf8(output.stderr).unwrap().contains("the fixed step is probably too long")
+    );
+    assert!(rows(&shell.path("rough")).pop().unwrap().energy_error < 1e-4);
+}
+
+#[test]
+fn planets_get_the_outputs_that_their_cycles_need_and_fewer_are_not_joined_up() {
+    let shell = Shell::new();
+    let scene = "units = 'solar'
+        time = { end = '1 Myr', integrator = 'wisdom-holman' }
+        bodies = [
+            { mass = 1 },
+            { mass = 9.55e-4, orbit = { a = 5.2, e = 0.05 } },
+            { mass = 2.86e-4, orbit = { a = 10.2, e = 0.02, omega = 90 } },
+        ]";
+    shell.write("pair.toml", scene);
+    let notes = |line| String::from_utf8(shell.command(line).output().unwrap().stderr).unwrap();
+    shell.ok("orrery run pair.toml --out pair");
+    assert_eq!(
+        orrery_sim::io::Outputs::open(shell.path("pair")).unwrap().times().unwrap().len(),
+        501
+    );
+    assert!(!notes("orrery plot pair --out pair.png").contains("drawn as dots"));
+    shell.ok("orrery run pair.toml --out sparse --set output.every=9e4");
+    assert!(notes("orrery plot sparse --out sparse.png").contains("drawn as dots"));
+}
