@@ -159,9 +159,9 @@ CASES = [
     direct("direct sum, f32", 1e-3),
     forces("tree at 1e-2", GALAXY, {}, sizes=FEWER, peers=["pytreegrav"], numbers=lambda n: [0.9]),
     forces("tree at 1e-4", GALAXY, {"tolerance": 1e-4}, sizes=FEWEST),
-    forces("tree at 1e-8", GALAXY, {"tolerance": 1e-8}, sizes=(1000, 5000, 50_000)),
+    forces("tree at 1e-8", GALAXY, {"tolerance": 1e-8, "method": "fmm"}, sizes=FEWEST),
     forces("tree, wide softening", GALAXY, {"softening": 1.0}, sizes=FEWER),
-    forces("tree, Plummer kernel", GALAXY, {"kernel": "plummer"}, sizes=FEWEST),
+    forces("tree, Plummer kernel", GALAXY, {"kernel": "plummer"}, sizes=FEWER),
     forces("tree, 1% of the bodies", GALAXY, {}, task="some-forces"),
     orbits("leapfrog, galaxy", GALAXY, lambda n: run("leapfrog", 0.002), sizes=FEWEST),
     orbits(

@@ -20,15 +20,4 @@ impl InstructionSet {
         let levels = [Some(fearless_simd::dispatch!(best, simd => Simd::level(simd)))];
         levels.into_iter().flatten().map(Self).collect()
     }
-
-    /// Its usual name.
-    pub fn name(self) -> &'static str {
-        match self.0 {
-            #[cfg(target_arch = "x86_64")]
-            Level::Avx512(_) => "AVX-512",
-            #[cfg(target_arch = "x86_64")]
-            Level::Avx2(_) => "AVX2",
-            _ => "baseline",
-        }
-    }
 }

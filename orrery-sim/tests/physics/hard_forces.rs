@@ -137,3 +137,10 @@ fn tracers_feel_gravity_and_exert_none() {
         assert!(field.accelerations.as_flat().iter().chain(&field.potentials).all(|&x| x == 0.0));
     }
 }
+
+#[test]
+fn fine_discs_in_coarse_haloes_keep_the_tolerance() {
+    for kernel in [Kernel::Spline, Kernel::Plummer] {
+        crate::reference::assert_galaxies_within("collision", 60_000, kernel, &[1e-2, 1e-3]);
+    }
+}

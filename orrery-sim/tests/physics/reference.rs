@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use orrery_sim::{
     Bodies, Field, Targets, Units, Vector3,
     gravity::{Device, Gravity, GravitySettings, Kernel, Method},
+    scene::Scene,
 };
 use rayon::prelude::*;
 
@@ -122,6 +123,23 @@ impl Errors {
     #[track_caller]
     pub fn assert_within(&self, tolerance: f64, case: &str) {
         assert!(self.are_within(tolerance), "{case} at {tolerance:e}: {self:?}");
+    }
+}
+
+/// Asserts the `tolerances` for all the bodies of a `scene`, and for some alone.
+pub fn assert_galaxies_within(scene: &str, count: usize, kernel: Kernel, tolerances: &[f64]) {
+    let bodies = Scene::open(scene, &[&format!("count={count}")]).unwrap().build().unwrap().bodies;
+    let all = exact(&bodies, kernel, 3000);
+    let active = Vec::from_iter(all.iter().map(|truth| truth.index as u32));
+    for &tolerance in tolerances {
+        let (mut gravity, mut some) = (solver(Method::Fmm, tolerance, kernel), Field::default());
+        gravity.evaluate(&bodies, Targets::Bodies(&active), &mut some).unwrap();
+        let whole = Errors::of(&gravity.field(&bodies).unwrap(), &all);
+        for (targets, errors) in [("all", whole), ("some", Errors::in_order(&some, &all))] {
+            let case = format!("{scene} {count} {kernel:?}, {targets}");
+            println!("{case}, {tolerance:e}: {:.2} of it", errors.p99 / tolerance);
+            errors.assert_within(tolerance, &case);
+        }
     }
 }
 

@@ -55,6 +55,17 @@ fn the_tolerance_holds_at_scale_for_active_bodies() {
     }
 }
 
+#[test]
+fn the_tolerance_holds_for_fine_discs_in_coarse_haloes() {
+    for scene in ["collision", "milky-way", "milky-way-andromeda"] {
+        for count in [20_000, 60_000, 400_000] {
+            for kernel in [Kernel::Spline, Kernel::Plummer] {
+                reference::assert_galaxies_within(scene, count, kernel, &[1e-1, 1e-2, 2e-3, 1e-4]);
+            }
+        }
+    }
+}
+
 fn median(mut values: Vec<f64>) -> f64 {
     let middle = values.len() / 2;
     *values.select_nth_unstable_by(middle, f64::total_cmp).1

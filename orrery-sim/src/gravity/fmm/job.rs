@@ -21,7 +21,6 @@ use super::{
     forecast::{Expected, Forecast},
     group::List,
     judge::Budget,
-    layers::Layers,
     moments, resize_in_parallel,
     stage::{Stage, Tally},
     stand_ins::StandIns,
@@ -75,7 +74,8 @@ pub struct Job<'a> {
     pub problem: &'a Problem<'a>,
     pub part: Part<'a>,
     pub budget: Budget,
-    pub layers: Layers,
+    /// The [softening](super::layers::boundary) above which points have a subtree of their own.
+    pub layer_boundary: Option<f64>,
     /// The most points in a leaf.
     pub leaf: usize,
     /// The size that [`Group::of`](super::group::Group::of) aims at.
@@ -203,9 +203,9 @@ impl Job<'_> {
     }
 
     fn builder(&self, leaf: usize) -> Builder {
-        let Self { level, problem, layers, part: Part { bounds, .. }, .. } = *self;
+        let Self { level, problem, layer_boundary, part: Part { bounds, .. }, .. } = *self;
         let (is_on_lattice, scaling) = (problem.ranks.are_several(), problem.scaling);
-        Builder { level, bounds, is_on_lattice, layers, scaling, leaf }
+        Builder { level, bounds, is_on_lattice, layer_boundary, scaling, leaf }
     }
 
     /// Makes `tree` the tree of some `targets`.

@@ -29,14 +29,13 @@ use super::{
     pairs::FIELD,
     points::Selection,
     problem::Problem,
-    survey::{Bounds, CHUNK},
+    survey::{Bounds, CHUNK, Interval},
 };
 use crate::simd::{Lanes, Real, with_simd};
 use crate::{Field, Targets};
 use background::Background;
 use job::{Buffers, Job, Part};
 use judge::Budget;
-use layers::Layers;
 use patch::{Cover, PAIR_COST, Patch};
 
 /// The memory that one evaluation leaves to the next. No result depends on what it holds.
@@ -105,12 +104,17 @@ impl Tuning {
                 part.all_sources.max(part.all_targets) as f64 / problem.ranks.count() as f64;
             caution *= (share / 1e5).powf(0.15).clamp(0.5, 1.0);
         }
+        let Interval { low, high } = problem.survey.softenings;
+        let may_part = std::env::var_os("FLAT").is_none() && low < high;
+        let layer_boundary =
+            may_part.then(|| layers::boundary(part.sources, problem.kernel)).flatten();
+        if layer_boundary.is_some() {
+            // The coarse layer's cells are large beside the fine one's, as those of sparse targets are.
+            caution = (0.85 * caution).max(MOST_CAUTION);
+        }
         let member_size = (self.member_size as f64 * density.sqrt().max(0.5)) as usize;
         let budget = self.budget(problem.kernel, tolerance, caution);
-        // What ranks send each other is cut along one curve.
-        let are_layered = std::env::var_os("FLAT").is_none() && !problem.ranks.are_several();
-        let layers = Layers::of(if are_layered { problem.bodies.softenings() } else { &[] });
-        Job { level, problem, part, budget, layers, leaf: self.leaf, member_size }
+        Job { level, problem, part, budget, layer_boundary, leaf: self.leaf, member_size }
     }
 }
 

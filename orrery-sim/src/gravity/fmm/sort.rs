@@ -43,8 +43,8 @@ impl Keys {
     /// Gives each key the place of its point on a curve through the bounds of the `builder`.
     pub fn place(self, builder: Builder, points: Selection<'_>, keys: &mut [u64]) {
         const BLOCK: usize = 64;
-        let Builder { level, bounds, is_on_lattice, layers, .. } = builder;
-        let below_layer = u64::BITS - layers.bits();
+        let Builder { level, bounds, is_on_lattice, layer_boundary, .. } = builder;
+        let below_layer = u64::BITS - u32::from(layer_boundary.is_some());
         let cells = f64::from(1 << ((below_layer - self.index_bits) / 3));
         let (low, cells_a_length) = match is_on_lattice.then(|| cube_round(bounds.low, bounds.high))
         {
@@ -65,9 +65,9 @@ impl Keys {
                     *key = curve << self.index_bits | self.index(*key) as u64;
                 }
             });
-            if layers.bits() > 0 {
+            if let Some(boundary) = layer_boundary {
                 for key in keys {
-                    *key |= layers.number(points.at(self.index(*key)).softening) << below_layer;
+                    *key |= u64::from(points.at(self.index(*key)).softening > boundary) << below_layer;
                 }
             }
         });

@@ -11,7 +11,6 @@ use super::{
         points::Selection,
         survey::{Bounds, CHUNK, SMALLEST_LENGTH, Scaling},
     },
-    layers::Layers,
     resize_in_parallel,
     sort::{Keys, sort},
 };
@@ -105,7 +104,7 @@ pub struct Builder {
     pub bounds: Bounds,
     /// Whether cells are to line up with the ranks' domains.
     pub is_on_lattice: bool,
-    pub layers: Layers,
+    pub layer_boundary: Option<f64>,
     pub scaling: Scaling,
     /// The most points in a leaf.
     pub leaf: usize,
