@@ -23,3 +23,7 @@ pub const JUPITER_MASS: f64 = 1.266_865_3e17 / GRAVITATIONAL_CONSTANT;
 pub const EARTH_MASS: f64 = 3.986_004e14 / GRAVITATIONAL_CONSTANT;
 /// The radius of the Sun (the IAU's nominal value).
 pub const SOLAR_RADIUS: f64 = 6.957e8;
+/// The equatorial radius of Jupiter (the IAU's nominal value).
+pub const JUPITER_RADIUS: f64 = 7.1492e7;
+/// The equatorial radius of the Earth (the IAU's nominal value).
+pub const EARTH_RADIUS: f64 = 6.3781e6;

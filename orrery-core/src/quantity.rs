@@ -123,11 +123,13 @@ pub enum UnitError {
     NotPositive(&'static str),
 }
 
-/// Each unit's spellings (the usual one first), its size in SI and its dimension.
+/// Each unit's spellings (the usual one first), its size in SI and its dimension, by which they are sorted.
 const UNITS: &[(&[&str], f64, Dimension)] = &[
     (&["m", "metre", "meter"], 1.0, Dimension::LENGTH),
     (&["cm"], 1e-2, Dimension::LENGTH),
     (&["km"], 1e3, Dimension::LENGTH),
+    (&["Rearth", "R_earth"], EARTH_RADIUS, Dimension::LENGTH),
+    (&["Rjup", "R_jup"], JUPITER_RADIUS, Dimension::LENGTH),
     (&["Rsun", "R_sun"], SOLAR_RADIUS, Dimension::LENGTH),
     (&["au"], ASTRONOMICAL_UNIT, Dimension::LENGTH),
     (&["ly", "lyr"], SPEED_OF_LIGHT * YEAR, Dimension::LENGTH),
@@ -164,12 +166,22 @@ pub(crate) fn unit_spellings() -> impl Iterator<Item = &'static str> {
     UNITS.iter().chain(ANGLES).flat_map(|(spellings, ..)| spellings.iter().copied())
 }
 
+/// Text is parsed before it is known what it should measure, so the nearest unit of each dimension is
+/// offered, with what it measures.
 fn unit_advice(typed: &str) -> String {
-    let names = || UNITS.iter().chain(ANGLES).map(|(spellings, ..)| spellings[0]);
-    match nearest_name(typed, names()) {
-        Some(name) => format!("did you mean `{name}`?"),
-        None => format!("the units are {}", names().collect::<Vec<_>>().join(", ")),
+    let kinds = UNITS.chunk_by(|a, b| a.2 == b.2).map(|units| (units, units[0].2.to_string()));
+    let kinds = kinds.chain([(ANGLES, "an angle".to_owned())]);
+    let kinds = Vec::from_iter(
+        kinds.map(|(units, kind)| (Vec::from_iter(units.iter().map(|unit| unit.0[0])), kind)),
+    );
+    let near = Vec::from_iter(kinds.iter().filter_map(|(names, kind)| {
+        Some(format!("`{}` for {kind}", nearest_name(typed, names.iter().copied())?))
+    }));
+    if !near.is_empty() {
+        return format!("did you mean {}?", near.join(", or "));
     }
+    let all = kinds.iter().map(|(names, kind)| format!("{kind} takes {}", names.join(", ")));
+    Vec::from_iter(all).join("; ")
 }
 
 /// A unit such as "km/s", with its size in SI.
@@ -265,6 +277,11 @@ impl Quantity {
             Some(_) => None,
         };
         value.filter(|it| it.is_finite()).ok_or_else(|| UnitError::NotAnAngle(self.to_string()))
+    }
+
+    /// The unit as it was written; `None` for a bare number.
+    pub fn unit(&self) -> Option<&str> {
+        self.unit.as_ref().map(|unit| unit.text.as_str())
     }
 
     /// The dimension of the unit; `None` for a bare number.

@@ -36,6 +36,8 @@ fn quantities_convert_however_they_are_typed() {
         ("400 pc", Dimension::LENGTH, 0.4),
         (" 400PC ", Dimension::LENGTH, 0.4),
         ("kpc", Dimension::LENGTH, 1.0),
+        ("1 Rearth", Dimension::LENGTH, 6378.1 / 3.08567758e16),
+        ("1 R_jup", Dimension::LENGTH, 71492.0 / 3.08567758e16),
         ("-2.5", Dimension::LENGTH, -2.5),
         ("3 Gyr", Dimension::TIME, 3.0 / 0.97779222),
         ("3gyr", Dimension::TIME, 3.0 / 0.97779222),
@@ -46,7 +48,7 @@ fn quantities_convert_however_they_are_typed() {
         ("0.1 Msun/pc^3", density, 0.01),
     ] {
         let found = value(text, Units::GALACTIC, dimension).unwrap();
-        assert_relative_eq!(found, expected, max_relative = 1e-8);
+        assert_relative_eq!(found, expected, epsilon = 0.0, max_relative = 1e-8);
     }
 }
 
@@ -55,6 +57,8 @@ fn bad_quantities_say_what_is_wrong() {
     for (text, units, advice) in [
         ("3 Gyr", Units::GALACTIC, "is a time, but a length is needed"),
         ("3 kpcs", Units::GALACTIC, "did you mean `kpc`"),
+        ("1 Mearht", Units::GALACTIC, "`Rearth` for a length, or `Mearth` for a mass"),
+        ("1 furlong", Units::GALACTIC, "a length takes m, cm, km, Rearth"),
         ("3 mpc", Units::GALACTIC, "did you mean `Mpc`"),
         ("3 kpc/", Units::GALACTIC, "unknown unit"),
         ("1,5 kpc", Units::GALACTIC, "decimal point"),

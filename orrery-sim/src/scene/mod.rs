@@ -26,6 +26,7 @@ mod forces;
 mod held;
 mod inheritance;
 mod keys;
+mod magnitudes;
 mod mistakes;
 mod orbit;
 mod output;

@@ -59,6 +59,7 @@ impl Scene {
             notices.push("using units = \"nbody\" (G = 1)".to_owned());
         }
         let units = self.units.or(of_files).unwrap_or(Units::NBODY);
+        notices.extend(self.outsized_numbers(&units));
         let drawn = self.settle_counts(&units)?;
         let counts = headers.iter().flatten().map(|header| header.count);
         ranks.ensure_fits(counts.fold(drawn, usize::saturating_add), BYTES_EACH)?;

@@ -262,3 +262,17 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_bare_number_that_is_outsized_in_the_scenes_units_gets_a_note() {
+    let notes = |mass: &str, end: &str| {
+        let text = PAIR.replace("mass = 1\n", &format!("mass = {mass}\n"));
+        let scene: Scene = format!("time.end = {end}{text}").parse().unwrap();
+        let notices = scene.build().unwrap().notices;
+        Vec::from_iter(notices.into_iter().filter(|notice| notice.contains("bare number")))
+    };
+    let [mass, end] = &notes("4e10", "500")[..] else { panic!("two notes are due") };
+    assert!(mass.starts_with("`bodies.1.mass` comes to 4e20 Msun"), "{mass}");
+    assert!(end.starts_with("`time.end` comes to 489 Gyr"), "{end}");
+    assert!(notes("400", "14").is_empty() && notes("'4e20 Msun'", "'500 Gyr'").is_empty());
+}

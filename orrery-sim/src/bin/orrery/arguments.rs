@@ -5,9 +5,12 @@ use std::{num::NonZero, path::PathBuf};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use orrery_sim::{Quantity, elements};
 
+const AFTER_HELP: &str = "To begin: orrery run plummer --out cluster\n\
+    Every key of a scene, as a JSON Schema: orrery-export --schema";
+
 /// Gravitational N-body simulations, from a scene or anyone's snapshot.
 #[derive(Debug, Parser)]
-#[command(name = "orrery", version, after_help = "To begin: orrery run plummer --out cluster")]
+#[command(name = "orrery", version, after_help = AFTER_HELP)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -86,7 +89,7 @@ pub enum Command {
         /// The snapshot to read
         #[arg(value_name = "IN")]
         input: PathBuf,
-        /// The file to write: .hdf5, .csv, .gadget or .tipsy; with --like, any name
+        /// The file to write: .hdf5, .csv, .gadget or .tipsy; with --like, any name but another format's
         #[arg(value_name = "OUT")]
         output: PathBuf,
         /// Write a copy of this snapshot, which the bodies came from, with their new motion and time
