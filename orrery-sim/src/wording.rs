@@ -33,3 +33,9 @@ pub(crate) fn time_aside(time: f64, units: Option<Units>) -> String {
 pub(crate) fn rounded(estimate: f64) -> f64 {
     format!("{estimate:.1e}").parse().unwrap_or(estimate)
 }
+
+/// The number of the fewest digits that is within `slack` of `value`.
+pub(crate) fn shortest_within(value: f64, slack: f64) -> f64 {
+    let mut roundings = (0..16).filter_map(|places| format!("{value:.places$e}").parse().ok());
+    roundings.find(|rounded: &f64| (rounded - value).abs() <= slack).unwrap_or(value)
+}

@@ -106,8 +106,8 @@ fn edit_each_row(
 /// Where a file keeps its time and its bodies' motion.
 pub(super) struct MotionPlaces {
     pub order: ByteOrder,
-    /// The offset of the time, which has 8 bytes.
-    pub time: u64,
+    /// The offset of the time and its number of bytes, if the file has one.
+    pub time: Option<(u64, usize)>,
     pub tables: Vec<MotionRows>,
 }
 
@@ -125,8 +125,8 @@ impl MotionPlaces {
     /// Puts the `time` and the motion of `bodies` in these places of the file at `path`.
     pub fn overwrite(self, path: &Path, time: Option<f64>, bodies: &Bodies) -> io::Result<()> {
         let (file, order) = (File::options().read(true).write(true).open(path)?, self.order);
-        if let Some(time) = time {
-            edit_each_row(&file, self.time, 8, 0..1, |_, bytes| order.put_reals(&[time], bytes))?;
+        if let Some((time, (offset, width))) = time.zip(self.time) {
+            edit_each_row(&file, offset, width, 0..1, |_, bytes| order.put_reals(&[time], bytes))?;
         }
         for rows in self.tables {
             let fields =

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::{BodiesError, UnitError, memory::NotEnoughMemory};
+use crate::{BodiesError, UnitError, memory::NotEnoughMemory, wording::shortest_within};
 
 /// A file or folder that cannot be read or written, and why. Its message is complete.
 #[derive(Debug, thiserror::Error)]
@@ -81,12 +81,22 @@ pub enum Problem {
         count: usize,
     },
     /// `PATH@TIME` names a time that is not stored.
-    #[error("there is nothing at time {wanted}, in the file's units; the nearest is @{nearest}")]
+    #[error(
+        "there is nothing at time {}{}; the nearest is @{}{}",
+        shortest_within(*wanted, 4.0 * f64::EPSILON * wanted.abs()),
+        unit.as_ref().map_or(", in the file's units".to_owned(), |unit| format!(" {unit}")),
+        shortest_within(*nearest, *slack),
+        unit.as_deref().unwrap_or_default()
+    )]
     NoSuchTime {
         /// The time asked for.
         wanted: f64,
         /// The stored time that is nearest to it.
         nearest: f64,
+        /// How far a time may be from that one, and still name it.
+        slack: f64,
+        /// The unit of all three, unless it is the file's.
+        unit: Option<String>,
     },
     /// The output is there already.
     #[error("the file exists; choose another name, or replace it with --force")]

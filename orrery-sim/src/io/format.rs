@@ -15,6 +15,9 @@ const SNIFFED_BYTES: u64 = 8192;
 /// More than Horizons says about a spacecraft before it names the target.
 const SNIFFED_TEXT_BYTES: u64 = 1 << 17;
 
+/// The extensions of the formats that can be written with no original.
+pub(super) const WRITTEN: &str = ".hdf5, .csv, .gadget or .tipsy";
+
 /// The beginnings of files that people try and Orrery cannot read, each with what to do.
 const REFUSED: &[(&[&[u8]], &str)] = &[
     (&[b"\x1f\x8b", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"], "the file is compressed; unpack it first"),
@@ -100,15 +103,23 @@ impl Format {
 
     /// The format that the extension of `path` asks for.
     pub(super) fn of_extension(path: &Path) -> Result<Self, Problem> {
-        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("hdf5" | "h5") => Ok(Self::Hdf5),
-            Some("gadget") => Ok(Self::Gadget),
-            Some("tipsy") => Ok(Self::Tipsy),
-            Some("csv") => Ok(Self::Table),
-            _ => Err(Problem::Unsupported(
-                "the name does not say what format to write; end it in .hdf5, .csv, .gadget or .tipsy"
-                    .to_owned(),
-            )),
+        let why = match Self::named_by(path) {
+            Some(Self::Nemo) => "a NEMO file can be written only as a copy of another",
+            Some(format) => return Ok(format),
+            None => "the extension does not say what format to write",
+        };
+        Err(Problem::Unsupported(format!("{why}; end the name in {WRITTEN}")))
+    }
+
+    /// The format that the extension of `path` stands for, whether or not it can be written.
+    pub(super) fn named_by(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "hdf5" | "h5" => Some(Self::Hdf5),
+            "gadget" => Some(Self::Gadget),
+            "tipsy" => Some(Self::Tipsy),
+            "nemo" => Some(Self::Nemo),
+            "csv" => Some(Self::Table),
+            _ => None,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::{collections::HashMap, fs::File, path::Path};
 
 use super::{
     ConvertOptions, Error, Format, Problem, Snapshot, convert::ensure_writable, create_atomically,
-    error::InFile, losses, read, read::opener,
+    error::InFile, format::WRITTEN, losses, read, read::opener,
 };
 use crate::{Bodies, Units};
 
@@ -14,7 +14,8 @@ const SAME_MASS: f64 = 1e-6;
 /// Writes to `output` a copy of `original` that has the positions, the velocities and the time of `input`.
 ///
 /// All else stays as it is, to the byte: the header, the types, the ids, the precision, and what Orrery
-/// does not read. `original` is one GADGET, AREPO, SWIFT or tipsy file, and `input` must have its bodies.
+/// does not read. `original` is one GADGET, AREPO, SWIFT, tipsy or NEMO file, and `input` must have its bodies.
+/// `output` may have any extension but that of another format.
 /// The `units` of the options are those of an original that states none. Returns notices for the user.
 pub fn convert_like(
     input: impl AsRef<Path>,
@@ -47,10 +48,18 @@ fn hand_back(
     original: &Path,
     units: Option<Units>,
 ) -> Result<Vec<String>, Error> {
-    let open = opener(Format::of_content(original).in_file(original)?);
+    let format = Format::of_content(original).in_file(original)?;
+    let open = opener(format);
     let part = open.ok_or_else(unlike).and_then(|open| open(original, None)).in_file(original)?;
-    if part.files > 1 || part.header.cosmological {
+    if part.files > 1 || part.header.epochs > Some(1) || part.header.cosmological {
         return Err(Error::new(original, unlike()));
+    }
+    if let Some(named) = Format::named_by(output).filter(|&named| named != format) {
+        let why = format!(
+            "the extension says {named}, but a copy of {} is {format}; end the name in .{format}, or leave out --like",
+            original.display()
+        );
+        return Err(Error::new(output, Problem::Unsupported(why)));
     }
     let mut model = read(original)?;
     model.assume_units(units).in_file(original)?;
@@ -79,8 +88,14 @@ fn hand_back(
 
 /// Why a file cannot be the original.
 pub(super) fn unlike() -> Problem {
-    let why = "--like takes a GADGET, AREPO, SWIFT or tipsy snapshot that is one file and not comoving; convert without it";
-    Problem::Unsupported(why.to_owned())
+    unfit(
+        "--like takes a GADGET, AREPO, SWIFT, tipsy or NEMO snapshot that is one file, of one time and not comoving",
+    )
+}
+
+/// An original that is of no use for this reason, with what to do instead.
+pub(super) fn unfit(why: &str) -> Problem {
+    Problem::Unsupported(format!("{why}; convert without --like, to a name that ends in {WRITTEN}"))
 }
 
 /// The `bodies`, which must be those of `model`, in its order.

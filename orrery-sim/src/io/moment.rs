@@ -35,16 +35,31 @@ pub(super) fn in_file_units(time: &Quantity, header: &Header) -> Result<f64, Pro
 
 /// The index of `wanted` in `times`. It may be typed with fewer digits, if that leaves no doubt.
 pub(super) fn find(times: &[f64], wanted: f64) -> Result<usize, Problem> {
-    let distances = || times.iter().map(|time| (time - wanted).abs()).enumerate();
-    let (index, miss) = distances()
+    let distances = times.iter().map(|time| (time - wanted).abs()).enumerate();
+    let (index, miss) = distances
         .min_by(|a, b| a.1.total_cmp(&b.1))
         .ok_or_else(|| Problem::Unsupported("it states no time; leave out the @".to_owned()))?;
-    let others = distances().filter(|&(other, _)| times[other] != times[index]);
-    let slack = others.map(|(_, miss)| 1e-3 * miss).fold(1e-6 * wanted.abs(), f64::min);
-    if miss <= slack {
-        Ok(index)
-    } else {
-        Err(Problem::NoSuchTime { wanted, nearest: times[index] })
+    let nearest = times[index];
+    let slack = |typed: f64| {
+        let others = times.iter().filter(|&&other| other != nearest);
+        others.map(|other| 1e-3 * (other - typed).abs()).fold(1e-6 * typed.abs(), f64::min)
+    };
+    if miss <= slack(wanted) {
+        return Ok(index);
+    }
+    // The slack is a little different at the time that will be typed.
+    Err(Problem::NoSuchTime { wanted, nearest, slack: 0.99 * slack(nearest), unit: None })
+}
+
+/// The `problem`, with any times of the file that has this `header` in the unit of the `typed` one.
+pub(super) fn in_typed_unit(problem: Problem, typed: &Quantity, header: &Header) -> Problem {
+    let size = typed.unit().and_then(|unit| in_file_units(&unit.parse().ok()?, header).ok());
+    match (problem, size) {
+        (Problem::NoSuchTime { wanted, nearest, slack, .. }, Some(size)) => {
+            let [wanted, nearest, slack] = [wanted, nearest, slack].map(|time| time / size);
+            Problem::NoSuchTime { wanted, nearest, slack, unit: typed.unit().map(str::to_owned) }
+        }
+        (problem, _) => problem,
     }
 }
 

@@ -103,7 +103,9 @@ impl Source {
             return at(Some(time.in_units(&Units::NBODY, Dimension::TIME).in_file(path)?), take);
         }
         let any = outputs.as_ref().map_or_else(|| at(None, Take::Header), Outputs::any_source)?;
-        at(Some(moment::in_file_units(&time, any.header()).in_file(path)?), take)
+        at(Some(moment::in_file_units(&time, any.header()).in_file(path)?), take).map_err(|error| {
+            Error { problem: moment::in_typed_unit(error.problem, &time, any.header()), ..error }
+        })
     }
 
     /// The snapshot in a file that is no trajectory, which must be of this `time` if one is given.

@@ -103,6 +103,34 @@ fn every_byte_order_precision_and_layout_is_read() {
 }
 
 #[test]
+fn bodies_are_handed_back_in_every_byte_order_precision_and_layout() {
+    let (scratch, later) = (Scratch::new(), moved(&sample()));
+    for bits in 0..8 {
+        let builder =
+            Builder { big_endian: bits & 1 != 0, single: bits & 2 != 0, apart: bits & 4 != 0 };
+        let file = |time, bodies: &Bodies| {
+            let masses = builder.reals("Mass", &[3], bodies.masses());
+            builder.snapshot(time, 3, &[masses, builder.motion(bodies)])
+        };
+        scratch.file("original", file(0.5, &sample()));
+        let back = std::fs::read(hand_back(&scratch, "original", &later).unwrap()).unwrap();
+        assert_eq!(back, file(0.75, &later), "{builder:?}");
+    }
+}
+
+#[test]
+fn handing_back_refuses_several_times_and_the_extension_of_another_format() {
+    let (scratch, one) = (Scratch::new(), Builder::default().sample(&[]));
+    scratch.file("several", one.repeat(2));
+    assert_refused(hand_back(&scratch, "several", &sample()), &["of one time", "ends in .hdf5"]);
+    let original = scratch.file("original", one);
+    let copy =
+        |name| io::convert_like(&original, scratch.path(name), &original, Default::default());
+    assert_refused(copy("back.tipsy"), &["says tipsy", "end the name in .nemo"]);
+    assert!(!scratch.path("back.tipsy").exists() && copy("back.nemo").is_ok());
+}
+
+#[test]
 fn keys_and_softenings_come_along_and_the_rest_is_named() {
     let builder = Builder::default();
     let io::Snapshot { header, bodies, notices } = read(builder.sample(&[

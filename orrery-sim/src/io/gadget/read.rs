@@ -6,6 +6,7 @@ use crate::{
     io::{
         Format, Header, Problem,
         binary::{ByteOrder, MotionPlaces, MotionRows, bytes_at, for_each_row},
+        like::unfit,
         parts::{Overlap, Part, Rows, overlaps},
     },
 };
@@ -241,10 +242,10 @@ impl Rows for Reader {
     }
 
     fn motion_places(&self) -> Result<MotionPlaces, Problem> {
-        let (positions, velocities) = self.positions.zip(self.velocities).ok_or_else(|| {
-            let why = "there is no VEL block to put the velocities in; convert without --like";
-            Problem::Unsupported(why.to_owned())
-        })?;
+        let (positions, velocities) = self
+            .positions
+            .zip(self.velocities)
+            .ok_or_else(|| unfit("there is no VEL block to put the velocities in"))?;
         let rows = |Array { offset, width }| MotionRows {
             offset,
             row_bytes: 3 * width,
@@ -256,6 +257,6 @@ impl Rows for Reader {
             MotionRows { position: Some(0..3 * positions.width), ..rows(positions) },
             MotionRows { velocity: Some(0..3 * velocities.width), ..rows(velocities) },
         ];
-        Ok(MotionPlaces { order: self.order, time: self.time_offset, tables })
+        Ok(MotionPlaces { order: self.order, time: Some((self.time_offset, 8)), tables })
     }
 }

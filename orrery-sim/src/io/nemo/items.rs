@@ -46,6 +46,11 @@ impl Item {
         b"il".contains(&self.kind)
     }
 
+    /// The bytes that an array has for each body.
+    pub fn row_bytes(&self) -> usize {
+        self.width * self.shape.iter().skip(1).product::<usize>()
+    }
+
     /// Its value, if it is one number.
     pub fn number(&self, file: &File) -> Result<Option<f64>, Problem> {
         if !self.shape.is_empty() || !(self.is_real() || self.is_integer()) {

@@ -9,7 +9,8 @@ use items::{Frame, Item};
 
 use super::{
     Format, Header, Problem,
-    binary::for_each_row,
+    binary::{MotionPlaces, MotionRows, for_each_row},
+    like::unfit,
     moment,
     parts::{Part, Rows},
 };
@@ -66,6 +67,7 @@ type Vectors = (Item, usize);
 
 struct Reader {
     file: File,
+    time: Option<Item>,
     masses: Item,
     positions: Vectors,
     velocities: Option<Vectors>,
@@ -102,7 +104,9 @@ impl Reader {
             let alone = checked(own(tag), tag, &[&[3], &[2]])?;
             Ok(phase.map(|item| (item, place)).or(alone.map(|item| (item, 0))))
         };
+        let time = frames.last().and_then(|frame| frame.parameters.get("Time"));
         Ok(Self {
+            time: time.filter(|time| time.is_real() && time.shape.is_empty()).cloned(),
             masses: checked(lasting("Mass"), "Mass", &[&[]])?.ok_or_else(|| missing("Mass"))?,
             positions: vectors("Position", 0)?.ok_or_else(|| missing("Position"))?,
             velocities: vectors("Velocity", 1)?,
@@ -119,7 +123,7 @@ impl Reader {
         rows: &Range<usize>,
         take: impl FnMut(usize, &[u8]),
     ) -> std::io::Result<()> {
-        let row_bytes = item.width * item.shape[1..].iter().product::<usize>();
+        let row_bytes = item.row_bytes();
         let offset = item.offset + (rows.start * row_bytes) as u64;
         for_each_row(&self.file, offset, row_bytes, 0..rows.len(), take)
     }
@@ -158,5 +162,29 @@ impl Rows for Reader {
             self.scan(ids, &rows, |i, bytes| bodies.ids_mut()[i] = ids.order.integer(bytes))?;
         }
         Ok(())
+    }
+
+    fn motion_places(&self) -> Result<MotionPlaces, Problem> {
+        let is_in_space = |(item, _): &&Vectors| item.shape.last() == Some(&3);
+        let (positions, velocities) = (Some(&self.positions).filter(is_in_space))
+            .zip(self.velocities.as_ref().filter(is_in_space))
+            .ok_or_else(|| {
+                unfit("there is no room for positions and velocities in three dimensions")
+            })?;
+        let bytes =
+            |(item, place): &Vectors| Some(3 * item.width * place..3 * item.width * (place + 1));
+        let rows = |(item, _): &Vectors| MotionRows {
+            offset: item.offset,
+            row_bytes: item.row_bytes(),
+            bodies: 0..item.shape[0],
+            position: None,
+            velocity: None,
+        };
+        let tables = vec![
+            MotionRows { position: bytes(positions), ..rows(positions) },
+            MotionRows { velocity: bytes(velocities), ..rows(velocities) },
+        ];
+        let time = self.time.as_ref().map(|time| (time.offset, time.width));
+        Ok(MotionPlaces { order: positions.0.order, time, tables })
     }
 }

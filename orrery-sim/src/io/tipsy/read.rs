@@ -115,6 +115,6 @@ impl Rows for Reader {
         };
         let families = overlaps(&self.counts, 0..self.counts.iter().sum(), 0);
         let tables = families.into_iter().map(rows).collect();
-        Ok(MotionPlaces { order: self.order, time: 0, tables })
+        Ok(MotionPlaces { order: self.order, time: Some((0, 8)), tables })
     }
 }
