@@ -42,4 +42,4 @@ pub use report::{Clump, Clumps, DiscReport, OrbitReport, PartReport, Report, Rep
 pub use shape::Shape;
 
 #[cfg(feature = "plot")]
-pub(crate) use report::{Circled, Spheroid, Subject, name_of};
+pub(crate) use report::{Binary, Circled, Spheroid, Subject, name_of};

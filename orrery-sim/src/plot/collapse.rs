@@ -1,5 +1,7 @@
 //! The panels that show a star cluster's core collapse.
 
+use std::collections::HashSet;
+
 use super::{
     Draft, Source,
     figure::{Panel, Pen, Scale, Style, colour},
@@ -9,14 +11,17 @@ use super::{
 };
 use crate::{
     Bodies,
-    analysis::{Part, Population, core_radius},
+    analysis::{Binary, Part, Population, core_radius},
     io::Snapshot,
 };
 
 const CORE_RADIUS: Measure = Measure("core_radius", "radius", Kind::Length);
 const SEGREGATION: Measure = Measure("inner_mass_ratio", "ratio of mean masses", Kind::Number);
 const HARDEST: Measure = Measure("hardest_binary_in_kT", "binding energy over kT", Kind::Number);
+const HARDEST_NEW: Measure = Measure("hardest_new_binary_in_kT", HARDEST.1, Kind::Number);
 
+/// The binding energy, in kT, from which a binary would pass for the sign of a collapse.
+const HARD: f64 = 10.0;
 /// The share of the mass whose stars are set against all.
 const INNER: f64 = 0.1;
 
@@ -26,6 +31,9 @@ pub struct Collapse {
     /// Two thirds of a star's mean kinetic energy at the start.
     kt: f64,
     has_mass_function: bool,
+    /// The ids of the stars that start in hard binaries. An exchange hands the energy on to a new
+    /// pair, so it is the stars that are marked, and not the pairs.
+    primordial: HashSet<u64>,
 }
 
 impl Collapse {
@@ -35,16 +43,19 @@ impl Collapse {
         let stars = Vec::from_iter(bodies.iter().filter(|body| body.mass > 0.0));
         let are_points = !header.collisionless && stars.iter().all(|star| star.softening == 0.0);
         let lightest = stars.iter().map(|star| star.mass).reduce(f64::min)?;
+        let kt = own_kinetic_energy(bodies) / (1.5 * stars.len() as f64);
+        let hard = subject.binaries.iter().filter(|binary| binary.binding_energy > HARD * kt);
         (are_points && subject.parts.len() == 1).then(|| Self {
             table: Table::new("core", subject.name(subject.parts[0]), colour(0)),
-            kt: own_kinetic_energy(bodies) / (1.5 * stars.len() as f64),
+            kt,
+            primordial: hard.flat_map(|binary| binary.ids).collect(),
             // A binary of equal stars counts as one of twice the mass.
             has_mass_function: stars.iter().any(|star| star.mass > 2.5 * lightest),
         })
     }
 
-    /// Adds the `bodies` at a `time`, and the binding energies of their `binaries`.
-    pub fn push(&mut self, time: f64, bodies: &Bodies, binaries: &[f64]) {
+    /// Adds the `bodies` at a `time`, and their `binaries`.
+    pub fn push(&mut self, time: f64, bodies: &Bodies, binaries: &[Binary]) {
         let segregation = || {
             let cluster = Population::of(bodies, Part::All)?;
             let mean_mass = |radius: f64| {
@@ -53,11 +64,14 @@ impl Collapse {
             };
             Some(mean_mass(cluster.lagrangian_radius(INNER))? / mean_mass(f64::MAX)?)
         };
+        let in_kt = |binary: &Binary| binary.binding_energy / self.kt;
+        let is_new = |binary: &&Binary| !binary.ids.iter().any(|id| self.primordial.contains(id));
         let row = [
             (TIME, Some(time)),
             (CORE_RADIUS, core_radius(bodies)),
             (SEGREGATION, self.has_mass_function.then(segregation).flatten()),
-            (HARDEST, binaries.iter().map(|energy| energy / self.kt).reduce(f64::max)),
+            (HARDEST, binaries.iter().map(in_kt).reduce(f64::max)),
+            (HARDEST_NEW, binaries.iter().filter(is_new).map(in_kt).reduce(f64::max)),
         ];
         self.table.push(row.map(|(measure, value)| (measure, value.unwrap_or(f64::NAN))));
     }
@@ -80,8 +94,12 @@ impl Collapse {
                 "the stars in the inner 10% of the mass, against all",
             ),
             panel(
-                "Hardest binary",
-                (HARDEST, Scale::Decades),
+                if self.primordial.is_empty() {
+                    "Hardest binary"
+                } else {
+                    "Hardest binary that is new"
+                },
+                (HARDEST_NEW, Scale::Decades),
                 Pen::dots(line.colour, 5.0),
                 "one of 10 to 100 kT forms as the core collapses",
             ),

@@ -126,10 +126,12 @@ pub fn add(draft: &mut Draft, source: &Source<'_>) {
             .lines(&radii, BAR, Style::Solid, "m = 2")
             .lines(&radii, BAR_NOISE, Style::Dotted, "noise"),
     ];
-    let [held, height, bar] = charts.map(|chart| chart.panel);
+    let [mut held, height, bar] = charts.map(|chart| chart.panel);
     let mut sizes = sizes.panel;
     if radii.len() == 1 {
         sizes.note("holding 10, 25, 50, 75 and 90% of the mass");
+    } else {
+        held.note("by the part's own system; merged ones bind together");
     }
     let sections = [
         vec![picture(first, [0, 1]), picture(last, [0, 1]), picture(last, [0, 2])],

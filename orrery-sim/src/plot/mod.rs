@@ -38,7 +38,7 @@ use table::Table;
 
 use crate::{
     Units,
-    analysis::{Part, Subject},
+    analysis::{Binary, Part, Subject},
     elements::Frame,
     io::{Error, Outputs, Problem, RunFolder, Snapshot},
     wording::counted,
@@ -132,7 +132,7 @@ impl Sheet {
     }
 
     /// Leaves only the panels that have one of these `titles` or, if none has it, that have it in their
-    /// own, in any letter case. With no titles, all stay. The numbers always do.
+    /// own, in any letter case and perhaps in the singular. With no titles, all stay. The numbers always do.
     pub fn keep_panels(&mut self, titles: &[impl AsRef<str>]) -> Result<(), Error> {
         if titles.is_empty() {
             return Ok(());
@@ -186,9 +186,8 @@ impl<'a> Source<'a> {
         self.span.len() > 1
     }
 
-    /// Calls `visit` with each output that can be read, its place in the span, and the binding energies
-    /// of its binaries.
-    fn for_each(&self, mut visit: impl FnMut(usize, &Snapshot, &[f64])) {
+    /// Calls `visit` with each output that can be read, its place in the span, and its binaries.
+    fn for_each(&self, mut visit: impl FnMut(usize, &Snapshot, &[Binary])) {
         visit(0, &self.first, &self.subject.binaries);
         for (place, index) in self.span.clone().enumerate().skip(1) {
             (self.progress)(place as f64 / self.span.len() as f64);

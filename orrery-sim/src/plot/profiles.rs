@@ -1,5 +1,7 @@
 //! The profiles of a system of many bodies at one time.
 
+use std::cmp::Ordering;
+
 use super::{
     Draft,
     figure::{Colour, INK, Panel, Scale, Style, colour},
@@ -167,10 +169,16 @@ impl Profiles {
         ]
     }
 
-    /// Each part's mean rotation, under the circular speed about the first disc or else the first part.
+    /// Each part's mean rotation, under the circular speed about the heaviest disc or else the centre of all.
     pub fn rotation(&self, draft: &mut Draft, snapshot: &Snapshot) -> Panel {
         let mut table = Table::new("rotation curve", "all", INK);
-        let main = self.populations.iter().min_by_key(|(.., is_disc)| !is_disc);
+        let rank = |(part, _, is_disc): &(Part, Population, bool)| {
+            (!is_disc, -part.mass(&snapshot.bodies))
+        };
+        let main = self
+            .populations
+            .iter()
+            .min_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(Ordering::Equal));
         let reach = main.map_or(0.0, |(_, main, is_disc)| {
             main.lagrangian_radius(0.95)
                 .min(if *is_disc { 3.5 } else { 5.0 } * main.lagrangian_radius(0.5))
@@ -181,18 +189,17 @@ impl Profiles {
         {
             let radii =
                 Vec::from_iter((1..=CIRCLES).map(|i| reach * f64::from(i) / f64::from(CIRCLES)));
-            // For a round system the enclosed mass says the same, with no noise from near bodies.
-            let spherical = || {
-                let all = Population::about(&bodies, Part::All, main.centre());
-                let speed = |all: &Population, r: f64| (units.g() * all.mass_within(r) / r).sqrt();
-                all.map_or(Vec::new(), |all| radii.iter().map(|&r| speed(&all, r)).collect())
+            let all = (!is_disc).then(|| Population::of(&bodies, Part::All)).flatten();
+            let speeds = match &all {
+                // For a round system the enclosed mass says the same, with no noise from near bodies.
+                Some(all) => {
+                    Ok(radii.iter().map(|&r| (units.g() * all.mass_within(r) / r).sqrt()).collect())
+                }
+                None => circular_speeds(&bodies, &units, main.centre(), main.spin_axis(), &radii),
             };
-            let speeds = match is_disc {
-                true => circular_speeds(&bodies, &units, main.centre(), main.spin_axis(), &radii),
-                false => Ok(spherical()),
-            };
+            let centre = all.as_ref().unwrap_or(main).centre();
             let [fields, _] =
-                self.fields.split(main.centre().position.into(), main.lagrangian_radius(0.25));
+                self.fields.split(centre.position.into(), main.lagrangian_radius(0.25));
             let fields = fields.for_spin(main.spin_axis()).unwrap_or_default();
             if !fields.is_empty() {
                 meaning = "circular speed, with the field";

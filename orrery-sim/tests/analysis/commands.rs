@@ -190,6 +190,9 @@ fn a_sheet_keeps_the_panels_that_are_asked_for() {
     let [shape, dispersion] = [">Shape<", ">Velocity dispersion<"].map(|it| svg.find(it).unwrap());
     assert!(shape < dispersion && !svg.contains(">Density<") && !svg.contains("<image"));
     shell.refuses("orrery plot ball.hdf5 --out s.svg --panel bar", "Density; Cumulative profile");
+    shell.refuses("orrery plot ball.hdf5 --out s.svg --panel bar", "from: All bodies; Density");
+    shell.ok("orrery plot ball.hdf5 --out s.svg --panel densities --panel shapes");
+    assert!([">Density<", ">Shape<"].iter().all(|title| shell.read("s.svg").contains(title)));
 }
 
 #[test]
@@ -220,6 +223,79 @@ fn a_clusters_sheet_has_the_binding_energy_of_its_hardest_binary() {
     let exact = 0.01 * 0.01 / 2e-4 / (0.25 / (1.5 * 91.0));
     let hardest = number(&rows(&shell, "s.csv", "core")[0], "hardest_binary_in_kT");
     assert_relative_eq!(hardest, exact, max_relative = 0.02);
+    // Those that were there at the start say nothing of a collapse.
+    for row in rows(&shell, "s.csv", "core") {
+        let new = row.get("hardest_new_binary_in_kT").and_then(|cell| cell.parse::<f64>().ok());
+        assert!(new.is_none_or(|energy| energy < 10.0), "{new:?}");
+    }
+}
+
+#[test]
+fn galaxies_bind_together_once_they_have_merged_and_not_as_they_pass() {
+    let (shell, mut dice) = (Shell::new(), Dice::new(5));
+    fs::create_dir(shell.path("run")).unwrap();
+    // Twice the mass in one place takes twice the square of the speed.
+    for (number, distance, speed, heat) in
+        [(0, 30.0, 0.0, 1.0), (1, 0.0, 4.0, 1.0), (2, 0.0, 0.0, 2f64)]
+    {
+        let other = moved(dice.plummer(600), [distance, 0.0, 0.0], [speed, 0.0, 0.0]);
+        let mut pair = joined([dice.plummer(600), other]);
+        pair.velocities_mut().par_update(|_, velocity| velocity * heat.sqrt());
+        pair.softenings_mut().fill(0.05);
+        let header = Header::new(number.into(), Units::NBODY);
+        io::write(shell.path(&format!("run/snap_00{number}.hdf5")), &header, &pair).unwrap();
+    }
+    shell.ok("orrery plot run --out s.csv");
+    let plotted = rows(&shell, "s.csv", "bound mass");
+    assert_eq!(plotted.len(), 6);
+    for row in plotted {
+        let info = shell.json(&format!("orrery info run@{} --measure", row["time"]));
+        let part = info["parts"].as_array().unwrap().iter().find(|it| it["name"] == *row["of"]);
+        let mass = number(&row, "bound_mass");
+        assert_relative_eq!(mass, part.unwrap()["bound_mass"].as_f64().unwrap(), epsilon = 1e-9);
+        assert!(mass > 0.95, "{row:?}");
+    }
+}
+
+#[test]
+fn the_rotation_curve_is_about_the_centre_of_all_and_not_of_a_light_part() {
+    let (shell, mut dice) = (Shell::new(), Dice::new(6));
+    let mut light = moved(dice.plummer(200), [10.0, 0.0, 0.0], [0.0; 3]);
+    light.masses_mut().fill(1e-4);
+    let mut bodies = joined([light, dice.plummer(4000)]);
+    bodies.softenings_mut().fill(0.05);
+    save(&shell, "two.hdf5", Units::NBODY, &bodies);
+    shell.ok("orrery plot two.hdf5 --out s.csv");
+    let row = &rows(&shell, "s.csv", "rotation curve")[15];
+    let exact = number(row, "radius") / number(row, "radius").hypot(PLUMMER_RADIUS).powf(1.5);
+    assert_relative_eq!(number(row, "circular_speed"), exact, max_relative = 0.02);
+}
+
+#[test]
+fn a_clump_is_a_system_only_if_it_is_bound() {
+    let (shell, mut dice) = (Shell::new(), Dice::new(7));
+    for (heat, parts) in [(1.0, 3), (10.0, 1)] {
+        let mut clump = moved(dice.plummer(400), [40.0, 0.0, 0.0], [0.0; 3]);
+        clump.velocities_mut().par_update(|_, velocity| velocity * heat);
+        let mut bodies = joined([dice.plummer(400), clump]);
+        bodies.groups_mut().fill(0);
+        save(&shell, "two.hdf5", Units::NBODY, &bodies);
+        let info = shell.json("orrery info two.hdf5 --measure");
+        assert_eq!(info["parts"].as_array().unwrap().len(), parts);
+    }
+}
+
+#[test]
+fn a_time_that_is_not_stored_is_answered_in_the_unit_that_was_typed() {
+    let shell = Shell::new();
+    let header = Header::new(1.2 / 0.977_792_22, Units::GALACTIC);
+    io::write(shell.path("ball.hdf5"), &header, &Dice::new(8).plummer(5)).unwrap();
+    shell.refuses("orrery info ball.hdf5@1.21Gyr", "at time 1.21 Gyr; the nearest is @1.2Gyr\n");
+    shell.refuses("orrery info ball.hdf5@0Myr", "at time 0 Myr; the nearest is @1200Myr\n");
+    shell.refuses("orrery info ball.hdf5@1", "the nearest is @1.227255\n");
+    for time in ["1.2Gyr", "1200Myr", "1.227255"] {
+        shell.ok(&format!("orrery info ball.hdf5@{time}"));
+    }
 }
 
 fn assert_sound_sheet(shell: &Shell, arguments: &str) {

@@ -20,6 +20,8 @@ use crate::{
 };
 pub(crate) use circled::Circled;
 pub(crate) use spheroid::Spheroid;
+#[cfg(feature = "plot")]
+pub(crate) use subject::Binary;
 pub(crate) use subject::{Subject, name_of};
 
 /// The fewest friends that make a clump.
@@ -163,9 +165,13 @@ impl Report {
         let mut sound = |found: Option<Result<Bodies, GravityError>>| {
             found?.map_err(|error| notices.push(format!("bound mass is left out: {error}"))).ok()
         };
-        let bound = sound(parts.first().and_then(|_| subject.bound(snapshot)));
-        let together = Subject::for_gravity(snapshot).filter(|_| subject.has_several_systems());
-        let together = sound(together.map(|(bodies, units)| bound::bound_by_all(&bodies, &units)));
+        let gravity = parts.first().and_then(|_| Subject::for_gravity(snapshot));
+        let held =
+            gravity.and_then(|(bodies, units)| Some((subject.hosts(&bodies)?, bodies, units)));
+        let bound = sound(held.as_ref().map(|(hosts, bodies, units)| hosts.bound(bodies, units)));
+        let several = held.filter(|(hosts, ..)| !hosts.is_one());
+        let together =
+            sound(several.map(|(_, bodies, units)| bound::bound_by_all(&bodies, &units)));
         let parts = parts.into_iter().filter_map(|part| {
             let population = subject.population(bodies, part)?;
             // Two discs together are not one.

@@ -2,13 +2,12 @@
 
 use std::{borrow::Cow, cmp::Reverse};
 
-use super::{bound::Hosts, systems::Systems};
+use super::{bound::count_groups, systems::Systems};
 use crate::{
     Bodies, Column, Species, Units, Vector3,
     analysis::{Centre, Part, Population, binaries},
     elements,
     external::ExternalField,
-    gravity::GravityError,
     io::{Header, Snapshot},
     models::{Background, estimate_softening},
     scene::Scene,
@@ -26,6 +25,13 @@ const DISC_SUPPORT: f64 = 0.5;
 /// The b/a under which a turning part is a stream, and no disc.
 const STREAM: f64 = 0.3;
 
+/// Two stars that count as one body.
+#[cfg_attr(not(feature = "plot"), expect(dead_code, reason = "only sheets show binaries"))]
+pub(crate) struct Binary {
+    pub ids: [u64; 2],
+    pub binding_energy: f64,
+}
+
 /// The choices that a report and a sheet share.
 pub(crate) struct Subject {
     /// The finest parts that are large enough to measure.
@@ -37,18 +43,20 @@ pub(crate) struct Subject {
     pub notices: Vec<String>,
     /// The external fields of the run that wrote the snapshot.
     pub fields: Vec<ExternalField>,
-    /// The binding energies of the binaries that were joined in the snapshot that was studied.
-    pub binaries: Vec<f64>,
+    /// The binaries that were joined in the snapshot that was studied.
+    pub binaries: Vec<Binary>,
     systems: Option<Systems>,
     /// The name of each group's entry, as far as it is known.
     names: Vec<Option<String>>,
+    /// For each group, the entry whose model drew it; a file's groups may be any number of systems.
     /// `None` if the bodies' own gravity is not what holds them.
-    hosts: Option<Hosts>,
+    pub(super) models: Option<Vec<Option<usize>>>,
 }
 
 impl Subject {
     /// Studies a snapshot, and [prepares](Self::prepare) its bodies.
-    pub fn of(Snapshot { header, bodies, .. }: &mut Snapshot) -> Self {
+    pub fn of(snapshot: &mut Snapshot) -> Self {
+        let Snapshot { header, bodies, .. } = &*snapshot;
         let mut notices = Vec::new();
         if header.units.is_none() {
             let notice = "the file states no units, so bound mass, circular speeds and orbital elements are left out; add --set units=NAME";
@@ -83,7 +91,8 @@ impl Subject {
 
         let is_one_group = bodies.groups().array_windows().all(|[a, b]| a == b);
         let may_split = is_one_group && followed.is_empty() && !header.periodic;
-        let systems = may_split.then(|| Systems::find(bodies)).flatten();
+        let systems = may_split.then(|| Systems::find(snapshot)).flatten();
+        let Snapshot { header, bodies, .. } = snapshot;
         if let Some(systems) = &systems {
             systems.regroup(bodies);
             let count = systems.count;
@@ -105,10 +114,10 @@ impl Subject {
         let scene = scene.unwrap_or_default();
         let fields =
             header.units.and_then(|units| scene.external_fields(&units).ok()).unwrap_or_default();
-        let groups = bodies.groups().iter().max().map_or(0, |&last| usize::from(last) + 1);
+        let groups = count_groups(bodies);
         let entries = if systems.is_some() { Vec::new() } else { scene.entries_of_groups(groups) };
         let names = entries.iter().map(|&entry| scene.bodies[entry].name.clone()).collect();
-        let (binaries, hosts) = Default::default();
+        let (binaries, models) = Default::default();
         let mut subject = Self {
             parts,
             followed,
@@ -118,7 +127,7 @@ impl Subject {
             binaries,
             systems,
             names,
-            hosts,
+            models,
         };
         subject.binaries = subject.join_binaries(header, bodies);
         if let count @ 1.. = subject.binaries.len() {
@@ -126,20 +135,15 @@ impl Subject {
             subject.notices.push(format!("{binaries} as one body, at the centre of mass"));
         }
 
-        let needs_cores = (groups > 1 && !is_keplerian) || !subject.fields.is_empty();
-        let cores = if needs_cores { subject.cores(bodies) } else { Vec::new() };
+        let cores = if subject.fields.is_empty() { Vec::new() } else { subject.cores(bodies) };
         let fields = subject.background(header);
         if cores.iter().any(|core| !fields.split(core.centre, core.radius)[0].is_empty()) {
             subject
                 .notices
                 .push("bound mass is left out, as the bodies are held by a field".into());
         } else {
-            // A file's groups may be any number of systems.
-            let model =
-                |group: usize| entries.get(group).filter(|&&it| scene.bodies[it].file.is_none());
-            let numbers =
-                (0..groups).map(|group| model(group).map_or(group, |entry| groups + entry));
-            subject.hosts = Some(Hosts::of(bodies, numbers.collect(), &cores));
+            let model = |&entry: &usize| scene.bodies[entry].file.is_none().then_some(entry);
+            subject.models = Some(entries.iter().map(model).collect());
         }
         subject
     }
@@ -165,20 +169,9 @@ impl Subject {
         Background::new(self.fields.clone(), &units, header.time.unwrap_or(0.0))
     }
 
-    /// The bodies that the gravity of their own system binds, if that has a meaning.
-    pub fn bound(&self, snapshot: &Snapshot) -> Option<Result<Bodies, GravityError>> {
-        let (hosts, (bodies, units)) = self.hosts.as_ref().zip(Self::for_gravity(snapshot))?;
-        Some(hosts.bound(&bodies, &units))
-    }
-
-    /// Whether the bodies are several systems, so that [`bound`](Self::bound) is not of them all together.
-    pub(super) fn has_several_systems(&self) -> bool {
-        self.hosts.as_ref().is_some_and(|hosts| !hosts.is_one())
-    }
-
     /// Gives the mass and the mean motion of each binary in a cluster to one of its stars, which leaves
-    /// the other a tracer. Returns their binding energies.
-    fn join_binaries(&self, header: &Header, bodies: &mut Bodies) -> Vec<f64> {
+    /// the other a tracer.
+    fn join_binaries(&self, header: &Header, bodies: &mut Bodies) -> Vec<Binary> {
         let are_stars = self.followed.is_empty() && !header.collisionless && !header.cosmological;
         let Some(units) = header.units.filter(|_| are_stars) else { return Vec::new() };
         let mut pairs = binaries(bodies, &units);
@@ -193,15 +186,19 @@ impl Subject {
             bodies.masses_mut()[second] = 0.0;
             let square = (one.velocity - other.velocity).norm_squared();
             let distance = (one.position - other.position).norm();
-            one.mass * (units.g() * other.mass / distance - 0.5 * share * square)
+            Binary {
+                ids: [first, second].map(|index| bodies.ids()[index]),
+                binding_energy: one.mass
+                    * (units.g() * other.mass / distance - 0.5 * share * square),
+            }
         };
         pairs.into_iter().map(join).collect()
     }
 
     /// Readies a later output as the first was: makes groups of the separate systems that it had, if it
-    /// had no groups of its own, and joins binaries. Returns their binding energies.
+    /// had no groups of its own, and joins the binaries, which it returns.
     #[cfg_attr(not(feature = "plot"), expect(dead_code, reason = "only sheets follow a run"))]
-    pub fn prepare(&self, Snapshot { header, bodies, .. }: &mut Snapshot) -> Vec<f64> {
+    pub fn prepare(&self, Snapshot { header, bodies, .. }: &mut Snapshot) -> Vec<Binary> {
         self.systems.iter().for_each(|systems| systems.regroup(bodies));
         self.join_binaries(header, bodies)
     }

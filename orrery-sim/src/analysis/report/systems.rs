@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 
+use super::Subject;
 use crate::{
     Bodies, Species, Vector3,
-    analysis::{Centre, Part, Population, friends_of_friends},
+    analysis::{Centre, Part, Population, bound_bodies, friends_of_friends},
+    io::Snapshot,
 };
 
 /// The bodies that are searched.
@@ -22,9 +24,10 @@ pub(super) struct Systems {
 }
 
 impl Systems {
-    /// The systems among `bodies`, if there are several dense cores that lie well apart. Each body
-    /// goes to the core that pulls hardest on it.
-    pub fn find(bodies: &Bodies) -> Option<Self> {
+    /// The systems in a `snapshot`, if there are several dense cores that lie well apart and are bound.
+    /// Each body goes to the core that pulls hardest on it.
+    pub fn find(snapshot: &Snapshot) -> Option<Self> {
+        let bodies = &snapshot.bodies;
         // Haloes overlap long before the galaxies in them do.
         let mut searched =
             Vec::from_iter((0..bodies.len()).filter(|&i| bodies.species()[i] != Species::Halo));
@@ -38,7 +41,7 @@ impl Systems {
         let fewest = FEWEST_BODIES.max((LEAST_SHARE * sample.len() as f64) as usize);
         let mut length = 0.1 * Population::of(&sample, Part::All)?.lagrangian_radius(0.9);
         let shortest = 1e-4 * length;
-        let cores = loop {
+        let mut cores = loop {
             let clumps = friends_of_friends(sample.positions(), length, fewest);
             let core = |clump: &Vec<usize>| Population::of(&sample.select(clump), Part::All);
             let cores = Vec::from_iter(clumps.iter().filter_map(core));
@@ -49,13 +52,19 @@ impl Systems {
             }
             length *= 0.7;
         };
-        let number = |at: Vector3<f64>| {
-            let pulls =
-                cores.iter().map(|core| core.mass() / (at - place(core.centre())).norm_squared());
-            pulls.zip(0..).max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, number)| number)
-        };
-        let numbers = bodies.ids().iter().copied().zip(bodies.positions().iter().map(number));
-        Some(Self { count: cores.len(), numbers: numbers.collect() })
+        // Tidal tails have clumps too. Where G is unknown, nothing tells those from systems.
+        if let Some((bodies, units)) = Subject::for_gravity(snapshot) {
+            let numbers = Vec::from_iter(numbers(&bodies, &cores));
+            let is_bound = |number: &u16| {
+                let members = Vec::from_iter((0..bodies.len()).filter(|&i| numbers[i] == *number));
+                let bound = bound_bodies(&bodies.select(&members), Part::All, &units);
+                bound.ok().is_none_or(|bound| bound.len() >= FEWEST_BODIES)
+            };
+            let bound = cores.into_iter().zip(0..).filter(|(_, number)| is_bound(number));
+            cores = bound.map(|(core, _)| core).collect();
+        }
+        let numbers = bodies.ids().iter().copied().zip(numbers(bodies, &cores));
+        (cores.len() > 1).then(|| Self { count: cores.len(), numbers: numbers.collect() })
     }
 
     /// Makes each system a group of `bodies`.
@@ -64,6 +73,15 @@ impl Systems {
             Vec::from_iter(bodies.ids().iter().map(|id| *self.numbers.get(id).unwrap_or(&0)));
         bodies.groups_mut().copy_from_slice(&numbers);
     }
+}
+
+/// For each of the `bodies`, which of the `cores` pulls hardest on it.
+fn numbers(bodies: &Bodies, cores: &[Population]) -> impl Iterator<Item = u16> {
+    bodies.positions().iter().map(|at| {
+        let pulls =
+            cores.iter().map(|core| core.mass() / (at - place(core.centre())).norm_squared());
+        pulls.zip(0..).max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, number)| number)
+    })
 }
 
 fn are_apart(cores: &[Population]) -> bool {

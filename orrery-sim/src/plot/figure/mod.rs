@@ -9,6 +9,8 @@ mod png;
 mod svg;
 mod thin;
 
+use std::collections::HashSet;
+
 pub use axis::{Axis, Scale, short};
 pub use font::shortened;
 pub use map::Map;
@@ -43,10 +45,11 @@ pub struct Page {
 }
 
 impl Figure {
-    /// The titles of the panels that have something to show.
+    /// The titles of the panels that have something to show, each once.
     pub fn titles(&self) -> Vec<&str> {
         let shown = self.sections.iter().flatten().filter(|panel| !panel.is_empty());
-        shown.map(|panel| panel.title.as_str()).collect()
+        let mut seen = HashSet::new();
+        shown.map(|panel| panel.title.as_str()).filter(|title| seen.insert(*title)).collect()
     }
 
     /// Leaves the panels that the `wanted` titles name, in that order. Fails with one that names none.
@@ -54,15 +57,17 @@ impl Figure {
         let (mut kept, titles) = (Vec::new(), self.titles());
         for wanted in wanted.iter().map(AsRef::as_ref) {
             let words = wanted.trim().to_lowercase();
-            let is_whole = titles.iter().any(|title| title.to_lowercase() == words);
-            let before = kept.len();
-            kept.extend(titles.iter().map(|title| (*title).to_owned()).filter(|title| {
-                let title = title.to_lowercase();
-                if is_whole { title == words } else { title.contains(&words) }
-            }));
-            if kept.len() == before {
-                return Err(wanted);
-            }
+            let stems = ["ies", "es", "s"].into_iter().filter_map(|end| words.strip_suffix(end));
+            let named = |suits: &dyn Fn(&str) -> bool| {
+                let found = titles.iter().filter(|title| suits(&title.to_lowercase()));
+                Some(Vec::from_iter(found.map(|title| (*title).to_owned())))
+                    .filter(|it| !it.is_empty())
+            };
+            let holding = |words: &str| named(&|title| title.contains(words));
+            let found = named(&|title| title == words)
+                .or_else(|| holding(&words))
+                .or_else(|| stems.filter(|stem| stem.len() > 2).find_map(holding));
+            kept.extend(found.ok_or(wanted)?);
         }
         let rank = |panel: &Panel| kept.iter().position(|title| *title == panel.title);
         let panels = self.sections.drain(..).flatten().filter(|panel| rank(panel).is_some());
