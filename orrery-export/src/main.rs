@@ -14,7 +14,7 @@ use clap::{Args, CommandFactory, FromArgMatches, Parser};
 use clap_complete::Shell;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use orrery_export::{ExportError, Options, Report, Size, Subject, export};
-use orrery_sim::Quantity;
+use orrery_sim::{Dimension, Quantity, Units};
 use orrery_viz::sources::{limit_threads, scene_schema};
 
 /// Makes a picture or a film of a simulation. It needs no window and no GPU.
@@ -32,8 +32,8 @@ struct Arguments {
     /// The time that a picture shows, such as 1.5 or "800 Myr" [default: the last; a scene's start]. A field's is in seconds, and starts its film too
     #[arg(long, value_name = "T", allow_hyphen_values = true)]
     time: Option<Quantity>,
-    /// The length of a film [default: about 10]
-    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    /// The length of a film, such as 30, 30s or "2 min" [default: about 10]
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true, value_parser = seconds)]
     duration: Option<f64>,
     /// The bits in each channel of a .png [default: 8]
     #[arg(long, value_parser = ["8", "16"])]
@@ -66,6 +66,11 @@ struct Printouts {
 const BAR_STEPS: u64 = 10_000;
 
 static STOP: AtomicBool = AtomicBool::new(false);
+
+/// A bare number of seconds, or a time with its unit.
+fn seconds(text: &str) -> Result<f64, Box<dyn Error + Send + Sync>> {
+    text.parse().or_else(|_| Ok(text.parse::<Quantity>()?.in_units(&Units::SI, Dimension::TIME)?))
+}
 
 fn main() -> ExitCode {
     match start() {

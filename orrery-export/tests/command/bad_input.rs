@@ -38,6 +38,8 @@ fn wrong_arguments_are_refused() {
         ("run --out a.png --time 2kpc", "a time is needed"),
         ("run --out a.mp4 --time 0.5", "--time has no meaning"),
         ("run --out a.png --duration 5", "--duration has no meaning"),
+        ("run --out a.mp4 --duration 61min", "3660"),
+        ("run --out a.mp4 --duration 3kpc", "a time is needed"),
         ("run --out a.mp4 --duration nan", "from 0.1 to 3600"),
         ("run/snapshot_0000.hdf5 --out a.mp4", "a film needs a run"),
         ("run --out a.png --set look.glwo=1", "did you mean `look.glow`?"),

@@ -24,6 +24,8 @@ const UNITS: [(Dimension, &[&str]); 5] = [
 pub struct Captions {
     /// The names of single bodies, the heaviest first.
     pub labels: Vec<Label>,
+    /// The user's own words, perhaps in several lines.
+    pub title: Option<String>,
     /// The time, such as `380 Myr`.
     pub clock: Option<String>,
     /// A round length.
@@ -149,7 +151,12 @@ fn elapsed(time: f64, latest: f64, units: &Units) -> String {
 
 impl ScaleBar {
     pub(super) fn for_width(width: f64, units: &Units) -> Self {
-        let (unit, size) = unit_for(LONGEST_BAR * width, 0.5, Dimension::LENGTH, units);
+        let unit_from = |least| unit_for(LONGEST_BAR * width, least, Dimension::LENGTH, units);
+        let (unit, size) = match unit_from(0.5) {
+            // A small share of the next unit reads better than a power of ten, as 0.01 au does than 2e6 km.
+            (_, size) if LONGEST_BAR * width >= 1e5 * size => unit_from(1e-3),
+            fitting => fitting,
+        };
         let length = round_below(LONGEST_BAR * width / size);
         let text = format!("{} {unit}", figure(length)).trim_end().to_owned();
         Self { text, share: length * size / width }

@@ -19,6 +19,8 @@ const LEAST_LETTER: f32 = 13.0;
 const CAPITAL: f32 = 0.65;
 const RIM: f32 = 0.06;
 const RIM_OPACITY: f32 = 0.5;
+/// How many times taller the letters of a title are.
+const TITLE: f32 = 1.6;
 /// The most letters of a name that are shown.
 const LONGEST_NAME: usize = 40;
 
@@ -43,8 +45,12 @@ impl Lettering {
         let mut page = Self { marks: Vec::new(), width: size.width as usize, em };
         let (margin, foot) = (1.6 * em, height - 1.6 * em);
         page.name(&captions.labels, [width, height]);
+        let mut top = margin;
+        if let Some(title) = &captions.title {
+            top = page.head(title, margin, width - 2.0 * margin);
+        }
         if let Some(clock) = &captions.clock {
-            page.write(clock, [margin, margin + 0.7 * em], 0.0, INK, 1.0);
+            page.write(clock, [margin, top + 0.7 * em], 0.0, INK, 1.0);
         }
         if let Some(bar) = &captions.scale_bar {
             let length = bar.share as f32 * width;
@@ -56,6 +62,19 @@ impl Lettering {
             page.legend(bar, [width - margin - 0.5 * em - length, foot - 1.2 * em], length);
         }
         page
+    }
+
+    /// Writes a `title` in the top left corner, in letters that fit the `room`. Gives the height below it.
+    fn head(&mut self, title: &str, margin: f32, room: f32) -> f32 {
+        let (usual, mut top) = (self.em, margin);
+        let longest = title.lines().map(|line| self.length(line)).fold(0.0, f32::max);
+        self.em *= TITLE.min(room.max(1.0) / longest);
+        for line in title.lines() {
+            self.write_rimmed(line, [margin, top + 0.7 * self.em], 0.0, INK, 1.0);
+            top += 1.25 * self.em;
+        }
+        self.em = usual;
+        top
     }
 
     /// A name fades as it nears that of a heavier body, so that in a film none pops in or out.
@@ -77,12 +96,7 @@ impl Lettering {
             if opacity > 0.0 {
                 let peak = colour.channels().into_iter().fold(f32::MIN_POSITIVE, f32::max);
                 let ink = colour.channels().map(|light| 0.55 + 0.4 * light / peak);
-                // A dark rim keeps it legible over bright light.
-                for corner in [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]] {
-                    let shifted = [0, 1].map(|axis| middle[axis] + RIM * self.em * corner[axis]);
-                    self.write(&text, shifted, 0.5, [0.0; 3], RIM_OPACITY * opacity);
-                }
-                self.write(&text, middle, 0.5, ink, opacity);
+                self.write_rimmed(&text, middle, 0.5, ink, opacity);
                 taken.push((middle, half));
             }
         }
@@ -115,6 +129,15 @@ impl Lettering {
             self.marks.extend(outline.map(|outline| (Mark::Glyph(outline), ink, opacity)));
             x += font.h_advance(id);
         }
+    }
+
+    /// The same with a dark rim, which keeps it legible over bright light.
+    fn write_rimmed(&mut self, text: &str, at: [f32; 2], anchor: f32, ink: [f32; 3], opacity: f32) {
+        for corner in [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]] {
+            let shifted = [0, 1].map(|axis| at[axis] + RIM * self.em * corner[axis]);
+            self.write(text, shifted, anchor, [0.0; 3], RIM_OPACITY * opacity);
+        }
+        self.write(text, at, anchor, ink, opacity);
     }
 
     fn fill(&mut self, [x, y]: [f32; 2], [width, height]: [f32; 2], ink: [f32; 3]) {

@@ -10,15 +10,15 @@ use super::{
 /// The most bodies that a family keeps.
 const UNDERSTUDIES: usize = 1000;
 
-/// A sample of each family, with the whole family's mass, centre and velocity. The body whose id is
-/// `kept` is among them.
-pub(super) fn thinned(bodies: &Bodies, kept: Option<u64>) -> Bodies {
+/// A sample of each family, with the whole family's mass, centre and velocity. The bodies whose ids are
+/// `kept` are among them.
+pub(super) fn thinned(bodies: &Bodies, kept: &[u64]) -> Bodies {
     let mut cast = Bodies::default();
     for members in families(bodies) {
         let share = UNDERSTUDIES as f64 / members.len() as f64;
         let is_cast = |&index: &usize| {
             let id = bodies.ids()[index];
-            chance(id, salt::REHEARSAL) < share || Some(id) == kept
+            chance(id, salt::REHEARSAL) < share || kept.contains(&id)
         };
         let family = bodies.select(&members);
         let mut sample = bodies.select(&Vec::from_iter(members.into_iter().filter(is_cast)));

@@ -59,7 +59,7 @@ impl Shot {
             let mut meter = Meter::default();
             for_samples(playback, times, EXPOSURE_SAMPLES, |playback, moment| {
                 let field = Arc::new(playback.paint(moment));
-                let camera = path.at(field.time(), field.followed);
+                let camera = path.at(field.time(), field.followed.map(|it| it.position));
                 let trial = style.trial(field, camera, size);
                 meter
                     .read(&measure(&trial.layers(), &camera, &trial.settings, trial.size)?, &trial);
@@ -87,7 +87,7 @@ impl Shot {
 
     /// The picture of a `field`.
     pub fn frame(&self, field: Arc<StarField>) -> Frame {
-        let camera = self.path.at(field.time(), field.followed);
+        let camera = self.path.at(field.time(), field.followed.map(|it| it.position));
         self.style.frame(field, camera, self.size, &self.reading)
     }
 }
@@ -143,8 +143,15 @@ pub(super) fn sight(playback: &Playback, moment: &Arc<Moment>) -> Sighting {
             seen.extend(places.map(|place| origin + place));
         }
     }
-    let origin = playback.followed.as_ref().map(|it| it.position(moment)).unwrap_or_default();
-    (moment.time, seen.into_iter().map(|position| position - origin).collect())
+    let origin = playback.followed.as_ref().map(|it| it.state(moment).position).unwrap_or_default();
+    seen.iter_mut().for_each(|position| *position -= origin);
+    let Source { camera, outline, .. } = playback.source();
+    if let Some(reach) = outline.cluster_reach.filter(|_| camera.follows_the_centre()) {
+        // Its tails grow without end, and would leave a cluster a dot.
+        seen.sort_by(|a, b| a.norm_squared().total_cmp(&b.norm_squared()));
+        seen.truncate(seen.partition_point(|offset| offset.norm() <= reach).max(FEW));
+    }
+    (moment.time, seen)
 }
 
 /// Why every trial picture was black.

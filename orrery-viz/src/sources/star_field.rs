@@ -7,7 +7,7 @@ use orrery_core::{Vec3Array, Vec3Span, Vector3};
 use super::{
     FEW,
     light::{Painted, Plane},
-    moment::Moment,
+    moment::{Moment, State},
     smoothstep,
     trails::Trail,
 };
@@ -103,17 +103,13 @@ pub struct StarField {
     pub(super) lift: f64,
     pub(super) plane: Option<Plane>,
     pub(super) individuals: Vec<Individual>,
-    /// Where the point that the camera follows is.
-    pub(crate) followed: Option<Vector3<f64>>,
+    /// The point that the camera follows.
+    pub(super) followed: Option<State>,
 }
 
 impl StarField {
     /// Only light that is spread among neighbours.
-    pub(super) fn plain(
-        moment: Arc<Moment>,
-        smooth: Vec<Colour>,
-        followed: Option<Vector3<f64>>,
-    ) -> Self {
+    pub(super) fn plain(moment: Arc<Moment>, smooth: Vec<Colour>, followed: Option<State>) -> Self {
         // The search for neighbours is the slow part, and belongs to whichever thread reads.
         moment.sizes();
         let (sharp, haze, glows, nuclei, dust, individuals) = Default::default();

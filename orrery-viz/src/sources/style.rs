@@ -88,6 +88,7 @@ impl Style {
         }
         let captions = &mut frame.captions;
         captions.labels.retain(|label| look.names && !label.text.is_empty());
+        captions.title.clone_from(&look.title);
         captions.clock = look.clock.then(|| self.clock(time));
         captions.scale_bar = look.scale_bar.then(|| ScaleBar::for_width(camera.width, units));
         captions.colour_bar = match (&frame.density, &self.number) {

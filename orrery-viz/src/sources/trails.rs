@@ -30,7 +30,7 @@ pub(super) struct Trail {
 impl Trail {
     pub fn extend(&mut self, state: State) {
         if let Some(kept) = self.knots.len().checked_sub(2).map(|index| self.knots[index].state)
-            && (state.velocity - kept.velocity).norm() < LEAST_CHANGE * kept.velocity.norm()
+            && is_alike(&kept, &state)
         {
             self.knots.pop_back();
         }
@@ -41,6 +41,30 @@ impl Trail {
         {
             self.knots.pop_front();
         }
+    }
+
+    /// Adds a `state` that comes before all the others, unless it is whole.
+    fn prepend(&mut self, state: State) {
+        if self.is_whole() || self.knots[0].state.time == state.time {
+            return;
+        }
+        if self.knots.get(1).is_some_and(|kept| is_alike(&kept.state, &state)) {
+            self.knots.pop_front();
+        }
+        let first = self.knots[0];
+        let turn = first.turn - first.state.velocity.angle(&state.velocity);
+        self.knots.push_front(Knot { state, turn });
+    }
+
+    /// Whether earlier states would add nothing: it has its full length, or its body is gone.
+    fn is_whole(&self) -> bool {
+        self.knots.len() >= MOST_KNOTS || self.knots.front().is_none_or(|it| self.spent(it) > 1.0)
+    }
+
+    /// Whether its body has stood still, as the followed one does.
+    fn is_idle(&self) -> bool {
+        let is_still = |knot: &Knot| knot.state.velocity == Vector3::zeros();
+        self.knots.len() > 1 && self.knots.iter().take(2).all(is_still)
     }
 
     /// How much of the trail's allowance lies between `knot` and the body.
@@ -57,6 +81,10 @@ impl Trail {
         let [first, last] = [0, self.knots.len() - 1].map(|index| self.knots[index].state.time);
         (1.0 - self.spent(knot)).min((knot.state.time - first) / (last - first))
     }
+}
+
+fn is_alike(kept: &State, state: &State) -> bool {
+    (state.velocity - kept.velocity).norm() < LEAST_CHANGE * kept.velocity.norm()
 }
 
 /// The trails of the bodies that are shown singly.
@@ -92,6 +120,17 @@ impl Trails {
         self.time
     }
 
+    /// How far back in time the longest goes.
+    pub fn span(&self) -> f64 {
+        let span = |trail: &Trail| Some((self.time? - trail.knots.front()?.state.time).abs());
+        self.trails.iter().filter_map(span).fold(0.0, f64::max)
+    }
+
+    /// Whether none would gain by going further back.
+    pub fn are_whole(&self) -> bool {
+        self.trails.iter().all(|trail| trail.is_whole() || trail.is_idle())
+    }
+
     pub fn clear(&mut self) {
         self.trails.iter_mut().for_each(|trail| trail.knots.clear());
         self.time = None;
@@ -102,28 +141,53 @@ impl Trails {
         if self.time.replace(time) == Some(time) {
             return;
         }
+        let (states, is_anchored) = self.states(time, ids, at, moving);
+        // What was seen from a body that is gone does not join what is seen from now on.
+        if std::mem::replace(&mut self.is_anchored, is_anchored) != is_anchored {
+            self.trails.iter_mut().for_each(|trail| trail.knots.clear());
+        }
+        for (trail, state) in self.trails.iter_mut().zip(states) {
+            state.into_iter().for_each(|state| trail.extend(state));
+        }
+    }
+
+    /// Lengthens the trails backward to where these bodies were at `time`.
+    pub fn record_earlier(
+        &mut self,
+        time: f64,
+        ids: &[u64],
+        at: Vec3Span<'_>,
+        moving: Vec3Span<'_>,
+    ) {
+        let (states, _) = self.states(time, ids, at, moving);
+        for (trail, state) in self.trails.iter_mut().zip(states) {
+            state.into_iter().for_each(|state| trail.prepend(state));
+        }
+    }
+
+    /// The state of each body that is there, and whether they are as seen from the followed one.
+    fn states(
+        &mut self,
+        time: f64,
+        ids: &[u64],
+        at: Vec3Span<'_>,
+        moving: Vec3Span<'_>,
+    ) -> (Vec<Option<State>>, bool) {
         let locate = |(id, place): &mut (u64, usize)| {
             if ids.get(*place) != Some(id) {
                 *place = ids.iter().position(|other| other == id)?;
             }
-            Some([at.at(*place), moving.at(*place)])
+            Some(State { time, position: at.at(*place), velocity: moving.at(*place) })
         };
-        let found = Vec::from_iter(self.bodies.iter_mut().map(locate));
-        // What was seen from a body that is gone does not join what is seen from now on.
-        let is_anchored = self.anchor.is_some_and(|it| found[it].is_some());
-        if std::mem::replace(&mut self.is_anchored, is_anchored) != is_anchored {
-            self.trails.iter_mut().for_each(|trail| trail.knots.clear());
-        }
-        let [origin, drift] = self.anchor.and_then(|it| found[it]).unwrap_or([Vector3::zeros(); 2]);
-        for (trail, found) in self.trails.iter_mut().zip(found) {
-            if let Some([position, velocity]) = found {
-                trail.extend(State {
-                    time,
-                    position: position - origin,
-                    velocity: velocity - drift,
-                });
+        let mut states = Vec::from_iter(self.bodies.iter_mut().map(locate));
+        let anchor = self.anchor.and_then(|it| states[it]);
+        if let Some(anchor) = anchor {
+            for state in states.iter_mut().flatten() {
+                state.position -= anchor.position;
+                state.velocity -= anchor.velocity;
             }
         }
+        (states, anchor.is_some())
     }
 
     /// The trail of the body with this `id`, if it has got as far as `time`.

@@ -178,9 +178,9 @@ fn private_repositories_enter_only_when_asked_for() {
     let fork = Repo { is_fork: true, ..Repo::line("fork", 1) };
     let (mock, mut reader) =
         (Mock::new([Repo::line("open", 1), hidden, foreign, fork]), Reader::new());
-    let github = account(&mock).with_forks(false);
+    let github = account(&mock);
 
-    let all = reader.read(&account(&mock).with_private(true)).unwrap();
+    let all = reader.read(&account(&mock).with_private(true).with_forks(true)).unwrap();
     assert_eq!(sizes(&all), [("fork", 1), ("hidden", 2), ("open", 1)]);
     #[cfg(unix)]
     assert_eq!(std::os::unix::fs::MetadataExt::mode(&reader.cache().metadata().unwrap()) & 0o77, 0);

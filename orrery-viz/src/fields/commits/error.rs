@@ -101,7 +101,7 @@ pub enum CommitsError {
     #[error(
         "GitHub's rate limit is used up until {until}; run this again then, and it goes on from \
          the last whole repository. {}",
-        if *has_token { "forks=false needs fewer requests" } else { "A token in GITHUB_TOKEN raises the limit" }
+        if *has_token { "Forks, if they are read, need the most requests" } else { "A token in GITHUB_TOKEN raises the limit" }
     )]
     RateLimit {
         /// When it ends.

@@ -46,7 +46,7 @@ impl Origin {
                 false,
                 "Read and keep private repositories on GitHub too.",
             ),
-            Parameter::switch("forks", true, "Read forks on GitHub too."),
+            Parameter::switch("forks", false, "Read forks on GitHub too."),
         ]
     }
 
@@ -54,7 +54,7 @@ impl Origin {
         let [repos, github, cache] = ["repos", "github", "cache"]
             .map(|key| Some(values.text(key)).filter(|it| !it.is_empty()));
         let (has_private, has_forks) = (values.switch("private"), values.switch("forks"));
-        if github.is_none() && (has_private || !has_forks) {
+        if github.is_none() && (has_private || has_forks) {
             let key = if has_private { "private" } else { "forks" };
             return Err(FieldError::key(key, "it applies only with github=USER"));
         }

@@ -3,6 +3,7 @@
 use nalgebra::{Matrix3, Vector3};
 use orrery_core::Vec3Array;
 
+use super::peak::peak_weights;
 use crate::{
     Camera,
     sources::{light::filled_box, median_point, neighbour_sizes, quantile, smoothstep},
@@ -23,6 +24,8 @@ const ESCAPED: f64 = 12.0;
 const DISTINCT: f64 = 0.1;
 /// A cloud that is lopsided by less than this share of its size is centred on its middle.
 const LOPSIDED: f64 = 0.03;
+/// How many times more a frame on the densest place must show than one on the bulk, to be chosen.
+const CLEARLY_FULLER: f64 = 1.5;
 
 /// Positions to be framed, without the escapers.
 pub(super) struct Cloud {
@@ -102,7 +105,8 @@ impl Cloud {
     }
 
     /// The centre for a `camera` whose width is given. Where that is too narrow for the cloud, as many
-    /// bodies are left out on one side as on the other, so that no tail draws it off the bulk.
+    /// bodies are left out on one side as on the other, so that no tail draws it off the bulk. If little is
+    /// there, as between two galaxies, it is the densest place.
     pub fn centre_within(&self, camera: &Camera, aspect: f64) -> Vector3<f64> {
         let (rotation, widest) = (camera.rotation(), self.frame(camera, aspect, None).0);
         let mut aim = rotation * (widest - self.middle);
@@ -119,7 +123,19 @@ impl Cloud {
                 aim[axis] = (low + high) / 2.0;
             }
         }
-        self.middle + rotation.inverse() * aim
+        let bulk = rotation.inverse() * aim;
+        let weights = peak_weights(&self.offsets);
+        let peak = self.offsets.iter().zip(weights).map(|(offset, weight)| offset * weight).sum();
+        let [of_bulk, of_peak] =
+            [bulk, peak].map(|centre| self.fullness(&Camera { centre, ..*camera }, aspect));
+        self.middle + if of_peak > CLEARLY_FULLER * of_bulk { peak } else { bulk }
+    }
+
+    /// How many of the offsets `camera` shows. Those near an edge count for less.
+    fn fullness(&self, camera: &Camera, aspect: f64) -> f64 {
+        let inside = |along: f64| smoothstep(0.5, 0.3, along.abs());
+        let places = self.offsets.iter().copied().filter_map(camera.projector());
+        places.map(|place| inside(place.x) * inside(place.y * aspect)).sum()
     }
 
     /// The least width at which `camera` holds the cloud when it aims at `centre`, and not at the `best` one.

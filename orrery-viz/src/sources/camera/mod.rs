@@ -3,6 +3,7 @@
 mod follow;
 mod framing;
 mod keyframes;
+mod peak;
 mod track;
 
 use std::ops::RangeInclusive;
@@ -55,7 +56,7 @@ impl Path {
             None => face(level, &clouds, aspect),
         };
         let span = source.span();
-        let centre = wishes.view.centre.or(wishes.follow.as_ref().map(|_| Vector3::zeros()));
+        let centre = wishes.follow.first().map(|_| Vector3::zeros()).or(wishes.view.centre);
         let views = moments.iter().zip(&clouds).map(|(&time, cloud)| {
             (share_of(&times, time), steered(level, &wishes, &span, time), cloud)
         });

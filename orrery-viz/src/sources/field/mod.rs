@@ -59,7 +59,7 @@ impl Wishes {
         apply(&mut tables, settings)?;
         let camera = CameraTable::read(&tables, &FieldSource::UNITS)?;
         tables.get("camera").map_or(Ok(()), refuse_units)?;
-        if camera.follow.is_some() {
+        if !camera.follow.is_empty() {
             return Err(SourceError::key("camera.follow", "a field has no bodies; leave this out"));
         }
         let has_projection = tables.get("camera").is_some_and(|it| it.get("projection").is_some());

@@ -18,6 +18,7 @@ const WINDING: f64 = 0.012;
 
 /// A body that helps to define the grain, with its place and velocity relative to its galaxy's core.
 pub(super) struct Node {
+    pub galaxy: usize,
     pub position: Vector3<f64>,
     pub arm: Vector3<f64>,
     pub velocity: Vector3<f64>,
@@ -27,16 +28,19 @@ pub(super) struct Grain {
     near: Near,
     /// At each node, a quadratic form that is least along the grain, and the size of its neighbourhood.
     nodes: Vec<(Matrix3<f64>, f64)>,
+    /// At each node, from 0 if its neighbours all orbit in one plane and one way, to 1 if at random.
+    pub disorder: Vec<f64>,
 }
 
 impl Grain {
     pub fn new(nodes: &[Node]) -> Self {
         let near = Near::new(nodes.iter().map(|node| node.position));
         let rounds = near.round_own(COARSE);
+        let axes = Vec::from_iter(nodes.iter().map(|node| unit(node.arm.cross(&node.velocity))));
         let own = |(node, round): (&Node, &Neighbourhood)| {
             let slope = round.mean(|other| nodes[other].position - node.position) / round.radius;
             let outward = unit(node.arm);
-            let spin = round.mean(|other| unit(nodes[other].arm.cross(&nodes[other].velocity)));
+            let spin = round.mean(|other| axes[other]);
             let spiral = unit(unit(spin.cross(&outward)) - outward * PITCH);
             let across = Matrix3::identity() - spiral * spiral.transpose();
             slope * slope.transpose() + across * (WINDING * spin.norm_squared())
@@ -46,7 +50,12 @@ impl Grain {
             let form = round.mean(|other| forms[other]);
             (form / form.trace().max(f64::MIN_POSITIVE), round.radius)
         };
-        Self { nodes: rounds.par_iter().map(smoothed).collect(), near }
+        // Bodies with no velocities tell of no disorder.
+        let disorder = |round: &Neighbourhood| {
+            round.mean(|other| axes[other].norm()) - round.mean(|other| axes[other]).norm()
+        };
+        let disorder = rounds.par_iter().map(disorder).collect();
+        Self { nodes: rounds.par_iter().map(smoothed).collect(), disorder, near }
     }
 
     /// The matrix that keeps a vector's part along the grain at `place`, and the coarse spacing of the

@@ -38,6 +38,8 @@ const DUST_THREADS: (usize, f64) = (5, 0.26);
 /// How far a cloud is from its body, in the coarse spacing of the bodies: if alone, and at most.
 const STIR: f64 = 0.11;
 const WIDEST_STIR: f64 = 0.3;
+/// The mean disorder of its orbits at which a disc is whole, and at which a merger has destroyed it.
+const DISORDER: [f64; 2] = [0.28, 0.55];
 
 /// A body of a disc, as it was at the start.
 #[derive(Clone, Copy)]
@@ -108,11 +110,13 @@ impl Medium {
         let grain = Grain::new(&nodes);
         let (clouds, rounds) = self.clouds_at(moment, &grain, &cores);
         let typical = quantile(&mut Vec::from_iter(clouds.iter().map(|cloud| cloud.reach)), 0.5);
+        let survival = self.survival(&nodes, &grain);
+        let left = |cloud: &Cloud| survival[cloud.member.galaxy];
         let (mut lights, mut lanes) = (Vec::new(), Vec::new());
         if young > 0.0 {
             let threads = threads(&Vec::from_iter(&clouds), &rounds, YOUNG_THREADS);
             let shine = |(cloud, thread): (&Cloud, &(Vector3<f64>, f64))| {
-                let specks = cloud.young_light(thread.0, typical, young * self.light);
+                let specks = cloud.young_light(thread.0, typical, young * left(cloud) * self.light);
                 repeat(cloud.carrier).zip(specks)
             };
             lights = clouds.par_iter().zip(&threads).flat_map_iter(shine).collect();
@@ -123,7 +127,7 @@ impl Medium {
             let rounds = Near::new(dusty.iter().map(|it| it.position)).round_own(NEIGHBOURS);
             let threads = threads(&dusty, &rounds, DUST_THREADS);
             let lane = |(cloud, thread): (&&Cloud, _)| {
-                repeat(cloud.carrier).zip(cloud.lane(thread, &grain, typical, dust))
+                repeat(cloud.carrier).zip(cloud.lane(thread, &grain, typical, dust * left(cloud)))
             };
             lanes = dusty.par_iter().zip(threads).flat_map_iter(lane).collect();
         }
@@ -131,6 +135,17 @@ impl Medium {
         let plane =
             (cores.len() == 1 && typical > 0.0).then(|| Plane { middle: cores[0], axis: spin() });
         Painted { lights, nuclei: Vec::new(), dust: lanes, lift: typical / 2.0, plane }
+    }
+
+    /// How much of a disc each galaxy still is, from 1 to 0.
+    fn survival(&self, nodes: &[Node], grain: &Grain) -> Vec<f64> {
+        let mut sums = vec![(0.0, 0.0); self.galaxies];
+        for (node, disorder) in nodes.iter().zip(&grain.disorder) {
+            sums[node.galaxy].0 += disorder;
+            sums[node.galaxy].1 += 1.0;
+        }
+        let left = |(sum, count)| smoothstep(DISORDER[1], DISORDER[0], sum / f64::max(count, 1.0));
+        sums.into_iter().map(left).collect()
     }
 
     /// The nodes, and where the core of each galaxy is.
@@ -150,7 +165,8 @@ impl Medium {
         let nodes = states.into_iter().map(|(node, state)| {
             let (position, velocity, weight) = cores[node.galaxy];
             let arm = state.position - position / weight;
-            Node { position: state.position, arm, velocity: state.velocity - velocity / weight }
+            let velocity = state.velocity - velocity / weight;
+            Node { galaxy: node.galaxy, position: state.position, arm, velocity }
         });
         (nodes.collect(), cores.iter().map(|core| core.0 / core.2).collect())
     }

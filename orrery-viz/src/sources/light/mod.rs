@@ -17,7 +17,7 @@ mod web;
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use orrery_core::{Bodies, Column, Species, Vector3};
+use orrery_core::{Bodies, Column, Species};
 use rayon::prelude::*;
 
 #[cfg(feature = "commits")]
@@ -26,7 +26,7 @@ pub use self::scale::{ColourMap, ColourScale};
 pub(super) use self::{
     chance::{chance, salt},
     medium::{Painted, Plane},
-    origins::galaxies,
+    origins::{extent, galaxies},
     scale::{Measure, SURFACE_DENSITY},
     web::filled_box,
 };
@@ -40,7 +40,7 @@ use self::{
 pub(super) use self::{scale::colourings, seen::species_of};
 use super::{
     FEW, Source, SourceError, StarField,
-    moment::Moment,
+    moment::{Moment, State},
     ranks, sample,
     star_field::{Individual, Speck},
     tables::{Colouring, Look, Shown},
@@ -196,7 +196,7 @@ impl Palette {
         &self,
         moment: Arc<Moment>,
         trails: &Trails,
-        followed: Option<Vector3<f64>>,
+        followed: Option<State>,
     ) -> StarField {
         let bodies = &moment.bodies;
         if self.look.quantity == Shown::Density {

@@ -27,7 +27,7 @@ const JUDGED: usize = 1 << 19;
 const CONCENTRIC: f64 = 0.4;
 
 /// The middle of some positions, and the distance from it that holds half of them.
-pub(super) fn extent(positions: Vec3Span<'_>) -> (Vector3<f64>, f64) {
+pub(in crate::sources) fn extent(positions: Vec3Span<'_>) -> (Vector3<f64>, f64) {
     let middle = median_point(positions.iter());
     (middle, quantile(&mut Vec::from_iter(positions.iter().map(|at| (at - middle).norm())), 0.5))
 }

@@ -1,6 +1,7 @@
 //! What is to be shown.
 
 mod open;
+mod outline;
 
 use std::{
     ops::RangeInclusive,
@@ -15,6 +16,7 @@ use orrery_sim::{
 };
 use toml::Table;
 
+use self::outline::Outline;
 use super::{
     SourceError,
     captions::Calendar,
@@ -30,6 +32,7 @@ pub struct Source {
     units: Units,
     notices: Vec<String>,
     pub(super) calendar: Calendar,
+    pub(super) outline: Outline,
     pub(super) camera: CameraTable,
     pub(super) look: Look,
     /// Those two as they were given.
@@ -68,6 +71,7 @@ impl Source {
             units: self.units,
             notices: Vec::new(),
             calendar: self.calendar,
+            outline: self.outline.clone(),
             camera: self.camera.clone(),
             look: self.look.clone(),
             tables: self.tables.clone(),

@@ -6,7 +6,7 @@ use orrery_core::{Bodies, Dimension, Units, Vec3Span};
 use orrery_sim::{io, scene::Scene};
 use toml::Table;
 
-use super::{Later, Source, continues_to};
+use super::{Later, Outline, Source, continues_to};
 use crate::sources::{
     SourceError,
     captions::Calendar,
@@ -149,6 +149,12 @@ impl Source {
             }
             (stated, given) => stated.or(given).unwrap_or(Units::NBODY),
         };
+        let outline = scene.map(|scene| Outline::of(scene, &first)).unwrap_or_default();
+        let mut camera = CameraTable::read(&tables, &units)?;
+        if outline.cluster_reach.is_some() && camera.follow.is_empty() && !camera.has_centre() {
+            apply(&mut tables, &["camera.follow=centre"])?;
+            camera = CameraTable::read(&tables, &units)?;
+        }
         Ok(Self {
             path: None,
             first: first.into(),
@@ -157,7 +163,8 @@ impl Source {
             units,
             notices: Vec::new(),
             calendar: Calendar::Elapsed,
-            camera: CameraTable::read(&tables, &units)?,
+            outline,
+            camera,
             look: Look::read(&tables, &units)?,
             has_path: settings.iter().any(|it| matches!(key_of(it), "camera" | "camera.keyframes")),
             tables,

@@ -9,11 +9,12 @@ use super::{Keys, SourceError};
 use crate::Projection;
 
 /// The keys that the table and its keyframes share.
-pub(super) const VIEW: [&str; 5] = ["centre", "width", "inclination", "azimuth", "roll"];
+pub(super) const VIEW: [&str; 6] = ["centre", "follow", "width", "inclination", "azimuth", "roll"];
 /// The keys of the table alone.
-pub(super) const OWN: [&str; 5] = ["projection", "follow", "orbit", "keyframes", "time"];
+pub(super) const OWN: [&str; 4] = ["projection", "orbit", "keyframes", "time"];
 /// A hundred turns, which keyframes may count past 360 to go round.
 const LARGEST_ANGLE: f64 = 36_000.0;
+const RIVALS: &str = "this sets the centre; leave out it or `centre`";
 
 /// The parts of a view that the user fixed.
 #[derive(Clone, Copy, Debug)]
@@ -37,12 +38,34 @@ impl View {
     }
 }
 
+/// What is to be in the middle.
+#[derive(Clone, Debug)]
+pub(in crate::sources) enum Aim {
+    Named(String),
+    Point(Vector3<f64>),
+}
+
+impl Aim {
+    /// The value of `follow`.
+    fn read(keys: &Keys<'_>) -> Result<Option<Self>, SourceError> {
+        let name = match keys.get("follow")? {
+            Some(Value::Integer(id)) => Some(id.to_string()),
+            _ => keys.get("follow")?,
+        };
+        if name.is_some() && keys.get::<Value>("centre")?.is_some() {
+            return Err(keys.fault("follow", RIVALS));
+        }
+        Ok(name.map(Self::Named))
+    }
+}
+
 /// What the user asked of the camera. The rest is chosen from the bodies.
 #[derive(Clone, Debug)]
 pub(in crate::sources) struct CameraTable {
     pub projection: Projection,
     pub view: View,
-    pub follow: Option<String>,
+    /// What is followed at some rising times; empty if nothing ever is.
+    pub follow: Vec<(f64, Aim)>,
     /// The degrees of azimuth that are added from the start to the end.
     pub orbit: f64,
     /// In rising order of time.
@@ -55,22 +78,31 @@ impl CameraTable {
     pub fn read(scene: &Table, units: &Units) -> Result<Self, SourceError> {
         let known = [&VIEW[..], &OWN].concat();
         let keys = Keys::of(scene.get("camera"), "camera", &known, units)?;
-        let follow = match keys.get("follow")? {
-            Some(Value::Integer(id)) => Some(id.to_string()),
-            _ => keys.get("follow")?,
+        let (own, mut frames) = (Aim::read(&keys)?, keyframes(&keys)?);
+        let follow = if frames.iter().any(|frame| frame.2.is_some()) {
+            // The centres of the other keyframes are then stops on the same way.
+            let aims = frames.iter_mut().filter_map(|(time, view, aim)| {
+                Some((*time, aim.take().or(view.centre.take().map(Aim::Point))?))
+            });
+            aims.collect()
+        } else if own.is_some() && frames.iter().any(|frame| frame.1.centre.is_some()) {
+            return Err(keys.fault("follow", RIVALS));
+        } else {
+            Vec::from_iter(own.map(|aim| (0.0, aim)))
         };
-        let table = Self {
+        Ok(Self {
             view: View::read(&keys)?,
-            keyframes: keyframes(&keys)?,
+            keyframes: frames.into_iter().map(|(time, view, _)| (time, view)).collect(),
             projection: keys.get("projection")?.unwrap_or_default(),
             orbit: keys.number("orbit", -LARGEST_ANGLE..=LARGEST_ANGLE)?.unwrap_or(0.0),
             time: keys.quantity("time", Dimension::TIME)?,
             follow,
-        };
-        if table.follow.is_some() && table.has_centre() {
-            return Err(keys.fault("follow", "this sets the centre; leave out it or `centre`"));
-        }
-        Ok(table)
+        })
+    }
+
+    /// Whether it follows `centre` throughout.
+    pub fn follows_the_centre(&self) -> bool {
+        matches!(&self.follow[..], [(_, Aim::Named(name))] if name.trim() == "centre")
     }
 
     /// Its own and its keyframes'.
@@ -101,7 +133,7 @@ impl CameraTable {
     }
 }
 
-fn keyframes(camera: &Keys<'_>) -> Result<Vec<(f64, View)>, SourceError> {
+fn keyframes(camera: &Keys<'_>) -> Result<Vec<(f64, View, Option<Aim>)>, SourceError> {
     let known = [&["time"][..], &VIEW].concat();
     let mut frames = Vec::new();
     for (index, value) in camera.get::<Vec<Value>>("keyframes")?.iter().flatten().enumerate() {
@@ -109,7 +141,7 @@ fn keyframes(camera: &Keys<'_>) -> Result<Vec<(f64, View)>, SourceError> {
         let keys = Keys::of(Some(value), &name, &known, camera.units)?;
         let time = keys.quantity("time", Dimension::TIME)?;
         let time = time.ok_or_else(|| keys.fault("time", "each keyframe needs this"))?;
-        frames.push((time, View::read(&keys)?));
+        frames.push((time, View::read(&keys)?, Aim::read(&keys)?));
     }
     frames.sort_by(|a, b| a.0.total_cmp(&b.0));
     match frames.windows(2).find(|pair| pair[0].0 == pair[1].0) {

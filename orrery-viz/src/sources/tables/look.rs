@@ -13,7 +13,7 @@ use crate::{
     },
 };
 
-pub(super) const KEYS: [&str; 20] = [
+pub(super) const KEYS: [&str; 21] = [
     "exposure",
     "white",
     "stretch",
@@ -33,6 +33,7 @@ pub(super) const KEYS: [&str; 20] = [
     "scale_bar",
     "clock",
     "colour_bar",
+    "title",
     "between",
 ];
 
@@ -105,6 +106,7 @@ pub(in crate::sources) struct Look {
     pub scale_bar: bool,
     pub clock: bool,
     pub colour_bar: bool,
+    pub title: Option<String>,
     pub between: Between,
 }
 
@@ -153,6 +155,7 @@ impl Look {
             scale_bar: keys.get("scale_bar")?.unwrap_or(false),
             clock: keys.get("clock")?.unwrap_or(false),
             colour_bar: keys.get("colour_bar")?.unwrap_or(false),
+            title: keys.get("title")?,
             between: keys.get("between")?.unwrap_or_default(),
         };
         let is_log = look.log.unwrap_or(quantity == Shown::Density);

@@ -16,7 +16,7 @@ use toml::{Table, Value};
 #[cfg(feature = "schema")]
 pub use self::schema::scene_schema;
 pub(super) use self::{
-    camera::{CameraTable, View},
+    camera::{Aim, CameraTable, View},
     field_look::FieldLook,
     look::{Between, Colouring, Look, Shown},
 };

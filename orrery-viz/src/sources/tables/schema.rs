@@ -35,7 +35,9 @@ fn camera_key(name: &str) -> Option<(Form, &'static str)> {
         "azimuth" => (of::<f64>, "Degrees by which the eye is carried anticlockwise about z."),
         "roll" => (of::<f64>, "Degrees by which the camera turns about the line of sight."),
         "projection" => (of::<Projection>, "How depth affects the picture."),
-        "follow" => (of::<BodyName>, "A body's name or id, `mass`, `centre` or `galaxy 2`."),
+        "follow" => {
+            (of::<BodyName>, "A name from the scene, a body's id, `mass`, `centre` or `galaxy 2`.")
+        }
         "orbit" => (of::<f64>, "Degrees that are added to the azimuth from the start to the end."),
         "keyframes" => (of::<Vec<View>>, "Views that the camera glides through."),
         "time" => (of::<Quantity>, "The time that a picture, or this keyframe, shows."),
@@ -68,6 +70,7 @@ fn look_key(name: &str) -> Option<(Form, &'static str)> {
         "names" => (of::<bool>, "Whether single bodies are named."),
         "scale_bar" => (of::<bool>, "Whether a bar shows the scale."),
         "clock" => (of::<bool>, "Whether the time is shown."),
+        "title" => (of::<String>, "Words that are written at the top."),
         "colour_bar" => (of::<bool>, "Whether a bar shows the map."),
         "between" => (of::<Between>, "How times between snapshots are shown."),
         _ => return None,
@@ -104,7 +107,7 @@ impl JsonSchema for CameraTable {
     }
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        table("Where pictures are taken from.", &[VIEW, OWN].concat(), camera_key, generator)
+        table("Where pictures are taken from.", &[&VIEW[..], &OWN].concat(), camera_key, generator)
     }
 }
 

@@ -34,11 +34,16 @@ impl Glide {
 
     /// Where the point is that the source's camera follows.
     pub fn followed(&self) -> Option<Vector3<f64>> {
+        self.followed_state().map(|state| state.position)
+    }
+
+    fn followed_state(&self) -> Option<State> {
         let (from, Some((to, share))) = (&self.from.field, &self.to) else {
             return self.from.field.followed;
         };
-        let body = self.from.followed_body.and_then(|id| self.locate(id));
-        body.or_else(|| Some(from.followed?.lerp(&to.field.followed?, *share)))
+        let body = self.from.followed_body.and_then(|id| from.moment.find(id, 0));
+        let body = body.map(|index| self.state(index));
+        body.or_else(|| Some(from.followed?.toward(&to.field.followed?, *share)))
     }
 
     /// Where the body with this `id` is.
@@ -87,7 +92,7 @@ impl Glide {
             lift: from.lift,
             plane: from.plane,
             individuals: self.individuals(),
-            ..StarField::plain(from.moment.clone(), Vec::new(), self.followed())
+            ..StarField::plain(from.moment.clone(), Vec::new(), self.followed_state())
         }
     }
 

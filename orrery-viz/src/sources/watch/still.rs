@@ -108,7 +108,8 @@ impl Still {
         let sighting = vec![sight(playback, &moment)];
         let wishes = &playback.source.camera;
         let clear = if aspect * CLEAR >= 1.0 && !wishes.has_width() { CLEAR } else { 1.0 };
-        let spare = if wishes.has_centre() || wishes.follow.is_some() { 0.0 } else { 1.0 - clear };
+        let spare =
+            if wishes.has_centre() || !wishes.follow.is_empty() { 0.0 } else { 1.0 - clear };
         let path = Path::new(playback.source(), sighting, playback.count() <= FEW, aspect * clear);
         // The first still decides from which side all are seen.
         if playback.source.camera.angles().is_none() {

@@ -124,6 +124,60 @@ fn the_camera_follows_a_name_a_galaxy_or_the_mass() {
 }
 
 #[test]
+fn a_narrow_view_of_two_galaxies_holds_the_larger_and_not_the_gap() {
+    let galaxy = |count, x| moved(disc(count), move |at| at * at.norm() + Vector3::new(x, x, x));
+    let mut bodies = galaxy(1100, 0.0);
+    bodies.append(galaxy(1000, 20.0));
+    bodies.number_from(1);
+    for projection in ["camera.projection=orthographic", "camera.projection=perspective"] {
+        let view = ["camera.width=1.5", "camera.inclination=0", projection];
+        let centre = frame(bodies.clone(), &view).camera.centre;
+        assert!(centre.norm() < 0.05, "{centre}");
+    }
+}
+
+#[test]
+fn keyframes_go_from_a_named_galaxy_to_another_and_to_a_point() {
+    let camera = |setting: &str| {
+        let scene = ["count=1000", "time.end=4e-6", "bodies.0.name=A", "bodies.1.name=B", setting];
+        let mut film = film(Source::open("collision", &scene).unwrap());
+        [0.0, 1e-6, 2e-6, 4e-6].map(|time| film(time).camera.centre)
+    };
+    let [a, b] = ["camera.follow=galaxy 1", "camera.follow=galaxy 2"].map(camera);
+    let path = camera(
+        "camera.keyframes=[{time=0,follow='A'},{time=2e-6,follow='b'},{time=4e-6,centre=[1,2,3]}]",
+    );
+    let expected = [a[0], (a[1] + b[1]) / 2.0, b[2], Vector3::new(1.0, 2.0, 3.0)];
+    for (found, expected) in path.into_iter().zip(expected) {
+        assert_relative_eq!(found, expected, epsilon = 1e-9);
+    }
+}
+
+#[test]
+fn a_cluster_in_a_field_is_followed_and_framed_but_a_stream_is_not() {
+    let scene = "units = 'cluster'\nfields = [{ model = 'milky-way' }]\ntime = { end = 1 }";
+    for (softening, is_followed) in [(0.0, true), (0.1, false)] {
+        let folder = tempfile::tempdir().unwrap();
+        let place = |time: f64| Vector3::new(time.cos(), time.sin(), 0.0) * 3000.0;
+        write_run(folder.path(), (0..10).map(f64::from), |time| {
+            // Half of the stars leave in one tail, from the core as from the rim.
+            let mut bodies = disc(400);
+            bodies.softenings_mut().fill(softening);
+            bodies.positions_mut().par_update(|index, at| {
+                let tail = Vector3::x() * (index % 2 * index) as f64 * 0.1 * time;
+                at * at.norm() + place(time) + tail
+            });
+            bodies
+        });
+        let scene = format!("{scene}\nbodies = [{{ model = 'plummer' }}]");
+        std::fs::write(folder.path().join("scene.toml"), scene).unwrap();
+        let camera = film(Source::open(folder.path(), &[]).unwrap())(9.0).camera;
+        let is_held = (camera.centre - place(9.0)).norm() < 0.1 && camera.width < 10.0;
+        assert_eq!(is_held, is_followed, "{camera:?}");
+    }
+}
+
+#[test]
 fn keyframes_are_passed_through_and_never_overshot() {
     let folder = tempfile::tempdir().unwrap();
     write_run(folder.path(), (0..=16).map(|step| f64::from(step) / 16.0), circling);
@@ -154,6 +208,14 @@ fn captions_are_in_physical_units() {
     let earth = labels.iter().find(|label| label.text == "Earth").unwrap().place;
     assert_relative_eq!((earth[0] - 80.0).hypot(earth[1] - 45.0), 160.0 / 3.5, max_relative = 0.02);
     assert!(labels[0].text == "Sun" && labels.iter().all(|label| label.text != "Neptune"));
+}
+
+#[test]
+fn a_short_scale_bar_keeps_to_au_until_km_are_few() {
+    for (width, text) in [("camera.width=0.08 au", "0.01 au"), ("camera.width=4e5 km", "50000 km")] {
+        let bar = frame(disc(1), &[width, "look.scale_bar=true"]).captions.scale_bar.unwrap();
+        assert_eq!(bar.text, text);
+    }
 }
 
 proptest! {

@@ -33,3 +33,14 @@ fn trails_start_anew_when_the_followed_body_is_gone() {
     assert!(lowest_row.map(|pixel| pixel.red).fold(0.0, f32::max) < 1e-2 * image.at(75, 40).red);
     assert!(playback.notices().iter().any(|notice| notice.contains("merges or escapes")));
 }
+
+#[test]
+fn a_title_of_any_length_is_written_within_the_margins() {
+    for (title, least) in [("M51", 50), (&*"A long title ".repeat(5), 135)] {
+        let frame = frame(disc(100), &[&format!("look.title='{title}'")]);
+        let mut right = 0;
+        let lettering = orrery_viz::sources::Lettering::new(&frame.captions, SIZE);
+        lettering.ink(0..SIZE.height, |[column, _], _, _| right = right.max(column));
+        assert!((least..=140).contains(&right), "{right}");
+    }
+}

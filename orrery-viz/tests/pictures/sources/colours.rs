@@ -199,6 +199,23 @@ fn a_disc_is_painted_with_young_stars_and_dust_that_move_smoothly() {
 }
 
 #[test]
+fn nothing_is_painted_on_a_disc_whose_orbits_are_scrambled() {
+    let painted_share = |scatter: f64| {
+        let mut bodies = moved(disc(3000), |at| at * at.norm());
+        let places = Vec::from_iter(bodies.positions().iter());
+        bodies.velocities_mut().par_update(|index, _| {
+            let (sin, cos) = (scatter * (index * index) as f64).sin_cos();
+            Vector3::z().cross(&places[index]) * cos + Vector3::z() * (places[index].norm() * sin)
+        });
+        let [painted, bare] = [&["look.dust=0"][..], &["look.young=0", "look.dust=0"]]
+            .map(|look| total_red(&light(&frame(bodies.clone(), look))));
+        painted / bare - 1.0
+    };
+    assert!(painted_share(0.0) > 0.02, "{}", painted_share(0.0));
+    assert!(painted_share(1.0).abs() < 1e-6, "{}", painted_share(1.0));
+}
+
+#[test]
 fn a_disc_of_coincident_bodies_is_drawn() {
     assert!(total_red(&light(&frame(moved(disc(3000), |_| Vector3::zeros()), &[]))) > 0.0);
 }

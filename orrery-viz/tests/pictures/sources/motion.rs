@@ -1,14 +1,15 @@
 //! The bodies between snapshots, and those of a scene.
 
-use std::{f64::consts::TAU, path::Path};
+use std::{f64::consts::TAU, ops::ControlFlow, path::Path, sync::{Arc, atomic::{AtomicUsize, Ordering}}};
 
+use approx::assert_relative_eq;
 use orrery_core::{Bodies, Vector3};
 use orrery_sim::{
     Simulation,
     run::{Existing, Run},
     scene::Scene,
 };
-use orrery_viz::sources::{Playback, Source};
+use orrery_viz::sources::{Playback, Shot, Source};
 
 use super::{SIZE, circling, disc, film, light, moved, write_run};
 use crate::{headless, total_red};
@@ -161,4 +162,39 @@ fn a_trajectory_plays_as_its_snapshots_do() {
     for within in ["", "trajectory.hdf5"] {
         assert_eq!(play("output.trajectory=true", within), expected);
     }
+}
+
+#[test]
+fn the_trails_of_a_still_cost_only_the_orbits_that_they_show() {
+    let system = "units = 'solar'\nbodies = [{ mass = 1 }, { mass = 1e-3, orbit = { a = 1 } }]";
+    let view = ["camera.width=4", "camera.centre=[0,0,0]", "camera.inclination=0"];
+    let scene = |end: f64| format!("{system}\n[time]\nend = {end}\n[output]\nevery = 3000");
+    let folder = tempfile::tempdir().unwrap();
+    Run::create(scene(30_000.0).parse().unwrap(), folder.path(), Existing::Refuse)
+        .and_then(|run| run.complete(&mut ()))
+        .unwrap();
+    let picture = |mut playback: Playback| {
+        let (steps, mut gpu) = (Arc::new(AtomicUsize::new(0)), headless());
+        let counter = steps.clone();
+        playback.watch(move |_| {
+            counter.fetch_add(1, Ordering::Relaxed);
+            ControlFlow::Continue(())
+        });
+        let shot = Shot::plan(&mut playback, 3e4..=3e4, SIZE, |a, b, c, d| gpu.measure(a, b, c, d));
+        (light(&shot.unwrap().frame(playback.at(3e4).unwrap())), steps.load(Ordering::Relaxed))
+    };
+    let (traced, steps) = picture(play(&folder, &view));
+    assert!((10..100).contains(&steps), "{steps}");
+    // The ring is where the planet has been: 40 pixels from the middle, and nowhere else.
+    let lit = |radius: f64| {
+        let place = |step: u32| (f64::from(step) * TAU / 24.0).sin_cos();
+        let pixel = |(sin, cos)| traced.at((80.0 + radius * cos) as u32, (45.0 + radius * sin) as u32);
+        (0..24).map(place).map(pixel).filter(|pixel| pixel.green > 0.0).count()
+    };
+    assert!(lit(40.0) >= 20 && lit(30.0) == 0, "{} {}", lit(40.0), lit(30.0));
+
+    // A scene takes too many steps on the way to record them all, and is traced back too.
+    let source = Source::of_scene(scene(30_000.0).parse().unwrap(), &view).unwrap();
+    let (simulated, _) = picture(Playback::new(source).unwrap());
+    assert_relative_eq!(total_red(&simulated), total_red(&traced), max_relative = 0.01);
 }

@@ -62,13 +62,13 @@ struct Holdings {
 }
 
 impl GitHub {
-    /// The public repositories of `account` on github.com, forks too, read with no token.
+    /// The public repositories of `account` on github.com, without forks, read with no token.
     pub fn new(account: &str) -> Result<Self, CommitsError> {
         let account = account.trim().trim_start_matches('@').to_owned();
         if !is_plain_name(&account) || account.len() > LONGEST_ACCOUNT {
             return Err(CommitsError::Account);
         }
-        Ok(Self { account, api: Api::public(), token: None, has_private: false, has_forks: true })
+        Ok(Self { account, api: Api::public(), token: None, has_private: false, has_forks: false })
     }
 
     /// Reads another server, such as `https://example.com/api/v3`. Only loopback may be plain HTTP.

@@ -1,5 +1,7 @@
 //! A source at any time.
 
+mod leading;
+
 use std::{
     collections::VecDeque,
     ops::{ControlFlow, RangeInclusive},
@@ -8,14 +10,12 @@ use std::{
 
 use orrery_sim::{Settings, Simulation};
 
+use self::leading::TRAIL_STEPS;
 use super::{
     FEW, Source, SourceError, StarField, camera::Followed, light::Palette, moment::Moment,
     rehearsal::thinned, tables::Between, trails::Trails,
 };
 
-/// The most snapshots, and the most bodies in all, that are read to find where trails have been.
-const TRAIL_SNAPSHOTS: usize = 2000;
-const TRAIL_BODIES: usize = 5_000_000;
 /// How many snapshots the rehearsal of a crowd keeps, and that of a few bodies.
 const REHEARSED: [usize; 2] = [24, 256];
 
@@ -56,8 +56,7 @@ impl Playback {
     /// Chooses which bodies are seen, and their colours.
     pub fn new(source: Source) -> Result<Self, SourceError> {
         let (palette, first) = Palette::new(&source)?;
-        let follow = source.camera.follow.as_deref();
-        let followed = follow.map(|name| Followed::named(name, &first.bodies)).transpose()?;
+        let followed = Followed::of(&source, &first.bodies)?;
         let anchor = followed.as_ref().and_then(Followed::body);
         Ok(Self {
             trails: Trails::new(&palette.individual_ids(), source.look.trail, anchor),
@@ -129,7 +128,7 @@ impl Playback {
     }
 
     pub(super) fn paint(&self, moment: Arc<Moment>) -> StarField {
-        let followed = self.followed.as_ref().map(|followed| followed.position(&moment));
+        let followed = self.followed.as_ref().map(|followed| followed.state(&moment));
         self.palette.paint(moment, &self.trails, followed)
     }
 
@@ -216,8 +215,17 @@ impl Playback {
                 Simulation::new(bodies, *self.source.units(), settings)?
             }
         };
-        let trails = Some(&mut self.trails).filter(|trails| !trails.is_empty());
-        let outcome = advance(&mut simulation, time, &mut self.watch, trails);
+        let (trails, steps) =
+            (Some(&mut self.trails).filter(|it| !it.is_empty()), simulation.steps());
+        let mut outcome = advance(&mut simulation, time, &mut self.watch, trails);
+        if !self.trails.is_empty() && simulation.steps() - steps > TRAIL_STEPS {
+            outcome = outcome.and_then(|()| self.retrace(index, Some(&simulation)).map(drop));
+            if outcome.is_err() {
+                let now = simulation.bodies();
+                self.trails.clear();
+                self.trails.record(simulation.time(), now.ids(), now.positions(), now.velocities());
+            }
+        }
         let moment =
             outcome.map(|()| Moment::new(time, self.palette.copy_visible(simulation.bodies())));
         if matches!(moment, Ok(_) | Err(SourceError::Stopped)) {
@@ -226,44 +234,14 @@ impl Playback {
         moment
     }
 
-    /// Brings the trails as far as the snapshot at `index`, on the way to `time`.
-    fn lead_trails_to(&mut self, index: usize, time: f64) -> Result<(), SourceError> {
-        if self.trails.is_empty() {
-            return Ok(());
-        }
-        let earliest = index.saturating_sub(TRAIL_SNAPSHOTS.min(TRAIL_BODIES / self.count()));
-        let reached = self.trails.time().filter(|&reached| !self.precedes(time, reached));
-        let reached = reached.map(|reached| self.source.locate(reached)).transpose()?;
-        let first = match reached {
-            Some((first, _)) if first >= earliest => first,
-            _ => {
-                self.trails.clear();
-                self.simulation = None;
-                let moment = self.snapshot(earliest)?;
-                self.record(&moment);
-                earliest
-            }
-        };
-        for next in first + 1..=index {
-            match self.way_from(next - 1)? {
-                Way::Integrate => drop(self.integrate(next - 1, self.source.times()[next])?),
-                Way::Step => self.trails.clear(),
-                Way::Interpolate => {}
-            }
-            let moment = self.snapshot(next)?;
-            self.record(&moment);
-        }
-        Ok(())
-    }
-
     fn record(&mut self, Moment { time, bodies, .. }: &Moment) {
         self.trails.record(*time, bodies.ids(), bodies.positions(), bodies.velocities());
     }
 
     /// A small copy of a scene, simulated through `times`.
     pub(super) fn rehearse(&mut self, times: &RangeInclusive<f64>) -> Result<Self, SourceError> {
-        let kept = self.followed.as_ref().and_then(Followed::body);
-        let cast = thinned(&*self.source.bodies(0)?, kept);
+        let kept = Vec::from_iter(self.followed.iter().flat_map(Followed::bodies));
+        let cast = thinned(&*self.source.bodies(0)?, &kept);
         let settings = self.physics()?.unwrap_or_default();
         let mut simulation = Simulation::new(cast.clone(), *self.source.units(), settings)?;
         let count = REHEARSED[usize::from(self.count() <= FEW)];
@@ -280,15 +258,16 @@ impl Playback {
     }
 }
 
+/// It records no more than [`TRAIL_STEPS`] in the `trails`.
 fn advance(
     simulation: &mut Simulation,
     time: f64,
     watch: &mut Watch,
     mut trails: Option<&mut Trails>,
 ) -> Result<(), SourceError> {
-    let mut flow = ControlFlow::Continue(());
+    let (mut flow, last) = (ControlFlow::Continue(()), simulation.steps() + TRAIL_STEPS);
     simulation.advance_watching(time, |step| {
-        if let Some(trails) = &mut trails {
+        if let Some(trails) = trails.as_mut().filter(|_| step.number() <= last) {
             let [positions, velocities] = step.phase_space();
             trails.record(step.time(), step.ids(), positions.span(), velocities.span());
         }
