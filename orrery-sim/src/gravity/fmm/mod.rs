@@ -105,9 +105,8 @@ impl Tuning {
             caution *= (share / 1e5).powf(0.15).clamp(0.5, 1.0);
         }
         let Interval { low, high } = problem.survey.softenings;
-        let may_part = std::env::var_os("FLAT").is_none() && low < high;
         let layer_boundary =
-            may_part.then(|| layers::boundary(part.sources, problem.kernel)).flatten();
+            (low < high).then(|| layers::boundary(part.sources, problem.kernel)).flatten();
         if layer_boundary.is_some() {
             // The coarse layer's cells are large beside the fine one's, as those of sparse targets are.
             caution = (0.85 * caution).max(MOST_CAUTION);

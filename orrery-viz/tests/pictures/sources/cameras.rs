@@ -212,7 +212,8 @@ fn captions_are_in_physical_units() {
 
 #[test]
 fn a_short_scale_bar_keeps_to_au_until_km_are_few() {
-    for (width, text) in [("camera.width=0.08 au", "0.01 au"), ("camera.width=4e5 km", "50000 km")] {
+    for (width, text) in [("camera.width=0.08 au", "0.01 au"), ("camera.width=4e5 km", "50000 km")]
+    {
         let bar = frame(disc(1), &[width, "look.scale_bar=true"]).captions.scale_bar.unwrap();
         assert_eq!(bar.text, text);
     }

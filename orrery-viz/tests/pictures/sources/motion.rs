@@ -1,6 +1,14 @@
 //! The bodies between snapshots, and those of a scene.
 
-use std::{f64::consts::TAU, ops::ControlFlow, path::Path, sync::{Arc, atomic::{AtomicUsize, Ordering}}};
+use std::{
+    f64::consts::TAU,
+    ops::ControlFlow,
+    path::Path,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
+};
 
 use approx::assert_relative_eq;
 use orrery_core::{Bodies, Vector3};
@@ -188,7 +196,8 @@ fn the_trails_of_a_still_cost_only_the_orbits_that_they_show() {
     // The ring is where the planet has been: 40 pixels from the middle, and nowhere else.
     let lit = |radius: f64| {
         let place = |step: u32| (f64::from(step) * TAU / 24.0).sin_cos();
-        let pixel = |(sin, cos)| traced.at((80.0 + radius * cos) as u32, (45.0 + radius * sin) as u32);
+        let pixel =
+            |(sin, cos)| traced.at((80.0 + radius * cos) as u32, (45.0 + radius * sin) as u32);
         (0..24).map(place).map(pixel).filter(|pixel| pixel.green > 0.0).count()
     };
     assert!(lit(40.0) >= 20 && lit(30.0) == 0, "{} {}", lit(40.0), lit(30.0));
