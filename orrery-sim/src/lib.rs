@@ -12,6 +12,7 @@ pub mod integrate;
 pub mod io;
 mod memory;
 pub mod models;
+mod pages;
 #[cfg(feature = "plot")]
 pub mod plot;
 pub mod ranks;

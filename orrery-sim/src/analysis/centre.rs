@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Part, part::weighted};
-use crate::{Bodies, Vector3, io::hints::with_huge_pages};
+use crate::{Bodies, Vector3, pages::with_huge_pages};
 
 /// The share of its bodies that a sphere passes on to the next.
 const KEPT: f64 = 0.8;

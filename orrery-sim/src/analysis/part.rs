@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fmt};
 
-use crate::{Bodies, Species, io::hints::with_huge_pages};
+use crate::{Bodies, Species, pages::with_huge_pages};
 
 /// Some of the bodies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

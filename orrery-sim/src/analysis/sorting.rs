@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use crate::io::hints::with_huge_pages;
+use crate::pages::with_huge_pages;
 
 /// The rows in a bucket, unless there would then be too many to write to at once.
 const BUCKET: usize = 1024;

@@ -25,7 +25,6 @@ mod format;
 mod gadget;
 #[cfg_attr(not(feature = "hdf5"), path = "no_hdf5.rs")]
 mod hdf5;
-pub(crate) mod hints;
 mod horizons;
 mod like;
 mod losses;

@@ -6,11 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{
-    Error, Format, Header, Problem, Snapshot, binary::MotionPlaces, error::InFile,
-    hints::prefer_huge_pages,
-};
-use crate::{Bodies, memory::ensure_fits};
+use super::{Error, Format, Header, Problem, Snapshot, binary::MotionPlaces, error::InFile};
+use crate::{Bodies, memory::ensure_fits, pages::prefer_huge_pages};
 
 /// One open file of a snapshot. Opening has checked that it holds what its header promises.
 pub(super) struct Part {

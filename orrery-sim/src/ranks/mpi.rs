@@ -28,7 +28,7 @@ const LOOKS: usize = 8;
 
 /// Joins the job of the `launched` ranks that this process is one of.
 pub(super) fn join(launched: usize) -> Result<Ranks, LaunchError> {
-    crate::io::hints::return_large_blocks();
+    crate::pages::return_large_blocks();
     let (universe, threading) =
         mpi::initialize_with_threading(Threading::Serialized).ok_or(LaunchError::Twice)?;
     let world = universe.world();

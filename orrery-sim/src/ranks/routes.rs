@@ -4,7 +4,7 @@ use bytemuck::Pod;
 use rayon::prelude::*;
 
 use super::{Ranks, consecutive};
-use crate::{Arrays, Bodies, Column, Field, Species, Vec3Array, io::hints::prefer_huge_pages};
+use crate::{Arrays, Bodies, Column, Field, Species, Vec3Array, pages::prefer_huge_pages};
 
 /// How many rows a thread takes at a time.
 const CHUNK: usize = 8192;

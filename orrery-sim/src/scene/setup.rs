@@ -94,6 +94,13 @@ impl Scene {
         (count > 0 && ranks.ensure_fits(count, BYTES_EACH).is_ok()).then_some((scene, units, count))
     }
 
+    /// The `name` of the entry that each of the `count` groups of a run of this resolved scene came
+    /// from. The list ends where that can no longer be told.
+    pub fn names_of_groups(&self, count: usize) -> Vec<Option<String>> {
+        let entries = self.entries_of_groups(count).into_iter();
+        entries.map(|entry| self.bodies[entry].name.clone()).collect()
+    }
+
     /// For each of the `count` groups of a run of this resolved scene, as far as that can be told, the
     /// index of the entry that it came from.
     pub(crate) fn entries_of_groups(&self, count: usize) -> Vec<usize> {

@@ -115,8 +115,10 @@ impl Subject {
         let fields =
             header.units.and_then(|units| scene.external_fields(&units).ok()).unwrap_or_default();
         let groups = count_groups(bodies);
-        let entries = if systems.is_some() { Vec::new() } else { scene.entries_of_groups(groups) };
-        let names = entries.iter().map(|&entry| scene.bodies[entry].name.clone()).collect();
+        let (entries, names) = match systems {
+            Some(_) => Default::default(),
+            None => (scene.entries_of_groups(groups), scene.names_of_groups(groups)),
+        };
         let (binaries, models) = Default::default();
         let mut subject = Self {
             parts,

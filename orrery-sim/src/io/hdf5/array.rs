@@ -20,10 +20,7 @@ use super::{
     seal::{Seal, Sealer},
     spread::{Share, Spread},
 };
-use crate::{
-    Species, Vec3Span, Vec3SpanMut,
-    io::{Problem, hints::with_huge_pages},
-};
+use crate::{Species, Vec3Span, Vec3SpanMut, io::Problem, pages::with_huge_pages};
 
 /// A dataset that is read as numbers of type `T`.
 pub(super) struct Array<T> {

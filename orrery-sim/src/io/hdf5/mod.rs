@@ -7,6 +7,7 @@ mod array;
 mod attributes;
 mod file;
 mod foreign;
+mod hints;
 mod labels;
 mod motion;
 mod own;

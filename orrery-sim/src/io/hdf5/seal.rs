@@ -13,11 +13,8 @@ use std::{
 
 use positioned_io::ReadAt;
 
-use crate::io::{
-    Problem,
-    binary::bytes_at,
-    hints::{reserve, start_saving},
-};
+use super::hints::{reserve, start_saving};
+use crate::io::{Problem, binary::bytes_at};
 
 /// The content has one entry for each block of this many bytes.
 const BLOCK: u64 = 1 << 14;

@@ -89,16 +89,16 @@ impl Followed {
 
 impl Target {
     fn named(name: &str, source: &Source, bodies: &Bodies) -> Result<Self, SourceError> {
-        let (names, entries) = (names(bodies), &source.outline.entries);
+        let (names, entries) = (names(bodies), &source.outline.names);
         let fault = |problem: String| SourceError::key("camera.follow", problem);
         let is_meant = |known: &String| known.to_lowercase() == name.to_lowercase();
         let by_id = || bodies.ids().binary_search(&name.parse().ok()?).ok();
         if let Some(index) = names.iter().position(is_meant).or_else(by_id) {
             return Ok(Self::Mean(vec![bodies.ids()[index]]));
         }
-        let (all, entry) = (0..bodies.len(), entries.iter().find(|entry| is_meant(&entry.0)));
+        let (all, is_entry) = (0..bodies.len(), entries.iter().flatten().any(is_meant));
         let number = name.strip_prefix("galaxy").and_then(|number| number.trim().parse().ok());
-        let members: Vec<usize> = match (name, entry, number) {
+        let members: Vec<usize> = match (name, is_entry, number) {
             ("mass", ..) => return Ok(Self::Mean(Vec::new())),
             ("centre", ..) => {
                 // Among several galaxies the densest place would leap from one to another.
@@ -109,8 +109,11 @@ impl Target {
                 }
                 all.collect()
             }
-            (_, Some((_, groups)), _) => {
-                let is_member = |&index: &usize| groups.contains(&bodies.groups()[index].into());
+            (_, true, _) => {
+                let meant =
+                    Vec::from_iter(entries.iter().map(|it| it.as_ref().is_some_and(is_meant)));
+                let is_member =
+                    |&index: &usize| meant.get(usize::from(bodies.groups()[index])) == Some(&true);
                 if !all.clone().any(|index| is_member(&index)) {
                     return Err(fault(format!("none of `{name}` is shown; see `look.species`")));
                 }
@@ -125,7 +128,7 @@ impl Target {
                 all.filter(|&index| origins[index] + 1 == number).collect()
             }
             _ => {
-                let known = names.iter().chain(entries.iter().map(|entry| &entry.0));
+                let known = names.iter().chain(entries.iter().flatten());
                 let known = known.map(String::as_str).chain(["mass", "centre"]);
                 return Err(fault(match nearest_name(name, known) {
                     Some(nearest) => {

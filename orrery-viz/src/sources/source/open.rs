@@ -149,7 +149,7 @@ impl Source {
             }
             (stated, given) => stated.or(given).unwrap_or(Units::NBODY),
         };
-        let outline = scene.map(|scene| Outline::of(scene, &first)).unwrap_or_default();
+        let outline = scene.map(|scene| Outline::of(scene, &first, &units)).unwrap_or_default();
         let mut camera = CameraTable::read(&tables, &units)?;
         if outline.cluster_reach.is_some() && camera.follow.is_empty() && !camera.has_centre() {
             apply(&mut tables, &["camera.follow=centre"])?;

@@ -1,10 +1,7 @@
 //! What a scene tells the camera about its bodies.
 
-use std::ops::Range;
-
-use orrery_core::{Bodies, Vec3Array};
+use orrery_core::{Bodies, Units, Vec3Array};
 use orrery_sim::scene::Scene;
-use toml::{Table, Value};
 
 use crate::sources::{FEW, light::extent, sample};
 
@@ -16,28 +13,19 @@ const POLLED: usize = 4096;
 
 #[derive(Clone, Default)]
 pub(in crate::sources) struct Outline {
-    /// The named entries, each with its groups.
-    pub entries: Vec<(String, Range<usize>)>,
+    /// The name of each group's entry.
+    pub names: Vec<Option<String>>,
     /// If the bodies are a cluster of point masses in orbit in a field, how far from its centre it is framed.
     pub cluster_reach: Option<f64>,
 }
 
 impl Outline {
     /// That of a resolved `scene`, which began with these `bodies`.
-    pub fn of(scene: &Scene, bodies: &Bodies) -> Self {
-        let scene = Table::try_from(scene).unwrap_or_default();
-        let list = |key| scene.get(key).and_then(Value::as_array).into_iter().flatten();
-        let (mut entries, mut next) = (Vec::new(), 0);
-        // A file may have brought any number of groups.
-        for entry in list("bodies").take_while(|entry| entry.get("file").is_none()) {
-            let count = |keys: &[&str]| keys.iter().filter_map(|key| entry.get(key)).count();
-            let groups =
-                next..next + count(&["disc", "bulge", "halo"]).max(1) + count(&["black_hole"]);
-            next = groups.end;
-            entries.extend(entry.get("name").and_then(Value::as_str).map(|it| (it.into(), groups)));
-        }
-        let cluster_reach = list("fields").next().and_then(|_| cluster_reach(bodies));
-        Self { entries, cluster_reach }
+    pub fn of(scene: &Scene, bodies: &Bodies, units: &Units) -> Self {
+        let groups = bodies.groups().iter().max().map_or(0, |&last| usize::from(last) + 1);
+        let has_fields = scene.external_fields(units).is_ok_and(|fields| !fields.is_empty());
+        let cluster_reach = has_fields.then(|| cluster_reach(bodies)).flatten();
+        Self { names: scene.names_of_groups(groups), cluster_reach }
     }
 }
 
