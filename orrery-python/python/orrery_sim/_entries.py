@@ -20,6 +20,7 @@ _SHORT_ANGLES = {
 }
 _ELEMENTS = {
     *["semi_major_axis", "a", "pericentre", "pericenter", "period", "eccentricity", "e"],
+    *["apocentre", "apocenter"],
     *["argument_of_pericenter", "longitude_of_pericenter", "longitude_of_node", "distance"],
     *_SHORT_ANGLES,
     *_SHORT_ANGLES.values(),

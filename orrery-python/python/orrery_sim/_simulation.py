@@ -172,7 +172,7 @@ class Simulation(Present):
 
         A body has a `mass` (0 for a tracer), and may have a `name` and a `radius`. It is placed by
         `position` and `velocity`, or by elements: `semi_major_axis` (`a`), `pericentre` or
-        `period`; `eccentricity` (`e`); and in degrees `inclination`, `node`,
+        `period`; `eccentricity` (`e`) or `apocentre`; and in degrees `inclination`, `node`,
         `argument_of_pericentre`, and `true_anomaly` or `mean_anomaly`.
 
         An orbit goes round the heaviest body, with any companions inside the orbit of over 1% of its

@@ -28,6 +28,9 @@ pub struct OrbitTable {
     /// The least distance.
     #[serde(alias = "q", alias = "pericenter")]
     pub pericentre: Element,
+    /// The greatest distance, beside a `pericentre` and in place of the eccentricity.
+    #[serde(alias = "apocenter")]
+    pub apocentre: Element,
     /// The period.
     pub period: Element,
     /// The eccentricity.
@@ -103,7 +106,15 @@ impl OrbitTable {
 
         let problem = "give the orbit's size: a `semi_major_axis`, a `pericentre` or a `period`";
         let size = size.ok_or_else(|| SceneError::key(read.key, problem))?;
-        let eccentricity = range("eccentricity", &self.eccentricity, Dimension::NONE)?;
+        let reaching = |[far, _]: [f64; 2]| match size[0] {
+            _ if is_belt => Err(read.fault("apocentre", "a belt takes an `eccentricity` instead")),
+            Size::Pericentre(near) if near <= far => Ok([(far - near) / (far + near); 2]),
+            _ => Err(read.fault("apocentre", "give a `pericentre` too, which is no greater")),
+        };
+        let eccentricity = read.one_of([
+            ("eccentricity", range("eccentricity", &self.eccentricity, Dimension::NONE)?),
+            ("apocentre", length("apocentre", &self.apocentre)?.map(reaching).transpose()?),
+        ])?;
         let inclination = angle("inclination", &self.inclination)?;
         let open = [0.0, if is_belt { TAU } else { 0.0 }];
         let node = angle("node", &self.node)?.unwrap_or(open);

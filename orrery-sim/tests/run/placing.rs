@@ -85,21 +85,28 @@ fn rings_belts_and_satellites_go_round_a_field() {
         "{MILKY_WAY}time.integrator = 'ias15'\nbodies = [
             {{ mass = 1e-7, orbit = {{ a = 8 }} }},
             {{ mass = 1e-7, orbit = {{ a = 20, e = 0.5, f = 100 }} }},
+            {{ mass = 1e-7, orbit = {{ pericentre = 4, apocentre = 12 }} }},
             {{ model = 'ring', count = 3, inner_radius = 5, outer_radius = 5 }},
             {{ model = 'belt', count = 3, orbit = {{ a = 12, e = 0.25 }} }},
         ]"
     );
     let setup = build(&text, &[]).unwrap();
     assert_relative_eq!(setup.bodies.at(0).velocity.y, 220.0, max_relative = 1e-4);
-    let expected = [&[[8.0, 8.0], [10.0, 30.0]][..], &[[5.0, 5.0]; 3], &[[9.0, 15.0]; 3]].concat();
+    let expected =
+        [&[[8.0, 8.0], [10.0, 30.0], [4.0, 12.0]][..], &[[5.0, 5.0]; 3], &[[9.0, 15.0]; 3]]
+            .concat();
     assert_relative_eq!(
-        ends(setup, 8, 0.5).as_flattened(),
+        ends(setup, 9, 0.5).as_flattened(),
         expected.as_flattened(),
         max_relative = 2e-3
     );
-    for (setting, words) in
-        [("bodies.0.orbit={period=1}", "period"), ("bodies.0.orbit={q=8,e=1}", "closed")]
-    {
+    for (setting, words) in [
+        ("bodies.0.orbit={period=1}", "period"),
+        ("bodies.0.orbit={q=8,e=1}", "closed"),
+        ("bodies.0.orbit.apocentre=9", "give a `pericentre`"),
+        ("bodies.2.orbit.apocentre=3", "no greater"),
+        ("bodies.2.orbit.e=0.5", "already settles"),
+    ] {
         assert!(build(&text, &[setting]).unwrap_err().to_string().contains(words), "{setting}");
     }
 }
