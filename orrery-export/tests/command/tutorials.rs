@@ -62,9 +62,10 @@ fn jupiter_and_saturn_trade_eccentricity_at_laskars_period() {
     for planet in ["orbits,Jupiter", "orbits,Saturn"] {
         let values = column(&desk, "giants.csv", planet, "eccentricity");
         let mean = values.iter().sum::<f64>() / values.len() as f64;
+        let gap = 4.2e6 / (values.len() - 1) as f64;
         let power = |years: f64| {
             let waves =
-                values.iter().zip(0..).map(|(e, i)| (e - mean, TAU * 2e3 * f64::from(i) / years));
+                values.iter().zip(0..).map(|(e, i)| (e - mean, TAU * gap * f64::from(i) / years));
             let [x, y] = waves
                 .fold([0.0; 2], |[x, y], (e, phase)| [x + e * phase.cos(), y + e * phase.sin()]);
             f64::hypot(x, y)

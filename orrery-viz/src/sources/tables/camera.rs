@@ -34,7 +34,11 @@ impl View {
             return Err(keys.fault("width", "give a length above 0"));
         }
         let angle = |key| keys.number(key, -LARGEST_ANGLE..=LARGEST_ANGLE);
-        Ok(Self { centre, width, angles: [angle(VIEW[2])?, angle(VIEW[3])?, angle(VIEW[4])?] })
+        Ok(Self {
+            centre,
+            width,
+            angles: [angle("inclination")?, angle("azimuth")?, angle("roll")?],
+        })
     }
 }
 
