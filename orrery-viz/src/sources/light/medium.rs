@@ -39,7 +39,7 @@ const DUST_THREADS: (usize, f64) = (5, 0.26);
 const STIR: f64 = 0.11;
 const WIDEST_STIR: f64 = 0.3;
 /// The mean disorder of its orbits at which a disc is whole, and at which a merger has destroyed it.
-const DISORDER: [f64; 2] = [0.28, 0.55];
+const DISORDER: [f64; 2] = [0.36, 0.46];
 
 /// A body of a disc, as it was at the start.
 #[derive(Clone, Copy)]

@@ -193,14 +193,13 @@ fn the_trails_of_a_still_cost_only_the_orbits_that_they_show() {
     };
     let (traced, steps) = picture(play(&folder, &view));
     assert!((10..100).contains(&steps), "{steps}");
-    // The ring is where the planet has been: 40 pixels from the middle, and nowhere else.
-    let lit = |radius: f64| {
-        let place = |step: u32| (f64::from(step) * TAU / 24.0).sin_cos();
-        let pixel =
-            |(sin, cos)| traced.at((80.0 + radius * cos) as u32, (45.0 + radius * sin) as u32);
-        (0..24).map(place).map(pixel).filter(|pixel| pixel.green > 0.0).count()
+    // The ring is where the planet has been, 40 pixels from the middle. The star's haze falls outward.
+    let on_circle = |radius: f64, step: u32| {
+        let (sin, cos) = (f64::from(step) * TAU / 24.0).sin_cos();
+        traced.at((80.0 + radius * cos) as u32, (45.0 + radius * sin) as u32).green
     };
-    assert!(lit(40.0) >= 20 && lit(30.0) == 0, "{} {}", lit(40.0), lit(30.0));
+    let lit = (0..24).filter(|&step| on_circle(40.0, step) > 10.0 * on_circle(30.0, step)).count();
+    assert!(lit >= 20, "{lit}");
 
     // A scene takes too many steps on the way to record them all, and is traced back too.
     let source = Source::of_scene(scene(30_000.0).parse().unwrap(), &view).unwrap();
