@@ -33,6 +33,8 @@ const WEIGHED: usize = 1 << 20;
 const SUN_KELVIN: f64 = 5772.0;
 /// Heavier than this, in suns, a body is many stars.
 const HEAVIEST_STAR: f64 = 300.0;
+/// Lighter than this, it is a planet.
+const LIGHTEST_STAR: f64 = 0.01;
 
 /// A body's light, in its two parts.
 #[derive(Clone, Copy, Default)]
@@ -59,6 +61,8 @@ pub(super) struct Stars<'a> {
     is_disc: Vec<bool>,
     /// Whether there is anything but one species and black holes.
     is_mixed: bool,
+    /// Whether the bodies are stars of many masses, which then need no colours and brightnesses by chance.
+    has_mass_function: bool,
     /// The body's turn among the groups or the galaxies, its age, or its temperature, as the colouring needs.
     stated: Option<Vec<f64>>,
 }
@@ -120,7 +124,8 @@ impl<'a> Stars<'a> {
             shares.into_iter().map(|share| share.powf(0.7)).collect()
         };
         let is_mixed = species.iter().any(|&kind| kind != species[0] && kind != Species::BlackHole);
-        Self { bodies, units, colouring, loneliness, is_disc, is_mixed, stated }
+        let has_mass_function = has_mass_function(bodies, units);
+        Self { bodies, units, colouring, loneliness, is_disc, is_mixed, has_mass_function, stated }
     }
 
     /// Whether the bodies state their ages, which then need no painting.
@@ -160,6 +165,7 @@ impl<'a> Stars<'a> {
                 let years = self.units.scale().map_or(1e9, |scale| scale.time / YEAR) * age;
                 return Ramp::AGE.at((years.max(1.0).log10() - 7.0) / 3.0);
             }
+            _ if self.has_mass_function => return black_body(self.likely_kelvin(index)),
             _ if self.is_disc[index] => Ramp::DISC,
             (_, Species::Bulge, _) => Ramp::BULGE,
             _ => Ramp::CLUSTER,
@@ -208,6 +214,14 @@ impl<'a> Stars<'a> {
             let is_gas = species[index] == Species::Gas;
             let stars = look.stars.unwrap_or(if is_gas { 0.0 } else { usual });
             let mut dice = Dice::new(bodies.ids()[index], salt::STAR);
+            if self.has_mass_function {
+                // Far less steep than in nature, where the dwarfs would not show at all.
+                let colour = colour * weight.sqrt() as f32;
+                return Light {
+                    smooth: colour * (1.0 - stars) as f32,
+                    sharp: colour * stars as f32,
+                };
+            }
             let brightness = dice.brightness(slope);
             // The brightest stars of a cluster are blue stragglers and red giants.
             let tint = if dice.share() < 0.55 { ICE } else { AMBER };
@@ -226,4 +240,13 @@ impl<'a> Stars<'a> {
         lights.par_iter_mut().for_each(scale);
         lights
     }
+}
+
+fn has_mass_function(bodies: &Bodies, units: &Units) -> bool {
+    let Ok(to_suns) = units.factor_to(&Units::SOLAR, Dimension::MASS) else { return false };
+    let is_star = |mass: &f64| (LIGHTEST_STAR..HEAVIEST_STAR).contains(&(mass * to_suns));
+    let masses = bodies.masses();
+    masses.iter().all(is_star)
+        && bodies.species().iter().all(|&species| species == Species::Stars)
+        && masses.iter().any(|&mass| mass.max(masses[0]) > 2.0 * mass.min(masses[0]))
 }

@@ -126,6 +126,21 @@ fn stated_temperatures_and_ages_set_the_colour() {
 }
 
 #[test]
+fn stars_of_true_masses_shine_as_on_the_main_sequence() {
+    let mut bodies = pair(Species::Stars);
+    bodies.softenings_mut().fill(0.0);
+    // These have 3,000 and 20,000 K.
+    bodies.masses_mut().copy_from_slice(&[0.3043, 9.579].map(|suns| [suns; 2000]).concat());
+    let look = [&PAIR[..], &["look.stars=0"]].concat();
+    let source = Source::of_bodies(bodies, Units::SOLAR, &look).unwrap();
+    let light = light(&film(source)(0.0));
+    let [dwarfs, giants] = [40, 120].map(|x| light.at(x, 45));
+    assert_relative_eq!(blueness(dwarfs), 0.1545, max_relative = 0.01);
+    assert_relative_eq!(blueness(giants), 2.454, max_relative = 0.01);
+    assert!(giants.green > 5.0 * dwarfs.green);
+}
+
+#[test]
 fn a_number_is_shown_through_its_map_and_its_bar() {
     let mut bodies = pair(Species::Stars);
     let speed = |index| if index < 2000 { 100.0 } else { 300.0 };
