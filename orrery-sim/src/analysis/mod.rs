@@ -30,6 +30,8 @@ mod sorting;
 mod tree;
 
 pub use binaries::binaries;
+#[cfg(feature = "plot")]
+pub(crate) use binaries::bound_pairs;
 pub use binding::{bound_bodies, circular_speeds};
 pub use centre::Centre;
 pub use core_radius::core_radius;

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Bodies,
-    analysis::{Binary, Part, Population, core_radius},
+    analysis::{Binary, Part, Population, bound_pairs, core_radius},
     io::Snapshot,
 };
 
@@ -24,6 +24,8 @@ const HARDEST_NEW: Measure = Measure("hardest_new_binary_in_kT", HARDEST.1, Kind
 const HARD: f64 = 10.0;
 /// The share of the mass whose stars are set against all.
 const INNER: f64 = 0.1;
+/// A pair is still a binary while a third star passes it at this many semi-major axes.
+const CLEARANCE: f64 = 1.0;
 
 /// A cluster's core, output by output.
 pub struct Collapse {
@@ -34,6 +36,8 @@ pub struct Collapse {
     /// The ids of the stars that start in hard binaries. An exchange hands the energy on to a new
     /// pair, so it is the stars that are marked, and not the pairs.
     primordial: HashSet<u64>,
+    /// The pairs at the start. A soft one may be there by chance, so its stars stay free to form others.
+    first_pairs: HashSet<[u64; 2]>,
 }
 
 impl Collapse {
@@ -44,18 +48,21 @@ impl Collapse {
         let are_points = !header.collisionless && stars.iter().all(|star| star.softening == 0.0);
         let lightest = stars.iter().map(|star| star.mass).reduce(f64::min)?;
         let kt = own_kinetic_energy(bodies) / (1.5 * stars.len() as f64);
-        let hard = subject.binaries.iter().filter(|binary| binary.binding_energy > HARD * kt);
+        let binaries = with_disturbed(&subject.binaries, first);
+        let hard = binaries.iter().filter(|binary| binary.binding_energy > HARD * kt);
         (are_points && subject.parts.len() == 1).then(|| Self {
             table: Table::new("core", subject.name(subject.parts[0]), colour(0)),
             kt,
             primordial: hard.flat_map(|binary| binary.ids).collect(),
+            first_pairs: binaries.iter().map(|binary| binary.ids).collect(),
             // A binary of equal stars counts as one of twice the mass.
             has_mass_function: stars.iter().any(|star| star.mass > 2.5 * lightest),
         })
     }
 
-    /// Adds the `bodies` at a `time`, and their `binaries`.
-    pub fn push(&mut self, time: f64, bodies: &Bodies, binaries: &[Binary]) {
+    /// Adds an `output`, whose `joined` binaries are each one body.
+    pub fn push(&mut self, output: &Snapshot, joined: &[Binary]) {
+        let (bodies, binaries) = (&output.bodies, with_disturbed(joined, output));
         let segregation = || {
             let cluster = Population::of(bodies, Part::All)?;
             let mean_mass = |radius: f64| {
@@ -65,9 +72,11 @@ impl Collapse {
             Some(mean_mass(cluster.lagrangian_radius(INNER))? / mean_mass(f64::MAX)?)
         };
         let in_kt = |binary: &Binary| binary.binding_energy / self.kt;
-        let is_new = |binary: &&Binary| !binary.ids.iter().any(|id| self.primordial.contains(id));
+        let is_new = |Binary { ids, .. }: &&Binary| {
+            !self.first_pairs.contains(ids) && !ids.iter().any(|id| self.primordial.contains(id))
+        };
         let row = [
-            (TIME, Some(time)),
+            (TIME, output.header.time),
             (CORE_RADIUS, core_radius(bodies)),
             (SEGREGATION, self.has_mass_function.then(segregation).flatten()),
             (HARDEST, binaries.iter().map(in_kt).reduce(f64::max)),
@@ -107,6 +116,14 @@ impl Collapse {
         draft.tables.push(self.table);
         panels
     }
+}
+
+/// The `joined` binaries, and those that are left in the `output` because a third star is near.
+fn with_disturbed(joined: &[Binary], Snapshot { header, bodies, .. }: &Snapshot) -> Vec<Binary> {
+    let disturbed = header.units.iter().flat_map(|units| {
+        bound_pairs(bodies, units, CLEARANCE).into_iter().map(|it| Binary::of(bodies, it, units))
+    });
+    joined.iter().copied().chain(disturbed).collect()
 }
 
 /// The kinetic energy of the `bodies` about their centre of mass.

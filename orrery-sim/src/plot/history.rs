@@ -47,7 +47,7 @@ pub fn add(draft: &mut Draft, source: &Source<'_>) {
     let mut collapse = Collapse::of(source);
     source.for_each(|index, snapshot, binaries| {
         let (time, mut origin) = (snapshot.header.time.unwrap_or(f64::NAN), None);
-        collapse.iter_mut().for_each(|core| core.push(time, &snapshot.bodies, binaries));
+        collapse.iter_mut().for_each(|core| core.push(snapshot, binaries));
         for (table, &(part, _, is_disc)) in radii.iter_mut().zip(&start.populations) {
             let Some(population) = subject.population(&snapshot.bodies, part) else { continue };
             let centre = Vector3::from(population.centre().position);

@@ -138,11 +138,15 @@ impl Sheet {
             return Ok(());
         }
         let figure = &mut self.draft.figure;
-        figure.keep(titles).map_err(|title| {
+        let empty = figure.keep(titles).map_err(|title| {
             let known = figure.titles().join("; ");
             let why = format!("the sheet has no panel `{title}`; choose from: {known}");
             Error::new(&self.input, Problem::Unsupported(why))
-        })
+        })?;
+        let left_out =
+            |title| format!("the panel `{title}` is left out, as it has nothing to show");
+        self.draft.notices.extend(empty.into_iter().map(left_out));
+        Ok(())
     }
 
     /// What the reader assumed and what was left out, to be shown to the user.

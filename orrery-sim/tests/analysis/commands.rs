@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fs};
 
 use approx::{assert_abs_diff_eq, assert_relative_eq};
 use orrery_sim::{
-    Bodies, Units,
+    Bodies, Units, Vector3,
     io::{self, Header},
 };
 
@@ -191,6 +191,10 @@ fn a_sheet_keeps_the_panels_that_are_asked_for() {
     assert!(shape < dispersion && !svg.contains(">Density<") && !svg.contains("<image"));
     shell.refuses("orrery plot ball.hdf5 --out s.svg --panel bar", "Density; Cumulative profile");
     shell.refuses("orrery plot ball.hdf5 --out s.svg --panel bar", "from: All bodies; Density");
+    shell.ok("orrery run cluster --out run --set count=100 --set time.end=0.01");
+    let sheet = shell.json("orrery plot run --out s.svg --panel core --panel segregation");
+    assert!(sheet["notices"].to_string().contains("`segregation` is left out"));
+    assert!(shell.read("s.svg").contains(">Core radius<"));
     shell.ok("orrery plot ball.hdf5 --out s.svg --panel densities --panel shapes");
     assert!([">Density<", ">Shape<"].iter().all(|title| shell.read("s.svg").contains(title)));
 }
@@ -228,6 +232,33 @@ fn a_clusters_sheet_has_the_binding_energy_of_its_hardest_binary() {
         let new = row.get("hardest_new_binary_in_kT").and_then(|cell| cell.parse::<f64>().ok());
         assert!(new.is_none_or(|energy| energy < 10.0), "{new:?}");
     }
+}
+
+#[test]
+fn a_new_binary_shows_while_a_star_passes_it_and_an_old_one_never() {
+    let (shell, mut stars) = (Shell::new(), Dice::new(6).plummer(200));
+    let mass = stars.masses()[0];
+    let place_by = |stars: &mut Bodies, index: usize, host: usize, distance: f64| {
+        let (host, speed) = (stars.at(host), (2.0 * mass / distance.abs()).sqrt());
+        stars.positions_mut().set(index, host.position + Vector3::x() * distance);
+        stars.velocities_mut().set(index, host.velocity + Vector3::y() * speed);
+    };
+    fs::create_dir(shell.path("run")).unwrap();
+    let write = |number: u8, stars: &Bodies| {
+        let path = shell.path(&format!("run/snap_00{number}.hdf5"));
+        io::write(path, &Header::new(number.into(), Units::NBODY), stars).unwrap();
+    };
+    // This pair has about 7 kT, and the next twenty times as much.
+    place_by(&mut stars, 1, 0, 2e-3);
+    write(0, &stars);
+    place_by(&mut stars, 3, 2, 1e-4);
+    place_by(&mut stars, 4, 2, -2e-4);
+    write(1, &stars);
+    shell.ok("orrery plot run --out s.csv");
+    let [start, end] = &rows(&shell, "s.csv", "core")[..] else { panic!() };
+    let old = number(start, "hardest_binary_in_kT");
+    assert!(!start["hardest_new_binary_in_kT"].parse().is_ok_and(|new: f64| new > 0.5 * old));
+    assert_relative_eq!(number(end, "hardest_new_binary_in_kT"), 20.0 * old, max_relative = 1e-6);
 }
 
 #[test]

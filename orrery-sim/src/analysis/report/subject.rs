@@ -27,9 +27,21 @@ const STREAM: f64 = 0.3;
 
 /// Two stars that count as one body.
 #[cfg_attr(not(feature = "plot"), expect(dead_code, reason = "only sheets show binaries"))]
+#[derive(Clone, Copy)]
 pub(crate) struct Binary {
     pub ids: [u64; 2],
     pub binding_energy: f64,
+}
+
+impl Binary {
+    pub fn of(bodies: &Bodies, pair: [usize; 2], units: &Units) -> Self {
+        let [one, other] = pair.map(|index| bodies.at(index));
+        let square = (one.velocity - other.velocity).norm_squared();
+        let distance = (one.position - other.position).norm();
+        let specific = units.g() / distance - 0.5 * square / (one.mass + other.mass);
+        let ids = pair.map(|index| bodies.ids()[index]);
+        Self { ids, binding_energy: one.mass * other.mass * specific }
+    }
 }
 
 /// The choices that a report and a sheet share.
@@ -180,19 +192,14 @@ impl Subject {
         let kind = |index: usize| (bodies.groups()[index], bodies.species()[index]);
         pairs.retain(|&[first, second]| kind(first) == kind(second));
         let join = |[first, second]: [usize; 2]| {
+            let binary = Binary::of(bodies, [first, second], &units);
             let (one, other) = (bodies.at(first), bodies.at(second));
             let share = other.mass / (one.mass + other.mass);
             bodies.positions_mut().set(first, one.position.lerp(&other.position, share));
             bodies.velocities_mut().set(first, one.velocity.lerp(&other.velocity, share));
             bodies.masses_mut()[first] += other.mass;
             bodies.masses_mut()[second] = 0.0;
-            let square = (one.velocity - other.velocity).norm_squared();
-            let distance = (one.position - other.position).norm();
-            Binary {
-                ids: [first, second].map(|index| bodies.ids()[index]),
-                binding_energy: one.mass
-                    * (units.g() * other.mass / distance - 0.5 * share * square),
-            }
+            binary
         };
         pairs.into_iter().map(join).collect()
     }

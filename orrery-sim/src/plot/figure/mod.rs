@@ -52,22 +52,20 @@ impl Figure {
         shown.map(|panel| panel.title.as_str()).filter(|title| seen.insert(*title)).collect()
     }
 
-    /// Leaves the panels that the `wanted` titles name, in that order. Fails with one that names none.
-    pub fn keep<'a>(&mut self, wanted: &'a [impl AsRef<str>]) -> Result<(), &'a str> {
-        let (mut kept, titles) = (Vec::new(), self.titles());
+    /// Leaves the panels that the `wanted` titles name, in that order, and returns the titles that
+    /// name only empty ones. Fails with one that names none, or if nothing would be left.
+    pub fn keep<'a>(&mut self, wanted: &'a [impl AsRef<str>]) -> Result<Vec<&'a str>, &'a str> {
+        let (mut kept, mut empty, shown) = (Vec::new(), Vec::new(), self.titles());
+        let all = Vec::from_iter(self.sections.iter().flatten().map(|panel| panel.title.as_str()));
         for wanted in wanted.iter().map(AsRef::as_ref) {
-            let words = wanted.trim().to_lowercase();
-            let stems = ["ies", "es", "s"].into_iter().filter_map(|end| words.strip_suffix(end));
-            let named = |suits: &dyn Fn(&str) -> bool| {
-                let found = titles.iter().filter(|title| suits(&title.to_lowercase()));
-                Some(Vec::from_iter(found.map(|title| (*title).to_owned())))
-                    .filter(|it| !it.is_empty())
-            };
-            let holding = |words: &str| named(&|title| title.contains(words));
-            let found = named(&|title| title == words)
-                .or_else(|| holding(&words))
-                .or_else(|| stems.filter(|stem| stem.len() > 2).find_map(holding));
-            kept.extend(found.ok_or(wanted)?);
+            match named(&shown, wanted) {
+                Some(found) => kept.extend(found),
+                None if named(&all, wanted).is_some() => empty.push(wanted),
+                None => return Err(wanted),
+            }
+        }
+        if let ([], [first, ..]) = (&kept[..], &empty[..]) {
+            return Err(first);
         }
         let rank = |panel: &Panel| kept.iter().position(|title| *title == panel.title);
         let panels = self.sections.drain(..).flatten().filter(|panel| rank(panel).is_some());
@@ -75,7 +73,7 @@ impl Figure {
         panels.sort_by_key(rank);
         self.legend.retain(|(_, colour)| panels.iter().any(|panel| panel.has_colour(*colour)));
         self.sections.push(panels);
-        Ok(())
+        Ok(empty)
     }
 
     pub fn lay_out(&self) -> Page {
@@ -114,4 +112,18 @@ impl Figure {
         }
         Page { size: [WIDTH, (y + MARGIN).ceil()], marks }
     }
+}
+
+/// The `titles` that are the `wanted` one, or else that hold it or its singular; `None` if none does.
+fn named(titles: &[&str], wanted: &str) -> Option<Vec<String>> {
+    let words = wanted.trim().to_lowercase();
+    let stems = ["ies", "es", "s"].into_iter().filter_map(|end| words.strip_suffix(end));
+    let suiting = |suits: &dyn Fn(&str) -> bool| {
+        let found = titles.iter().filter(|title| suits(&title.to_lowercase()));
+        Some(Vec::from_iter(found.map(|title| (*title).to_owned()))).filter(|it| !it.is_empty())
+    };
+    let holding = |words: &str| suiting(&|title| title.contains(words));
+    suiting(&|title| title == words)
+        .or_else(|| holding(&words))
+        .or_else(|| stems.filter(|stem| stem.len() > 2).find_map(holding))
 }
