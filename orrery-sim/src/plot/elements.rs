@@ -19,6 +19,9 @@ const MOST_LANES: usize = 10;
 const FAIR_SAMPLE: usize = 20;
 /// The fewest outputs in a cycle that tell it from a slower one, with a margin for its estimate.
 const FEWEST_IN_A_CYCLE: f64 = 3.0;
+/// The cycles that run together into a band, and those that a second panel then shows.
+const CROWDED_CYCLES: f64 = 400.0;
+const FIRST_CYCLES: f64 = 25.0;
 
 const SPARSE: &str = "some elements change too fast for the outputs to follow, and are drawn as dots, in which any pattern may be false; run with a smaller `output.every`";
 
@@ -42,13 +45,15 @@ pub fn histories(
         let is_far = |[a, b]: &&[f64; 2]| FEWEST_IN_A_CYCLE * (b - a).abs() > cycle;
         2 * times.array_windows().filter(is_far).count() >= times.len()
     });
-    let panel = |(title, measure, scale): (&str, Measure, Scale)| {
-        let mut panel = Chart::new(&draft.units, title, (TIME, draft.span), (measure, scale)).panel;
+    let mut panel = |(title, measure, scale): (&str, Measure, Scale), window: Option<[f64; 2]>| {
+        let span = window.map_or(draft.span, Scale::Fixed);
+        let mut panel = Chart::new(&draft.units, title, (TIME, span), (measure, scale)).panel;
         let mut names = Vec::new();
         for table in bodies {
             let mut points = table.points([TIME, measure], &draft.units);
             let open = points.iter_mut().zip(table.column(AXIS)).filter(|(_, axis)| **axis < 0.0);
             open.for_each(|(point, _)| point[1] = f64::NAN);
+            points.retain(|[time, _]| window.is_none_or(|[from, to]| (from..=to).contains(time)));
             let is_dotted = measure != AXIS && (skips_cycles || jumps_about(table.column(measure)));
             is_sparse |= is_dotted;
             let line = Pen::line(table.colour, Style::Solid);
@@ -59,19 +64,36 @@ pub fn histories(
         if names.len() <= MOST_LANES && crossings(bodies, measure) > TANGLE {
             panel.part_into_lanes(names);
         }
-        panel.note(about);
+        panel.note(&format!("{about}{}", window.map_or("", |_| ", in the first cycles")));
         panel
     };
-    let all = [
+    let [axis, eccentricity, inclination] = [
         ("Semi-major axis", AXIS, Scale::Log),
         ("Eccentricity", ECCENTRICITY, if bodies.len() > 1 { FROM_ZERO } else { Scale::Linear }),
         ("Inclination", INCLINATION, Scale::Linear),
     ];
     let mut angles = bodies.iter().flat_map(|table| table.column(INCLINATION));
     let is_tilted = angles.any(|angle| angle.to_radians().sin() > 1e-12);
-    let panels = all.into_iter().take(if is_tilted { 3 } else { 2 }).map(panel).collect();
-    draft.notices.extend(is_sparse.then(|| SPARSE.to_owned()));
+    let mut panels = vec![panel(axis, None), panel(eccentricity, None)];
+    panels.extend(is_tilted.then(|| panel(inclination, None)));
+    if let Some((cycle, table)) = cycle.zip(bodies.first()).filter(|_| !skips_cycles) {
+        let window = first_cycles(table.column(TIME), cycle);
+        let unit = draft.units.unit(Kind::Time).1;
+        panels.extend(window.map(|ends| panel(eccentricity, Some(ends.map(|time| time / unit)))));
+    }
+    if is_sparse {
+        let interval = |cycle: f64| draft.units.text(0.1 * cycle, Kind::Time);
+        let hint = cycle.filter(|_| skips_cycles).map(|it| format!(", under {}", interval(it)));
+        draft.notices.push(format!("{SPARSE}{}", hint.unwrap_or_default()));
+    }
     panels
+}
+
+/// The earlier and the later end of the first cycles, if these `times` span too many to tell apart.
+fn first_cycles(times: &[f64], cycle: f64) -> Option<[f64; 2]> {
+    let (start, length) = (*times.first()?, times.last()? - times.first()?);
+    let end = start + (FIRST_CYCLES * cycle).copysign(length);
+    (length.abs() > CROWDED_CYCLES * cycle).then(|| [start.min(end), start.max(end)])
 }
 
 /// Whether one of the `values` says little about the next, and they range over a good part of their size.

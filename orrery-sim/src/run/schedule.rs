@@ -12,7 +12,7 @@ use crate::{
 const DEFAULT_SNAPSHOTS: f64 = 100.0;
 /// The outputs that show the shape of a cycle, and the numbers that planets get by default to have them.
 const OUTPUTS_IN_A_CYCLE: f64 = 20.0;
-const FOR_PLANETS: [f64; 7] = [DEFAULT_SNAPSHOTS, 200.0, 500.0, 1e3, 2e3, 5e3, 1e4];
+const FOR_PLANETS: [f64; 10] = [DEFAULT_SNAPSHOTS, 200.0, 500.0, 1e3, 2e3, 5e3, 1e4, 2e4, 5e4, 1e5];
 /// What the default snapshots may take on the disk.
 const DEFAULT_BYTES: f64 = 2e9;
 /// The fewest rows of diagnostics by default. One that is at no snapshot costs a force evaluation.

@@ -141,5 +141,12 @@ fn planets_get_the_outputs_that_their_cycles_need_and_fewer_are_not_joined_up() 
     );
     assert!(!notes("orrery plot pair --out pair.png").contains("drawn as dots"));
     shell.ok("orrery run pair.toml --out sparse --set output.every=9e4");
-    assert!(notes("orrery plot sparse --out sparse.png").contains("drawn as dots"));
+    assert!(notes("orrery plot sparse --out sparse.png").contains("`output.every`, under 0.00"));
+    // Heavier planets go through hundreds of cycles, of which a second panel shows the first.
+    let heavy = "--set bodies.1.mass=0.01 --set bodies.2.mass=0.003 --set bodies.2.orbit.a=13";
+    shell.ok(&format!("orrery run pair.toml --out quick {heavy} --set time.end=1e7"));
+    for (run, is_crowded) in [("pair", false), ("quick", true)] {
+        shell.ok(&format!("orrery plot {run} --out s.svg --panel eccentricity"));
+        assert_eq!(shell.read("s.svg").contains("in the first cycles"), is_crowded);
+    }
 }
