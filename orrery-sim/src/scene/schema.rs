@@ -104,7 +104,7 @@ impl JsonSchema for Softening {
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         let length = generator.subschema_for::<Quantity>();
-        let names = Species::ALL.map(Species::name).into_iter().chain([OTHERS]);
+        let names = Species::ALL.map(Species::name).into_iter().chain(["disk", OTHERS]);
         let keys = Map::from_iter(names.map(|name| {
             let mut key = length.clone().to_value();
             key["description"] = format!("The length for the {}.", name.replace('_', " ")).into();

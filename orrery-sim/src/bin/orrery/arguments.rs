@@ -2,7 +2,7 @@
 
 use std::{num::NonZero, path::PathBuf};
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Arg, Args, Parser, Subcommand, ValueEnum, ValueHint};
 use orrery_sim::{Quantity, elements};
 
 const AFTER_HELP: &str = "To begin: orrery run plummer --out cluster\n\
@@ -50,6 +50,7 @@ pub enum Command {
         settings: Settings,
     },
     /// Say what a snapshot or a run holds
+    #[command(mut_arg("set", only_units))]
     Info {
         /// A snapshot file or a run's folder
         path: PathBuf,
@@ -66,6 +67,7 @@ pub enum Command {
         settings: Settings,
     },
     /// Draw the standard figures of a snapshot or a run, or write their numbers
+    #[command(mut_arg("set", only_units))]
     Plot {
         /// A snapshot file or a run's folder
         path: PathBuf,
@@ -85,6 +87,7 @@ pub enum Command {
         settings: Settings,
     },
     /// Write a snapshot in another format; --set units=NAME states or changes its units
+    #[command(mut_arg("set", only_units))]
     Convert {
         /// The snapshot to read
         #[arg(value_name = "IN")]
@@ -128,8 +131,12 @@ pub enum Command {
 #[derive(Debug, Args)]
 pub struct Settings {
     /// Change a key of the scene, as in time.end=3 or "gravity.softening=400 pc"
-    #[arg(long, value_name = "KEY=VALUE")]
+    #[arg(long, value_name = "KEY=VALUE", value_hint = ValueHint::Other)]
     set: Vec<String>,
+}
+
+fn only_units(set: Arg) -> Arg {
+    set.value_name("units=NAME").help("State the units, as in units=galactic")
 }
 
 impl Settings {
