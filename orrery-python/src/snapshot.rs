@@ -185,6 +185,15 @@ impl Snapshot {
         Plain(&self.0.header)
     }
 
+    // These two are asked of every output, and the whole header takes longer than a small one's reading.
+    fn time(&self) -> Option<f64> {
+        self.0.header.time
+    }
+
+    fn count(&self) -> usize {
+        self.bodies().len()
+    }
+
     fn property<'py>(this: &Bound<'py, Self>, name: &str) -> PyResult<Bound<'py, PyAny>> {
         arrays::property(this.get().bodies(), name, &Lender(this))
     }

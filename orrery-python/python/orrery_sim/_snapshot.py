@@ -53,7 +53,7 @@ class Snapshot(Bodies):
         columns: Other values for each body. Bodies with a `radius` merge when they touch.
     """
 
-    __slots__ = ("_header", "_native")
+    __slots__ = ("_native",)
 
     def __init__(
         self,
@@ -94,12 +94,11 @@ class Snapshot(Bodies):
         if not np.isfinite(when):
             raise ValueError(f"`time` is {when}; give a finite number")
         self._native = _native.Snapshot.from_parts(parts, when, plain(system))
-        self._header = self._native.header()
 
     @classmethod
     def _of(cls, native: NativeSnapshot) -> Self:
         snapshot = cls.__new__(cls)
-        snapshot._native, snapshot._header = native, native.header()
+        snapshot._native = native
         return snapshot
 
     def snapshot(self) -> Self:
@@ -132,13 +131,13 @@ class Snapshot(Bodies):
     @property
     def time(self) -> float | None:
         """The time, if the file has one. In a cosmological file it is usually the scale factor."""
-        time: float | None = self._header["time"]
-        return time
+        return self._native.time()
 
     @property
     def units(self) -> Units | None:
         """What the numbers mean, if the file states that or `read` was told."""
-        return None if self._header["units"] is None else Units(self._header["units"])
+        stated = self.header["units"]
+        return None if stated is None else Units(stated)
 
     @property
     def header(self) -> dict[str, Any]:
@@ -172,14 +171,14 @@ class Snapshot(Bodies):
             self._native.write_like(path, path_of(like), plain(units), overwrite)
 
     def __len__(self) -> int:
-        return int(self._header["count"])
+        return self._native.count()
 
     def __getitem__(self, which: Which) -> "Snapshot":
         return Snapshot._of(self._native.select(self._indices(which).astype(np.uintp)))
 
     def __repr__(self) -> str:
         when = "" if self.time is None else f" at time {self.time:g}"
-        frame = ", comoving" if self._header["cosmological"] else ""
+        frame = ", comoving" if self.header["cosmological"] else ""
         return f"<Snapshot of {self._counted()}{when}; units: {self.units or 'not stated'}{frame}>"
 
 
