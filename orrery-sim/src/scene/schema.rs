@@ -16,7 +16,7 @@ use crate::{Quantity, Species};
 /// Serde does not list its aliases, though it can be asked which key one of them stands for.
 const ENTRY_ALIASES: &str =
     "scale_radius scale_length W0 mass_function scale_height thickness Q q toomre_Q disk primary";
-const ORBIT_ALIASES: &str = "a q pericenter e i inc Omega longitude_of_node omega \
+const ORBIT_ALIASES: &str = "a q pericenter apocenter e i inc Omega longitude_of_node omega \
     argument_of_pericenter pomega longitude_of_pericenter f M L separation";
 
 impl Scene {
