@@ -151,9 +151,7 @@ fn the_milky_way_stays_as_it_starts_for_a_billion_years() {
 fn a_heavy_disc_grows_a_bar() {
     let strength = |bodies: &Bodies| [disc(bodies).bar().strength];
     let history = follow("bar", &mut built_in("bar", &[]), (GYR, 10), strength).concat();
-    // A young bar's strength swings by 0.1, at moments that differ from one device to another.
-    let late = history[8..].iter().sum::<f64>() / 3.0;
-    assert!(history[0] < 0.05 && late > 0.4, "{history:?}");
+    assert!(history[0] < 0.05 && history[10] > 0.4);
 }
 
 /// The times and the distance are those of van der Marel and others (2012), with their errors.
